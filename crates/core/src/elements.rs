@@ -1,0 +1,207 @@
+//! A list of like elements as a term, with handles that outlive the removal of others.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Stressed, Term};
+
+/// One element of an [`Elements`] term.
+///
+/// Do not implement this: every [`Formula`](crate::Formula), [`Energy`](crate::Energy) and
+/// [`Elastic`](crate::Elastic) has it. `Kind` tells the three apart, and is inferred.
+pub trait Element<Kind>: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    const TERM_NAME: &'static str;
+    #[doc(hidden)]
+    const ARITY: usize;
+    #[doc(hidden)]
+    const TERM_CONVEXITY: Convexity;
+    #[doc(hidden)]
+    fn write_stencil(&self, points: &mut [Point]);
+    #[doc(hidden)]
+    fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
+    #[doc(hidden)]
+    fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
+    #[doc(hidden)]
+    fn as_stressed(_term: &Elements<Self, Kind>) -> Option<&dyn Stressed> {
+        None
+    }
+}
+
+/// Names one element of a term for as long as it is there.
+///
+/// Elements are numbered from 0 in the order they were added, and a number is never reused. A
+/// `usize` converts to the handle of that number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ElementId(usize);
+
+impl From<usize> for ElementId {
+    fn from(number: usize) -> Self {
+        Self(number)
+    }
+}
+
+/// A term made of a list of elements of one type, such as springs.
+#[derive(Debug)]
+pub struct Elements<E, Kind> {
+    name: Cow<'static, str>,
+    elements: Vec<E>,
+    /// Increasing, and in step with `elements`.
+    ids: Vec<ElementId>,
+    added: usize,
+    kind: PhantomData<fn() -> Kind>,
+}
+
+impl<E: Element<Kind>, Kind> Elements<E, Kind> {
+    /// A term of these elements.
+    pub fn new(elements: impl IntoIterator<Item = E>) -> Self {
+        let elements: Vec<E> = elements.into_iter().collect();
+        Self {
+            name: E::TERM_NAME.into(),
+            ids: (0..elements.len()).map(ElementId).collect(),
+            added: elements.len(),
+            elements,
+            kind: PhantomData,
+        }
+    }
+
+    /// Gives the term its own name in reports and errors.
+    #[must_use]
+    pub fn named(self, name: impl Into<Cow<'static, str>>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.elements.len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.elements.is_empty()
+    }
+
+    /// Adds an element.
+    pub fn push(&mut self, element: E) -> ElementId {
+        let id = ElementId(self.added);
+        self.added += 1;
+        self.ids.push(id);
+        self.elements.push(element);
+        id
+    }
+
+    /// One element.
+    pub fn get(&self, id: impl Into<ElementId>) -> Result<&E, Error> {
+        Ok(&self.elements[self.find(id.into())?])
+    }
+
+    /// One element, to change.
+    pub fn get_mut(&mut self, id: impl Into<ElementId>) -> Result<&mut E, Error> {
+        let index = self.find(id.into())?;
+        Ok(&mut self.elements[index])
+    }
+
+    /// Takes one element out. To remove many, [`retain`](Self::retain) is faster.
+    pub fn remove(&mut self, id: impl Into<ElementId>) -> Result<E, Error> {
+        let index = self.find(id.into())?;
+        self.ids.remove(index);
+        Ok(self.elements.remove(index))
+    }
+
+    /// Removes the elements for which `keep` is false.
+    pub fn retain(&mut self, mut keep: impl FnMut(&E) -> bool) {
+        let pairs = self.ids.drain(..).zip(self.elements.drain(..));
+        (self.ids, self.elements) = pairs.filter(|(_, element)| keep(element)).unzip();
+    }
+
+    /// The elements, in the order they were added.
+    pub fn iter(&self) -> std::slice::Iter<'_, E> {
+        self.elements.iter()
+    }
+
+    /// The elements, to change.
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, E> {
+        self.elements.iter_mut()
+    }
+
+    /// The handles of the elements, in the order of [`iter`](Self::iter).
+    pub fn ids(&self) -> &[ElementId] {
+        &self.ids
+    }
+
+    pub(crate) fn run(&self, run: Range<usize>) -> impl Iterator<Item = (usize, &E)> {
+        self.elements[run].iter().enumerate()
+    }
+
+    fn find(&self, id: ElementId) -> Result<usize, Error> {
+        (self.ids.binary_search(&id))
+            .map_err(|_| Error::NoSuchElement { term: self.name.to_string(), element: id.0 })
+    }
+}
+
+impl<E: Clone, Kind> Clone for Elements<E, Kind> {
+    fn clone(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            elements: self.elements.clone(),
+            ids: self.ids.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<E: Element<Kind>, Kind> Default for Elements<E, Kind> {
+    fn default() -> Self {
+        Self::new([])
+    }
+}
+
+impl<E: Element<Kind>, Kind> FromIterator<E> for Elements<E, Kind> {
+    fn from_iter<I: IntoIterator<Item = E>>(elements: I) -> Self {
+        Self::new(elements)
+    }
+}
+
+impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn arity(&self) -> usize {
+        E::ARITY
+    }
+
+    fn element_count(&self, _: &Nodes) -> usize {
+        self.len()
+    }
+
+    fn stencil(&self, element: usize, points: &mut [Point]) {
+        self.elements[element].write_stencil(points);
+    }
+
+    fn evaluate(&self, pose: &Pose, elements: Range<usize>, mut output: Output) {
+        for (e, element) in self.run(elements) {
+            element.write_energy(pose, e, &mut output);
+        }
+    }
+
+    fn validate(&self, nodes: &Nodes) -> Result<(), Error> {
+        self.iter().enumerate().try_for_each(|(index, element)| {
+            let checked = element.check_parameters(nodes);
+            checked.map_err(|problem| problem.of((self as &dyn Term).describe(index)))
+        })
+    }
+
+    fn element_number(&self, element: usize) -> usize {
+        self.ids[element].0
+    }
+
+    fn convexity(&self) -> Convexity {
+        E::TERM_CONVEXITY
+    }
+
+    fn stressed(&self) -> Option<&dyn Stressed> {
+        E::as_stressed(self)
+    }
+}

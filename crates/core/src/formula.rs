@@ -1,0 +1,112 @@
+//! Elements given as one formula, differentiated automatically with dual numbers.
+
+use std::array::from_fn;
+use std::ops::{Add, Div, Mul, Sub};
+
+use nalgebra::{Const, RealField, Vector3};
+use num_dual::{DualSVec64, HyperDualSVec64};
+
+use crate::{BadValue, Blocks, Convexity, Element, Mat3, Nodes, Output, Point, Pose, Vec3};
+
+/// The number type of a [`Formula`]: `f64`, or a number that carries derivatives along.
+///
+/// It has the functions of nalgebra's `RealField` (`sqrt`, `powi`, `exp`, `atan2`, ...), so its
+/// vectors have `dot`, `cross` and `norm`. An `f64` can stand on the right of `+ - * /`, and
+/// `T::from(0.5)` makes a constant.
+pub trait Real:
+    RealField
+    + Copy
+    + From<f64>
+    + Add<f64, Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<f64, Output = Self>
+    + Div<f64, Output = Self>
+    + sealed::Sealed
+{
+    /// A constant vector.
+    fn vector(constant: Vec3) -> Vector3<Self> {
+        constant.map(<Self as From<f64>>::from)
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+type FirstOrder = DualSVec64<3>;
+type SecondOrder = HyperDualSVec64<3, 3>;
+
+impl sealed::Sealed for f64 {}
+impl sealed::Sealed for FirstOrder {}
+impl sealed::Sealed for SecondOrder {}
+impl Real for f64 {}
+#[doc(hidden)]
+impl Real for FirstOrder {}
+#[doc(hidden)]
+impl Real for SecondOrder {}
+
+/// The energy of one element of `N` points as a single formula. Its derivatives are automatic
+/// and exact.
+///
+/// Put such elements in an [`Elements`](crate::Elements) to make a term.
+pub trait Formula<const N: usize>: Send + Sync + 'static {
+    /// The term's name in reports and errors.
+    const NAME: &'static str;
+
+    /// The points whose positions [`energy`](Self::energy) receives.
+    fn points(&self) -> [Point; N];
+
+    /// The energy in J, from positions in m.
+    fn energy<T: Real>(&self, x: &[Vector3<T>; N]) -> T;
+
+    /// Checks the parameters.
+    fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
+        Ok(())
+    }
+}
+
+/// The kind of an [`Elements`](crate::Elements) term of [`Formula`] elements.
+#[derive(Debug)]
+pub enum ByFormula<const N: usize> {}
+
+impl<E: Formula<N>, const N: usize> Element<ByFormula<N>> for E {
+    const TERM_NAME: &'static str = E::NAME;
+    const ARITY: usize = N;
+    const TERM_CONVEXITY: Convexity = Convexity::Unknown;
+
+    fn write_stencil(&self, points: &mut [Point]) {
+        points.copy_from_slice(&self.points());
+    }
+
+    fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue> {
+        self.validate(nodes)
+    }
+
+    fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
+        let x = pose.corners(self.points()).positions();
+        output.write(e, || self.energy(&x), || gradient(self, &x), || hessian(self, &x));
+    }
+}
+
+fn gradient<const N: usize>(formula: &impl Formula<N>, x: &[Vec3; N]) -> [Vec3; N] {
+    from_fn(|i| {
+        let mut seeded = x.map(FirstOrder::vector);
+        seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative(axis));
+        formula.energy(&seeded).eps.unwrap_generic(Const, Const)
+    })
+}
+
+/// One pass for each pair of points: narrow duals, mostly zero, beat one dual as wide as the
+/// whole element.
+fn hessian<const N: usize>(formula: &impl Formula<N>, x: &[Vec3; N]) -> Blocks<N> {
+    let mut blocks = [[Mat3::zeros(); N]; N];
+    for (i, j) in (0..N).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+        let mut seeded = x.map(SecondOrder::vector);
+        seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative1(axis));
+        seeded[j] = seeded[j].map_with_location(|axis, _, x| x.derivative2(axis));
+        let block: Mat3 = formula.energy(&seeded).eps1eps2.unwrap_generic(Const, Const);
+        blocks[j][i] = block.transpose();
+        blocks[i][j] = block;
+    }
+    blocks
+}

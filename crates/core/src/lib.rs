@@ -1,0 +1,30 @@
+//! Nodes, points, the traits of energy terms, automatic derivatives and the derivative checker.
+//!
+//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
+//! stable API of its own.
+
+mod check;
+mod coordinates;
+mod elastic;
+mod elements;
+mod energy;
+mod error;
+mod evaluation;
+mod formula;
+mod nodes;
+mod output;
+mod pose;
+mod term;
+
+pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_term};
+pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
+pub use elastic::{Blocks, ByLaw, Elastic, Law, Strain};
+pub use elements::{Element, ElementId, Elements};
+pub use energy::{ByHand, Energy};
+pub use error::{BadValue, Error};
+pub use evaluation::{Evaluation, Triplet, evaluate, evaluate_sum};
+pub use formula::{ByFormula, Formula, Real};
+pub use nodes::{MAX_NODES, Nodes, Point};
+pub use output::{Buffers, Output, Want};
+pub use pose::{Corners, Pose, Slots};
+pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Stressed, Term, validate};

@@ -1,0 +1,207 @@
+//! The interface between energies and the solver: a whole batch of elements behind one call.
+
+use std::any::Any;
+use std::ops::Range;
+
+use crate::{Error, Nodes, Output, Point, Pose, Vec3};
+
+/// The most points that one element may have.
+pub const MAX_ARITY: usize = 256;
+
+/// A potential energy that is a sum over elements, each of which depends on a few points.
+///
+/// This is the most general way to add an energy. [`Formula`](crate::Formula),
+/// [`Energy`](crate::Energy) and [`Elastic`](crate::Elastic) need less code.
+///
+/// Evaluation is pure, and runs on several threads at once. A term with state of its own changes
+/// it only in [`begin`](Self::begin), [`refresh`](Self::refresh) and [`accept`](Self::accept),
+/// and implements [`save`](Self::save) and [`restore`](Self::restore) so that a failed step can
+/// be undone.
+pub trait Term: Any + Send + Sync {
+    /// The name shown in reports and errors.
+    fn name(&self) -> &str;
+
+    /// The number of points of each element, from 1 to [`MAX_ARITY`].
+    fn arity(&self) -> usize;
+
+    /// The number of elements.
+    fn element_count(&self, nodes: &Nodes) -> usize;
+
+    /// Writes the points of `element`, all different, into `points`.
+    ///
+    /// Stencils may change between steps, and in `begin` and `refresh`. The solver notices.
+    fn stencil(&self, element: usize, points: &mut [Point]);
+
+    /// Writes the wanted parts of the energy of each of `elements`. The Hessian is the exact
+    /// one, definite or not. Where the energy is not defined, its value is NaN or infinite.
+    fn evaluate(&self, pose: &Pose, elements: Range<usize>, output: Output);
+
+    /// Checks the parameters. It is called when the term is added and before each step.
+    fn validate(&self, _nodes: &Nodes) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The number by which errors name the element that is now at `element`.
+    fn element_number(&self, element: usize) -> usize {
+        element
+    }
+
+    /// What is known about the Hessian, so that the solver can skip work.
+    fn convexity(&self) -> Convexity {
+        Convexity::Unknown
+    }
+
+    /// The term as a law applied to a strain, if it is one.
+    #[doc(hidden)]
+    fn stressed(&self) -> Option<&dyn Stressed> {
+        None
+    }
+
+    /// The fraction of the straight move between two poses that is safe to take, from 0 to 1.
+    /// Every move of the solver is held to it.
+    fn step_limit(&self, _from: &Pose, _to: &Pose) -> f64 {
+        1.0
+    }
+
+    /// A stage of a step is about to be solved, starting at `pose`.
+    fn begin(&mut self, _stage: &Stage, _pose: &Pose) {}
+
+    /// A minimisation has converged at `pose`. The term updates whatever it held still for it,
+    /// such as a multiplier or a force with no potential, and says whether to minimise again.
+    fn refresh(&mut self, _stage: &Stage, _pose: &Pose) -> Refresh {
+        Refresh::Settled
+    }
+
+    /// The stage is solved, and the nodes are about to move to `pose`.
+    fn accept(&mut self, _stage: &Stage, _pose: &Pose) {}
+
+    /// All the state that `begin`, `refresh` and `accept` can change.
+    fn save(&self) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// Returns to a state from [`save`](Self::save).
+    fn restore(&mut self, _state: &[f64]) {}
+}
+
+impl dyn Term {
+    /// The points of `element`.
+    #[doc(hidden)]
+    pub fn points_of(&self, element: usize) -> Vec<Point> {
+        let mut points = vec![Point::Node(0); self.arity()];
+        self.stencil(element, &mut points);
+        points
+    }
+
+    /// Writes the points of all elements, one after another, into `points`.
+    #[doc(hidden)]
+    pub fn stencils(&self, nodes: &Nodes, points: &mut Vec<Point>) {
+        points.resize(self.element_count(nodes) * self.arity(), Point::Node(0));
+        for (element, stencil) in points.chunks_exact_mut(self.arity()).enumerate() {
+            self.stencil(element, stencil);
+        }
+    }
+
+    /// Names an element in an error: `term "spring", element 7 (node 3, node 4)`.
+    pub fn describe(&self, element: usize) -> String {
+        let points: Vec<_> = self.points_of(element).iter().map(Point::to_string).collect();
+        let number = self.element_number(element);
+        format!("term \"{}\", element {number} ({})", self.name(), points.join(", "))
+    }
+}
+
+/// What is known about the Hessian of each element of a term, at every pose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Convexity {
+    /// It is zero.
+    Linear,
+    /// It is positive semidefinite.
+    Convex,
+    /// It may be indefinite, so the solver clamps its negative eigenvalues at zero.
+    Unknown,
+}
+
+/// The answer of [`Term::refresh`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Refresh {
+    /// What the term held still is right, within its own tolerance.
+    Settled,
+    /// It was not, and has been updated.
+    Changed,
+}
+
+/// One implicit solve of a time step.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The time at which the solved positions hold, in s.
+    pub time: f64,
+    /// The length of the step that the stage belongs to, in s.
+    pub dt: f64,
+}
+
+impl Stage {
+    #[doc(hidden)]
+    pub fn new(time: f64, dt: f64) -> Self {
+        Self { time, dt }
+    }
+}
+
+/// What the carried-stress Newton method needs from a term with strain `c`, Jacobian `J`, stress
+/// `s` and stiffness `K`. The solver owns the carried stress `t`.
+///
+/// Stress slices hold [`components`](Self::components) numbers for each element of the run, and
+/// the other slices one entry for each point of each element.
+pub trait Stressed {
+    /// The number of strain components of an element.
+    fn components(&self) -> usize;
+
+    /// Like [`Term::evaluate`], with the positive semidefinite `JᵀKJ + G(t)` for the Hessian.
+    /// Without a carried stress, `t` is the actual one.
+    fn linearise(&self, pose: &Pose, run: Range<usize>, carried: Option<&[f64]>, output: Output);
+
+    /// Writes `s + K J d`, where `d` is the shift of `direction`.
+    fn predict_stress(&self, pose: &Pose, direction: &Pose, run: Range<usize>, stress: &mut [f64]);
+
+    /// Writes `Jᵀ K (c(trial) - c - size J d)`: the force from the strain that the linear model
+    /// did not foresee.
+    fn overshoot(
+        &self,
+        pose: &Pose,
+        trial: &Pose,
+        direction: &Pose,
+        size: f64,
+        run: Range<usize>,
+        forces: &mut [Vec3],
+    );
+
+    /// Writes the largest diagonal entry of `G(stress)` at each point, in N/m.
+    fn tautness(&self, pose: &Pose, run: Range<usize>, stress: &[f64], tautness: &mut [f64]);
+}
+
+/// Checks that every element of `term` has distinct points that exist, and sound parameters.
+pub fn validate(term: &dyn Term, nodes: &Nodes) -> Result<(), Error> {
+    let arity = term.arity();
+    let allowed = "from 1 to 256";
+    crate::BadValue::require((1..=MAX_ARITY).contains(&arity), "arity", arity as f64, allowed)
+        .map_err(|problem| problem.of(format_args!("term \"{}\"", term.name())))?;
+    let count = term.element_count(nodes);
+    let limit = (1 << 31) / (arity * arity);
+    if count > limit {
+        let what = format!("elements of term \"{}\"", term.name());
+        return Err(Error::TooMany { what, count, limit });
+    }
+    let mut points = vec![Point::Node(0); arity];
+    for element in 0..count {
+        term.stencil(element, &mut points);
+        for (corner, &point) in points.iter().enumerate() {
+            nodes.require(point, || term.describe(element))?;
+            if points[..corner].contains(&point) {
+                return Err(Error::RepeatedPoint { subject: term.describe(element), point });
+            }
+        }
+    }
+    term.validate(nodes)
+}

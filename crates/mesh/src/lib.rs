@@ -1,0 +1,16 @@
+//! Polygon meshes: their topology, a grid generator, triangulation and OBJ files.
+//!
+//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
+//! stable API of its own.
+
+mod edges;
+mod error;
+mod mesh;
+mod obj;
+mod triangulate;
+
+pub use edges::{Edge, Side};
+pub use error::Error;
+pub use mesh::{MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
+
+type Vec3 = nalgebra::Vector3<f64>;

@@ -1,0 +1,70 @@
+//! From the world to the picture: x to the right and y down in pixels, and z toward the viewer.
+
+use nalgebra::Matrix3;
+
+use crate::{Drawing, Vec2, Vec3, View};
+
+/// The share of the picture's shorter side that is left empty at each edge.
+const MARGIN: f64 = 0.07;
+
+/// How far below the scene its shadow lies, as a share of the scene's size.
+const FLOOR_GAP: f64 = 0.06;
+
+pub(crate) struct Camera {
+    /// Its rows are the directions right, down and toward the viewer.
+    turn: Matrix3<f64>,
+    /// Pixels a metre.
+    zoom: f64,
+    /// The turned point that lands on `target`.
+    centre: Vec3,
+    target: Vec2,
+    /// The height of the ground that takes the shadow, if it is in sight.
+    floor: Option<f64>,
+}
+
+impl Camera {
+    /// Frames all of `drawings` and their shadows, clear of `footer` pixels at the bottom.
+    pub fn framing(drawings: &[Drawing], view: &View, footer: f64) -> Self {
+        let points = || drawings.iter().flat_map(Drawing::points);
+        let planar = drawings.iter().all(|drawing| drawing.planar);
+        let (azimuth, elevation) = if planar {
+            (0.0, std::f64::consts::FRAC_PI_2)
+        } else {
+            (view.azimuth, view.elevation)
+        };
+        let right = Vec3::new(azimuth.cos(), azimuth.sin(), 0.0);
+        let toward = elevation.cos() * right.cross(&Vec3::z()) + elevation.sin() * Vec3::z();
+        let turn = Matrix3::from_columns(&[right, right.cross(&toward), toward]).transpose();
+
+        let (low, high) = bounds(points());
+        let floor = (!planar && toward.z > 0.0).then(|| low.z - FLOOR_GAP * (high - low).norm());
+        let casters = drawings.iter().flat_map(Drawing::triangles).flatten();
+        let shadows = casters.filter_map(|point| Some(point.xy().push(floor?)));
+        let (low, high) = bounds(points().chain(shadows).map(|point| turn * point));
+
+        let picture = Vec2::new(view.size[0] as f64, view.size[1] as f64 - footer);
+        let room = picture.add_scalar(-2.0 * MARGIN * picture.min());
+        let zoom = room.component_div(&(high - low).xy()).min();
+        let zoom = if zoom.is_finite() { zoom } else { 1.0 };
+        Self { turn, zoom, centre: (low + high) / 2.0, target: picture / 2.0, floor }
+    }
+
+    pub fn project(&self, point: Vec3) -> Vec3 {
+        self.zoom * (self.turn * point - self.centre) + self.target.push(0.0)
+    }
+
+    /// A direction of the world in the axes of the picture.
+    pub fn turn(&self, direction: Vec3) -> Vec3 {
+        self.turn * direction
+    }
+
+    /// Where the shadow of `point` falls, under a light straight above.
+    pub fn project_shadow(&self, point: Vec3) -> Option<Vec2> {
+        Some(self.project(point.xy().push(self.floor?)).xy())
+    }
+}
+
+fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
+    let boxes = points.map(|point| (point, point));
+    boxes.reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1))).unwrap_or_default()
+}

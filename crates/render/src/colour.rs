@@ -1,0 +1,34 @@
+//! The palette. Colours are mixed and lit in linear light, and encoded only on the way out.
+
+use crate::Vec3;
+
+/// Linear red, green and blue.
+pub(crate) type Colour = Vec3;
+
+pub(crate) const PAPER: Colour = Colour::new(0.93, 0.93, 0.92);
+pub(crate) const INK: Colour = Colour::new(0.025, 0.03, 0.045);
+pub(crate) const FRONT: Colour = Colour::new(0.72, 0.12, 0.085);
+pub(crate) const BACK: Colour = Colour::new(0.06, 0.3, 0.48);
+pub(crate) const PIN: Colour = Colour::new(1.0, 0.72, 0.0);
+
+/// From no strain to the top of the scale. It brightens all the way, so it survives colour
+/// blindness, and stops short of the pins' yellow.
+const STRAIN: [Colour; 4] = [
+    Colour::new(0.03, 0.06, 0.32),
+    Colour::new(0.3, 0.06, 0.42),
+    Colour::new(0.85, 0.14, 0.14),
+    Colour::new(1.0, 0.58, 0.28),
+];
+
+/// The colour at `level` of the strain scale, from 0 to 1.
+pub(crate) fn strain_colour(level: f64) -> Colour {
+    let place = level.clamp(0.0, 1.0) * (STRAIN.len() - 1) as f64;
+    let stop = (place as usize).min(STRAIN.len() - 2);
+    STRAIN[stop].lerp(&STRAIN[stop + 1], place - stop as f64)
+}
+
+/// The sRGB bytes of a colour.
+pub(crate) fn encode(colour: Colour) -> [u8; 3] {
+    let curve = |x: f64| if x <= 0.0031308 { 12.92 * x } else { 1.055 * x.powf(1.0 / 2.4) - 0.055 };
+    colour.map(|x| (255.0 * curve(x)).round() as u8).into()
+}

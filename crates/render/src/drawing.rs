@@ -1,0 +1,64 @@
+//! What one frame shows, in the coordinates of the world (m).
+
+use std::sync::Arc;
+
+use crate::Vec3;
+
+/// The shapes of one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Drawing {
+    /// When it was taken, in s.
+    pub time: f64,
+    /// Whether the scene lies in the x-y plane, to be seen square on with y up.
+    pub planar: bool,
+    /// Cloth.
+    pub surfaces: Vec<Surface>,
+    /// Springs and threads.
+    pub lines: Vec<Line>,
+    /// Point masses.
+    pub dots: Vec<Vec3>,
+    /// Held points, marked in yellow on top of everything.
+    pub pins: Vec<Vec3>,
+    /// The direction of gravity, shown by an arrow in a corner of a planar scene.
+    pub down: Option<Vec3>,
+}
+
+/// A sheet of triangles, seen from both sides.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// The position of each vertex.
+    pub positions: Vec<Vec3>,
+    /// The size of the strain at each vertex.
+    pub strains: Vec<f64>,
+    /// The vertices of each triangle.
+    pub triangles: Arc<[[usize; 3]]>,
+}
+
+/// A straight stroke.
+#[derive(Clone, Copy, Debug)]
+pub struct Line {
+    /// Its ends.
+    pub ends: [Vec3; 2],
+    /// The size of its strain.
+    pub strain: f64,
+}
+
+impl Drawing {
+    /// Every point that is drawn. Vertices in no triangle are not.
+    pub(crate) fn points(&self) -> impl Iterator<Item = Vec3> + '_ {
+        let corners = self.triangles().flatten();
+        let ends = self.lines.iter().flat_map(|line| line.ends);
+        corners.chain(ends).chain(self.dots.iter().chain(&self.pins).copied())
+    }
+
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> + '_ {
+        self.surfaces.iter().flat_map(|surface| {
+            surface.triangles.iter().map(|triangle| triangle.map(|at| surface.positions[at]))
+        })
+    }
+
+    pub(crate) fn strains(&self) -> impl Iterator<Item = f64> + '_ {
+        let of_surfaces = self.surfaces.iter().flat_map(|surface| &surface.strains).copied();
+        of_surfaces.chain(self.lines.iter().map(|line| line.strain))
+    }
+}

@@ -1,0 +1,30 @@
+//! Why a picture was not written.
+
+use std::path::PathBuf;
+
+/// A fault in drawing or saving a picture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting of the view is outside its range.
+    #[error("view: {parameter} is {value:?}, but must be {allowed}")]
+    InvalidView {
+        /// The setting.
+        parameter: &'static str,
+        /// Its value.
+        value: f64,
+        /// Its range.
+        allowed: &'static str,
+    },
+    /// An animation has no frames.
+    #[error("there are no frames to draw; record at least one")]
+    NoFrames,
+    /// A file could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
+}

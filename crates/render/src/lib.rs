@@ -1,0 +1,24 @@
+//! Shaded, antialiased pictures and animations, drawn with no GPU or display.
+//!
+//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
+//! stable API of its own.
+
+mod camera;
+mod canvas;
+mod colour;
+mod drawing;
+mod error;
+mod files;
+mod legend;
+mod painter;
+mod shadow;
+mod surface;
+mod view;
+
+pub use drawing::{Drawing, Line, Surface};
+pub use error::Error;
+pub use files::{save_gif, save_png};
+pub use view::{Colouring, View};
+
+type Vec2 = nalgebra::Vector2<f64>;
+type Vec3 = nalgebra::Vector3<f64>;

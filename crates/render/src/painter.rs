@@ -1,0 +1,100 @@
+//! Turns drawings into pixels, all under one camera and one colour scale.
+
+use rayon::prelude::*;
+
+use crate::camera::Camera;
+use crate::canvas::{Canvas, ON_TOP};
+use crate::colour::{BACK, Colour, INK, PAPER, PIN, strain_colour};
+use crate::surface::Projected;
+use crate::{Colouring, Drawing, Error, Vec2, Vec3, View, legend, shadow};
+
+/// The rows that one thread paints at a time. It bounds the memory for samples.
+const BAND: usize = 32;
+
+/// The share of the light that full shadow takes away.
+const SHADOW: f64 = 0.22;
+
+pub(crate) struct Painter {
+    size: [usize; 2],
+    camera: Camera,
+    top_strain: Option<f64>,
+    /// The radius of a line, in pixels. Other marks are multiples of it.
+    pen: f64,
+}
+
+impl Painter {
+    pub fn new(drawings: &[Drawing], view: &View) -> Result<Self, Error> {
+        view.validate()?;
+        if drawings.is_empty() {
+            return Err(Error::NoFrames);
+        }
+        let top_strain = match view.colouring {
+            Colouring::Sides => None,
+            Colouring::Strain => Some(legend::fitting_top(drawings)),
+            Colouring::StrainUpTo(top) => Some(top),
+        };
+        let [width, height] = view.size;
+        let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * height as f64);
+        let camera = Camera::framing(drawings, view, footer);
+        Ok(Self {
+            size: view.size,
+            camera,
+            top_strain,
+            pen: (width.min(height) as f64 / 400.0).max(0.5),
+        })
+    }
+
+    /// The red, green and blue bytes of each pixel, row by row from the top.
+    pub fn paint(&self, drawing: &Drawing) -> Vec<u8> {
+        let [width, height] = self.size;
+        let shade = shadow::cast(drawing, &self.camera, self.size);
+        let surfaces: Vec<Projected> =
+            drawing.surfaces.iter().map(|surface| Projected::new(surface, &self.camera)).collect();
+        let mut pixels = vec![0; 3 * width * height];
+        pixels.par_chunks_mut(3 * width * BAND).enumerate().for_each(|(band, pixels)| {
+            let top = band * BAND;
+            let mut canvas = Canvas::new(width, top..height.min(top + BAND));
+            surfaces.iter().for_each(|surface| surface.paint(&mut canvas, self.top_strain));
+            self.paint_marks(drawing, &mut canvas);
+            let ground = |pixel| (1.0 - SHADOW * f64::from(shade[top * width + pixel])) * PAPER;
+            canvas.resolve(ground, pixels);
+        });
+        pixels
+    }
+
+    fn paint_marks(&self, drawing: &Drawing, canvas: &mut Canvas) {
+        let project = |point| self.camera.project(point);
+        for line in &drawing.lines {
+            let colour: Colour =
+                self.top_strain.map_or(BACK, |top| strain_colour(line.strain / top));
+            canvas.stroke(line.ends.map(project), self.pen, colour);
+        }
+        for &dot in &drawing.dots {
+            canvas.stroke([project(dot); 2], 2.2 * self.pen, INK);
+        }
+        for (radius, colour) in [(5.0, INK), (3.9, PIN)] {
+            for &pin in &drawing.pins {
+                canvas.stroke([project(pin).xy().push(ON_TOP); 2], radius * self.pen, colour);
+            }
+        }
+        if let Some(down) =
+            drawing.down.and_then(|down| self.camera.turn(down).xy().try_normalize(0.0))
+        {
+            self.paint_arrow(down, canvas);
+        }
+        if let Some(top) = self.top_strain {
+            legend::paint(canvas, Vec2::new(self.size[0] as f64, self.size[1] as f64), top);
+        }
+    }
+
+    /// An arrow along the unit `direction`, in the top left corner.
+    fn paint_arrow(&self, direction: Vec2, canvas: &mut Canvas) {
+        let across = Vec2::new(-direction.y, direction.x);
+        let at = |along: f64, side: f64| -> Vec3 {
+            (self.pen * (Vec2::repeat(30.0) + along * direction + side * across)).push(ON_TOP)
+        };
+        for tail in [at(-20.0, 0.0), at(11.0, 6.0), at(11.0, -6.0)] {
+            canvas.stroke([tail, at(20.0, 0.0)], self.pen, INK);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! The choices that a user makes about a picture.
+
+use crate::Error;
+
+/// What the colour of cloth and springs shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Colouring {
+    /// One colour for the front of the cloth and another for its back.
+    #[default]
+    Sides,
+    /// The size of the strain, on a scale that fits 99% of the values in all frames.
+    Strain,
+    /// The size of the strain, on a scale from zero to this: 0.01 is 1%.
+    StrainUpTo(f64),
+}
+
+/// How a scene is seen. The camera is orthographic, and frames everything by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct View {
+    pub(crate) size: [usize; 2],
+    pub(crate) azimuth: f64,
+    pub(crate) elevation: f64,
+    pub(crate) colouring: Colouring,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { size: [640, 480], azimuth: 0.9, elevation: 0.35, colouring: Colouring::default() }
+    }
+}
+
+impl View {
+    /// 640 by 480 pixels, from the side and a little above.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the width and height in pixels, each from 16 to 8192.
+    pub fn size(self, width: usize, height: usize) -> Self {
+        Self { size: [width, height], ..self }
+    }
+
+    /// Sets where the camera stands, in rad. At zero it looks along +y with z up; `azimuth` takes
+    /// it anticlockwise about z, and `elevation` raises it. A planar scene ignores both.
+    pub fn angles(self, azimuth: f64, elevation: f64) -> Self {
+        Self { azimuth, elevation, ..self }
+    }
+
+    /// Sets what colour shows.
+    pub fn colouring(self, colouring: Colouring) -> Self {
+        Self { colouring, ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let require = |holds: bool, parameter, value, allowed| {
+            holds.then_some(()).ok_or(Error::InvalidView { parameter, value, allowed })
+        };
+        for (side, pixels) in ["width", "height"].into_iter().zip(self.size) {
+            require((16..=8192).contains(&pixels), side, pixels as f64, "from 16 to 8192 pixels")?;
+        }
+        require(self.azimuth.is_finite(), "azimuth", self.azimuth, "finite")?;
+        require(self.elevation.is_finite(), "elevation", self.elevation, "finite")?;
+        match self.colouring {
+            Colouring::StrainUpTo(top) => require(
+                top.is_finite() && top > 0.0,
+                "the top strain",
+                top,
+                "finite and above zero",
+            ),
+            _ => Ok(()),
+        }
+    }
+}

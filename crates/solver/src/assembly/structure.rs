@@ -1,0 +1,53 @@
+//! Everything that an assembly's plan depends on. Comparing it with the scene, and not trusting a
+//! dirty flag, decides when to plan again.
+
+use std::sync::Arc;
+
+use tautcloth_core::{Convexity, Nodes, Point, Term};
+
+use crate::objective::Objective;
+
+/// A term without its parameters.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub name: String,
+    pub arity: usize,
+    pub convexity: Convexity,
+    /// Strain components of each element; zero for a term that is not a law on a strain.
+    pub components: usize,
+    /// The stencils, one after another.
+    pub points: Vec<Point>,
+}
+
+impl Shape {
+    fn of(term: &dyn Term, nodes: &Nodes) -> Self {
+        let mut points = Vec::new();
+        term.stencils(nodes, &mut points);
+        Self {
+            name: term.name().into(),
+            arity: term.arity(),
+            convexity: term.convexity(),
+            components: term.stressed().map_or(0, |stressed| stressed.components()),
+            points,
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Structure {
+    pub terms: Vec<Arc<Shape>>,
+    free_axes: Vec<[bool; 3]>,
+    places: Vec<Vec<(usize, f64)>>,
+}
+
+impl Structure {
+    pub fn of(objective: &Objective) -> Self {
+        let nodes = objective.nodes;
+        let places = nodes.points().skip(nodes.len());
+        Self {
+            terms: objective.terms.iter().map(|&term| Arc::new(Shape::of(term, nodes))).collect(),
+            free_axes: nodes.free_axes().to_vec(),
+            places: places.map(|place| nodes.weights(place).collect()).collect(),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Looks at the objective of the next step without taking it: its matrix and its derivatives.
+
+use std::collections::HashMap;
+
+use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_term, evaluate_sum};
+use tautcloth_sparse::SymmetricMatrix;
+
+use crate::assembly::{Assembly, Curvature, Stresses};
+use crate::inertia::Inertia;
+use crate::objective::Objective;
+use crate::{Error, Stepper};
+
+/// How far two orders of summation may differ, relative to the sum of the magnitudes.
+const SUMMATION: f64 = 1e-10;
+
+impl Stepper {
+    /// The positive semidefinite matrix of the first iteration of a step of `dt`, over the free
+    /// coordinates.
+    pub fn step_matrix(
+        &self,
+        nodes: &Nodes,
+        terms: &[Box<dyn Term>],
+        dt: f64,
+    ) -> Result<SymmetricMatrix, Error> {
+        self.with_objective(nodes, terms, dt, |objective, shift| {
+            let curvature = self.settings.method.curvature();
+            Ok(Assembled::new(objective, shift, curvature, &self.stress)?.matrix)
+        })
+    }
+
+    /// Checks the derivatives of the objective of a step of `dt`.
+    pub fn check_step(
+        &self,
+        nodes: &Nodes,
+        terms: &[Box<dyn Term>],
+        dt: f64,
+    ) -> Result<CheckReport, Error> {
+        self.with_objective(nodes, terms, dt, check_objective)
+    }
+
+    fn with_objective<T>(
+        &self,
+        nodes: &Nodes,
+        terms: &[Box<dyn Term>],
+        dt: f64,
+        look: impl FnOnce(&Objective, &Slots) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.validate(nodes, terms, dt)?;
+        let (start, inertia) = (Slots::positions(nodes), Inertia::backward_euler(dt));
+        look(&Objective::new(nodes, &start, &inertia, terms), &Slots::zeros(nodes))
+    }
+}
+
+/// Differences every element, inertia included, and then compares the solver's own assembly with
+/// a plain sum of their triplets, so that nothing can be missing from its pattern.
+pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<CheckReport, Error> {
+    let pose = objective.pose(shift);
+    let reports = objective.terms.iter().map(|&term| check_term(term, &pose));
+    let report = reports.sum::<Result<CheckReport, _>>()?;
+
+    let assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
+    let plain = evaluate_sum(&objective.terms, &pose, Want::GRADIENT | Want::HESSIAN)?;
+    let dimension = objective.nodes.dimension();
+    let compare = |quantity, row: usize, assembled: f64, expected: f64, scale: f64| {
+        if (assembled - expected).abs() <= SUMMATION * scale {
+            return Ok(());
+        }
+        Err(Error::WrongAssembly { quantity, node: row / dimension, assembled, expected })
+    };
+
+    let index = |&(node, axis): &(usize, usize)| dimension * node + axis;
+    let rows: Vec<usize> = assembled.coordinates.iter().map(index).collect();
+    let entries = assembled.matrix.triplets().map(|(i, j, value)| ((rows[i], rows[j]), value));
+    let entries: HashMap<(usize, usize), f64> = entries.collect();
+    let is_free = |row: usize| objective.nodes.free_axes()[row / dimension][row % dimension];
+    let mut triplets = plain.hessian.unwrap_or_default();
+    triplets.retain(|&(row, column, _)| row >= column && is_free(row) && is_free(column));
+    triplets.sort_by_key(|&(row, column, _)| (row, column));
+    for parts in triplets.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (row, column, _) = parts[0];
+        let expected = parts.iter().map(|part| part.2).sum();
+        let scale = parts.iter().map(|part| part.2.abs()).sum();
+        let entry = entries.get(&(row, column)).copied().unwrap_or(0.0);
+        compare("Hessian", row, entry, expected, scale)?;
+    }
+    // Both sum each node's forces in the order of the elements, so these agree bit for bit.
+    for (gradient, coordinate) in plain.gradient.iter().flat_map(|gradient| {
+        assembled
+            .coordinates
+            .iter()
+            .map(move |coordinate| (gradient[index(coordinate)], coordinate))
+    }) {
+        let entry = assembled.gradient[coordinate.0][coordinate.1];
+        compare("gradient", index(coordinate), entry, gradient, gradient.abs())?;
+    }
+    Ok(report)
+}
+
+/// The gradient and the matrix as the solver would form them.
+struct Assembled {
+    gradient: Slots,
+    matrix: SymmetricMatrix,
+    /// The node and axis of each row of the matrix.
+    coordinates: Vec<(usize, usize)>,
+}
+
+impl Assembled {
+    fn new(
+        objective: &Objective,
+        shift: &Slots,
+        curvature: Curvature,
+        stress: &Stresses,
+    ) -> Result<Self, Error> {
+        let mut assembly = Assembly::new(objective);
+        let (mut gradient, mut matrix) = (Slots::zeros(objective.nodes), assembly.empty_matrix());
+        assembly.load_stress(stress);
+        assembly.evaluate(objective, shift, Some(curvature), &mut gradient)?;
+        assembly.fill(&mut matrix);
+        Ok(Self { gradient, matrix, coordinates: assembly.unknowns.coordinates().collect() })
+    }
+}

@@ -1,0 +1,22 @@
+//! Assembly, Newton's method and backward Euler time stepping, over any terms.
+//!
+//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
+//! stable API of its own, and names no energy.
+
+mod assembly;
+mod error;
+mod inertia;
+mod inspect;
+mod linear;
+mod newton;
+mod objective;
+mod pieces;
+mod report;
+mod settings;
+mod stage;
+mod stepper;
+
+pub use error::Error;
+pub use report::{Iteration, Observer, StepReport, Stop, TermEnergy, Timings};
+pub use settings::{Method, Settings};
+pub use stepper::Stepper;

@@ -1,0 +1,49 @@
+//! The first guess: each piece that nothing holds is put where its centre of mass must go.
+//!
+//! Only inertia resists that motion. In a long step it is lost in the rounding of the stiff
+//! entries of the matrix, so the factorisation alone would let free cloth fall too slowly.
+
+use tautcloth_core::Vec3;
+
+use super::{Newton, Workspace};
+use crate::Error;
+
+/// A piece counts as unheld if moving it leaves no more than this share of its net force.
+const LEFT_OVER: f64 = 1e-3;
+
+impl Newton<'_> {
+    /// Sets the shift, which must be zero, to the drift of the unheld pieces.
+    pub fn drift(&mut self) -> Result<(), Error> {
+        self.evaluate(None)?;
+        let objective = self.objective;
+        let nodes = objective.nodes;
+        let Workspace { assembly, pieces, shift, gradient, trial, .. } = &mut *self.space;
+
+        trial.fill(Vec3::zeros());
+        let mut loaded = Vec::new();
+        for piece in pieces.iter() {
+            let net = piece.free_sum(nodes, gradient);
+            let stiffness = objective.inertia.stiffness(piece.mass(nodes));
+            if stiffness > 0.0 && net != Vec3::zeros() {
+                piece.nodes.iter().for_each(|&node| trial[node] = -net / stiffness);
+                loaded.push((piece, net));
+            }
+        }
+        trial.follow_nodes(nodes);
+        // A guess that leaves the domain of a term is no error: Newton starts without it.
+        if loaded.is_empty() || assembly.evaluate(objective, trial, None, gradient).is_err() {
+            return Ok(());
+        }
+
+        for (piece, net) in loaded {
+            if piece.free_sum(nodes, gradient).norm() > LEFT_OVER * net.norm() {
+                piece.nodes.iter().for_each(|&node| trial[node] = Vec3::zeros());
+            }
+        }
+        trial.follow_nodes(nodes);
+        if objective.step_limit(shift, trial) == 1.0 {
+            std::mem::swap(shift, trial);
+        }
+        Ok(())
+    }
+}

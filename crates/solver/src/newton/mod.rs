@@ -1,0 +1,118 @@
+//! Newton's method on the objective of a stage.
+//!
+//! A straight move along a rotation stretches every element a little. Times a huge stiffness that
+//! is a huge false stress, which stops a line search and spoils the next Hessian. So each element
+//! carries the stress that the linear model predicted, which is free of that error, and the search
+//! follows a curve that keeps the strains where the model put them. The gradient is always the
+//! true one: the path to the solution changes, and the solution does not.
+
+mod convergence;
+mod drift;
+mod search;
+mod workspace;
+
+use crate::assembly::Curvature;
+use crate::objective::Objective;
+use crate::report::timed;
+use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
+use convergence::Watch;
+use tautcloth_core::Vec3;
+pub(crate) use workspace::Workspace;
+
+/// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
+/// there.
+pub(crate) struct Newton<'a> {
+    pub objective: &'a Objective<'a>,
+    pub settings: &'a Settings,
+    pub dt: f64,
+    pub space: &'a mut Workspace,
+    pub log: &'a mut StepReport,
+}
+
+impl Newton<'_> {
+    pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
+        self.space.system.reset_shift();
+        self.space.measure_pieces(self.objective);
+        let mut watch = Watch::default();
+        for _ in 0..self.settings.max_iterations {
+            self.linearise()?;
+            if !self.find_direction()? {
+                return Ok(Stop::Singular);
+            }
+            let progress = self.measure_progress();
+            let step_size = self.search()?;
+            let stop = watch.judge(&progress, step_size);
+
+            let solved = stop.is_some_and(Stop::is_solved);
+            self.space.assembly.carry_stress(if solved { 1.0 } else { step_size.min(1.0) });
+            self.announce(step_size, observer)?;
+            if let Some(stop) = stop {
+                return Ok(stop);
+            }
+        }
+        Ok(Stop::IterationLimit)
+    }
+
+    /// Evaluates the energies, the gradient and the residual at the present shift.
+    pub fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
+        let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
+        timed(&mut self.log.timings.assembly, || {
+            assembly.evaluate(self.objective, shift, curvature, gradient)
+        })?;
+        self.log.residual = gradient.iter().map(Vec3::amax).fold(0.0, f64::max);
+        Ok(())
+    }
+
+    /// Forms the true gradient `g` and the matrix `H = a M + JᵀKJ + G(t)`.
+    fn linearise(&mut self) -> Result<(), Error> {
+        self.evaluate(Some(self.settings.method.curvature()))?;
+        timed(&mut self.log.timings.assembly, || self.space.system.assemble(&self.space.assembly));
+        Ok(())
+    }
+
+    /// Solves `H d = -g` and predicts the stresses `s + K J d`; false if `H` is singular.
+    fn find_direction(&mut self) -> Result<bool, Error> {
+        let Workspace { assembly, system, shift, gradient, direction, sizes, .. } =
+            &mut *self.space;
+        let nodes = self.objective.nodes;
+        let support = |node: usize, stiffness| match nodes.masses()[node] {
+            0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
+            _ => 0.0,
+        };
+        if !system.factorise(&assembly.unknowns, support, self.log) {
+            return Ok(false);
+        }
+        direction.copy_from_slice(gradient);
+        system.cancel(&assembly.unknowns, direction, self.log)?;
+        direction.follow_nodes(nodes);
+        let phase = &mut self.log.timings.assembly;
+        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
+        Ok(direction.iter().flatten().all(|part| part.is_finite()))
+    }
+
+    fn announce(&mut self, step_size: f64, observer: Observer) -> Result<(), Error> {
+        self.log.iterations += 1;
+        let StepReport { iterations: number, residual, correction, .. } = *self.log;
+        let iteration = Iteration { number, dt: self.dt, residual, correction, step_size };
+        if observer(&iteration).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+impl Method {
+    pub(crate) fn curvature(self) -> Curvature {
+        match self {
+            Method::CarriedStress => Curvature::Carried,
+            Method::Textbook => Curvature::Convex,
+        }
+    }
+}
+
+/// What stands in for inertia on the diagonal of a node without mass, in N/m.
+///
+/// It holds the move to the `size` of the node's object, and fades to rounding level with the
+/// unbalanced `force`. It is in the matrix alone, so it does not change the solution.
+fn massless_support(stiffness: f64, force: f64, size: f64) -> f64 {
+    let support = 64.0 * f64::EPSILON * stiffness + if size > 0.0 { force / size } else { 0.0 };
+    // With no stiffness and no size, any positive value leaves an unloaded node where it is.
+    if support > 0.0 { support } else { 1.0 }
+}

@@ -1,0 +1,132 @@
+//! The search along the Newton direction `d`: backtracking, on a curve, and past the full step.
+
+use std::mem::swap;
+
+use tautcloth_core::Slots;
+
+use super::{Newton, Workspace};
+use crate::report::timed;
+use crate::{Error, Method};
+
+/// Armijo's test: the share of the decrease promised by the slope that a move must deliver.
+const SUFFICIENT: f64 = 1e-4;
+
+/// A move that delivers this share is not pulled back further. A quadratic would give one half.
+const AMPLE: f64 = 0.4;
+
+/// The share of the promised decrease that changes of the objective must resolve.
+const RESOLUTION: f64 = 1e-2;
+
+const MOST_BACKTRACKS: usize = 60;
+const MOST_PULL_BACKS: usize = 3;
+
+/// The step sizes beyond 1 that are worth another attempt.
+const LONGER: std::ops::RangeInclusive<f64> = 1.4..=8.0;
+
+impl Newton<'_> {
+    /// Moves the shift to a lower point and returns the step size, or zero if there is none.
+    pub(super) fn search(&mut self) -> Result<f64, Error> {
+        let Workspace { gradient, direction, .. } = &*self.space;
+        let slope: f64 = gradient.iter().zip(direction.iter()).map(|(g, d)| g.dot(d)).sum();
+        let mut size = self.allowed(1.0);
+        for _ in 0..MOST_BACKTRACKS {
+            if slope >= 0.0 || size == 0.0 {
+                break;
+            }
+            let change = self.attempt(size, slope)?;
+            if change <= SUFFICIENT * size * slope {
+                swap(&mut self.space.best, &mut self.space.trial);
+                if size == 1.0 && self.is_curved() {
+                    size = self.lengthen(slope, change)?;
+                }
+                swap(&mut self.space.shift, &mut self.space.best);
+                return Ok(size);
+            }
+            size /= 2.0;
+        }
+        Ok(0.0)
+    }
+
+    /// The matrix is too stiff wherever compression was left out of it, so when the full step
+    /// fell further than predicted, this tries the bottom of the parabola through it.
+    fn lengthen(&mut self, slope: f64, change: f64) -> Result<f64, Error> {
+        let curvature = change - slope;
+        let bottom = if curvature > 0.0 { -slope / (2.0 * curvature) } else { f64::INFINITY };
+        let size = self.allowed(bottom.min(*LONGER.end()));
+        if LONGER.contains(&size) && self.attempt(size, slope)? < change {
+            swap(&mut self.space.best, &mut self.space.trial);
+            return Ok(size);
+        }
+        Ok(1.0)
+    }
+
+    /// Puts the trial point at `size` along the curve, and returns the change of the objective.
+    fn attempt(&mut self, size: f64, slope: f64) -> Result<f64, Error> {
+        let promised = size * slope;
+        self.aim(size);
+        let mut change = self.assess(promised);
+        swap(&mut self.space.trial, &mut self.space.candidate);
+        for _ in 0..if self.is_curved() { MOST_PULL_BACKS } else { 0 } {
+            self.pull_back(size)?;
+            if self.objective.step_limit(&self.space.shift, &self.space.candidate) < 1.0 {
+                break;
+            }
+            let pulled = self.assess(promised);
+            if pulled >= change {
+                break;
+            }
+            change = pulled;
+            swap(&mut self.space.trial, &mut self.space.candidate);
+            if change <= AMPLE * promised {
+                break;
+            }
+        }
+        Ok(change)
+    }
+
+    /// Sets the candidate to `y - H⁻¹ Jᵀ K (c(y) - c - size J d)` for the trial point `y`, which
+    /// takes its strains back to what the linear model predicted.
+    fn pull_back(&mut self, size: f64) -> Result<(), Error> {
+        let Workspace { assembly, system, shift, direction, trial, candidate, .. } =
+            &mut *self.space;
+        timed(&mut self.log.timings.search, || {
+            assembly.overshoot(self.objective, [shift, trial, direction], size, candidate);
+        });
+        system.cancel(&assembly.unknowns, candidate, self.log)?;
+        candidate.iter_mut().zip(trial.iter()).for_each(|(pull, trial)| *pull += trial);
+        candidate.follow_nodes(self.objective.nodes);
+        Ok(())
+    }
+
+    /// Sets the candidate to `size` along the straight direction.
+    fn aim(&mut self, size: f64) {
+        let Workspace { shift, direction, candidate, .. } = &mut *self.space;
+        combine(candidate, [(1.0, shift), (size, direction)]);
+    }
+
+    /// The largest step size, up to `size`, that the terms allow along the straight direction.
+    fn allowed(&mut self, size: f64) -> f64 {
+        self.aim(size);
+        size * self.objective.step_limit(&self.space.shift, &self.space.candidate)
+    }
+
+    /// The change of the objective from the present shift to the candidate.
+    fn assess(&mut self, promised: f64) -> f64 {
+        let Workspace { assembly, shift, candidate, halfway, .. } = &mut *self.space;
+        timed(&mut self.log.timings.search, || {
+            combine(halfway, [(0.5, shift), (0.5, candidate)]);
+            assembly.change(self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
+        })
+    }
+
+    fn is_curved(&self) -> bool {
+        self.settings.method == Method::CarriedStress && self.space.assembly.has_strains()
+    }
+}
+
+/// `out = a x + b y`.
+fn combine(out: &mut Slots, [(a, x), (b, y)]: [(f64, &Slots); 2]) {
+    for (out, (x, y)) in out.iter_mut().zip(x.iter().zip(y.iter())) {
+        *out = a * x + b * y;
+    }
+}

@@ -1,0 +1,72 @@
+//! The plans and vectors of Newton's method, kept from step to step so that an iteration
+//! allocates nothing that grows with the mesh.
+
+use tautcloth_core::Slots;
+
+use crate::assembly::{Assembly, Structure};
+use crate::linear::LinearSystem;
+use crate::objective::Objective;
+use crate::pieces::Piece;
+use crate::report::timed;
+use crate::{Error, StepReport};
+
+pub(crate) struct Workspace {
+    pub assembly: Assembly,
+    /// The unknown: how far each point has moved since the start of the step.
+    pub shift: Slots,
+    /// The node that the last iteration found furthest from converging.
+    pub worst_node: usize,
+    pub(super) system: LinearSystem,
+    pub(super) pieces: Vec<Piece>,
+    /// For each node, the size of its piece in m.
+    pub(super) sizes: Vec<f64>,
+    pub(super) tautness: Vec<[f64; 2]>,
+    pub(super) gradient: Slots,
+    pub(super) direction: Slots,
+    /// The search's point in hand, the point that might replace it, and its best point so far.
+    pub(super) trial: Slots,
+    pub(super) candidate: Slots,
+    pub(super) best: Slots,
+    pub(super) halfway: Slots,
+}
+
+impl Workspace {
+    /// A workspace for `objective`: `old` if the structure is unchanged, or else a new one that
+    /// takes over its analysis if it can.
+    pub fn fit(
+        old: Option<Self>,
+        objective: &Objective,
+        log: &mut StepReport,
+    ) -> Result<Self, Error> {
+        let old = match old {
+            Some(old) if old.assembly.structure == Structure::of(objective) => return Ok(old),
+            other => other.map(|old| old.system),
+        };
+        let nodes = objective.nodes;
+        let assembly = timed(&mut log.timings.analysis, || Assembly::new(objective));
+        let zeros = || Slots::zeros(nodes);
+        Ok(Self {
+            shift: zeros(),
+            worst_node: 0,
+            system: LinearSystem::new(&assembly, old, log)?,
+            pieces: Piece::find(nodes, assembly.stencils()),
+            sizes: vec![0.0; nodes.len()],
+            tautness: vec![[0.0; 2]; nodes.len()],
+            gradient: zeros(),
+            direction: zeros(),
+            trial: zeros(),
+            candidate: zeros(),
+            best: zeros(),
+            halfway: zeros(),
+            assembly,
+        })
+    }
+
+    pub(super) fn measure_pieces(&mut self, objective: &Objective) {
+        let pose = objective.pose(&self.shift);
+        for piece in &self.pieces {
+            let size = piece.size(&pose);
+            piece.nodes.iter().for_each(|&node| self.sizes[node] = size);
+        }
+    }
+}

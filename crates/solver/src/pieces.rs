@@ -1,0 +1,64 @@
+//! The separate objects of a scene: sets of nodes that elements join together.
+
+use tautcloth_core::{Nodes, Point, Pose, Vec3, extent};
+
+#[derive(Default)]
+pub(crate) struct Piece {
+    pub nodes: Vec<usize>,
+    /// The places that its elements attach to, which count toward its size.
+    places: Vec<Point>,
+}
+
+impl Piece {
+    /// The pieces that `stencils` make of `nodes`, in the order of their first nodes.
+    pub fn find<'a>(nodes: &Nodes, stencils: impl Iterator<Item = &'a [Point]>) -> Vec<Self> {
+        let mut parents: Vec<usize> = (0..nodes.len()).collect();
+        let mut attachments = Vec::new();
+        for stencil in stencils {
+            let mut joined = stencil.iter().flat_map(|&point| nodes.weights(point));
+            let Some((first, _)) = joined.next() else { continue };
+            for (node, _) in joined {
+                let (a, b) = (root(&mut parents, first), root(&mut parents, node));
+                parents[a.max(b)] = a.min(b);
+            }
+            let places = stencil.iter().filter(|point| !matches!(point, Point::Node(_)));
+            attachments.extend(places.map(|&place| (first, place)));
+        }
+
+        let mut pieces: Vec<Self> = parents.iter().map(|_| Self::default()).collect();
+        for node in 0..nodes.len() {
+            pieces[root(&mut parents, node)].nodes.push(node);
+        }
+        for (node, place) in attachments {
+            pieces[root(&mut parents, node)].places.push(place);
+        }
+        pieces.retain(|piece| !piece.nodes.is_empty());
+        pieces
+    }
+
+    /// The diagonal of its bounding box, in m.
+    pub fn size(&self, pose: &Pose) -> f64 {
+        let points = self.nodes.iter().map(|&node| node.into()).chain(self.places.iter().copied());
+        extent(points.map(|point| pose.position(point)))
+    }
+
+    /// Its mass, in kg.
+    pub fn mass(&self, nodes: &Nodes) -> f64 {
+        self.nodes.iter().map(|&node| nodes.masses()[node]).sum()
+    }
+
+    /// The sum of `per_node` over the piece, along the axes on which none of its nodes is fixed.
+    pub fn free_sum(&self, nodes: &Nodes, per_node: &[Vec3]) -> Vec3 {
+        let sum = self.nodes.iter().map(|&node| per_node[node]).sum();
+        self.nodes.iter().fold(sum, |sum, &node| nodes.free_part(node, sum))
+    }
+}
+
+/// The first node of the set of `node`. A parent is never after its child, so the walk ends.
+fn root(parents: &mut [usize], mut node: usize) -> usize {
+    while parents[node] != node {
+        parents[node] = parents[parents[node]];
+        node = parents[node];
+    }
+    node
+}

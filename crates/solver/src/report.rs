@@ -1,0 +1,176 @@
+//! What a step did, while it runs and afterwards.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+/// Sees each Newton iteration, and cancels the step by returning `Break`.
+pub type Observer<'a> = &'a mut dyn FnMut(&Iteration) -> ControlFlow<()>;
+
+/// One finished Newton iteration.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Iteration {
+    /// Its number within the step, from 1.
+    pub number: usize,
+    /// The length of the part of the step being solved, in s: shorter after a halving.
+    pub dt: f64,
+    /// The largest unbalanced force on a free coordinate at its start, in N.
+    pub residual: f64,
+    /// The largest change of velocity that Newton asked for, in m/s.
+    pub correction: f64,
+    /// The multiple of the Newton move that the search took.
+    pub step_size: f64,
+}
+
+/// Why the solver stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The tolerances were met.
+    #[default]
+    Converged,
+    /// The forces balance as well as rounding allows, but the tolerances ask for more. The step
+    /// is taken.
+    RoundingLimit,
+    /// The iterations ran out.
+    IterationLimit,
+    /// No move along the Newton direction lowered the objective.
+    SearchFailed,
+    /// The matrix could not be factorised, or gave a direction that is not finite.
+    Singular,
+    /// A term still asked to be refreshed when the rounds ran out.
+    RoundLimit,
+    /// An element's energy or derivatives were NaN or infinite.
+    NotFinite,
+}
+
+impl Stop {
+    pub(crate) fn is_solved(self) -> bool {
+        matches!(self, Stop::Converged | Stop::RoundingLimit)
+    }
+
+    pub(crate) fn remedy(self) -> &'static str {
+        match self {
+            Stop::SearchFailed => "check the derivatives of your terms, or take shorter steps",
+            Stop::RoundLimit => "raise max_rounds, or take shorter steps",
+            Stop::Singular | Stop::NotFinite => "narrow the range of masses and stiffnesses",
+            _ => {
+                "make sure that the node has mass or support, raise max_iterations, \
+                  or take shorter steps"
+            }
+        }
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Stop::Converged => "converged",
+            Stop::RoundingLimit => "stopped at rounding level, short of the tolerance",
+            Stop::IterationLimit => "ran out of iterations",
+            Stop::SearchFailed => "found no move that lowers the energy",
+            Stop::Singular => "met a singular matrix",
+            Stop::RoundLimit => "ran out of rounds before every term had settled",
+            Stop::NotFinite => "met an energy that is not finite",
+        })
+    }
+}
+
+/// The potential energy of one term.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TermEnergy {
+    /// The term's name.
+    pub name: String,
+    /// Its energy, in J.
+    pub energy: f64,
+}
+
+/// Wall-clock time by phase. The phases do not overlap, and sum to a little less than the total.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Planning the matrix and its factor, when the pattern is new.
+    pub analysis: Duration,
+    /// Evaluating derivatives and summing them into the gradient and the matrix.
+    pub assembly: Duration,
+    /// Cholesky factorisations.
+    pub factorisation: Duration,
+    /// Triangular solves, those of the search included.
+    pub solve: Duration,
+    /// Evaluating elements at trial points.
+    pub search: Duration,
+    /// The derivative check, when it is on.
+    pub check: Duration,
+    /// The whole step.
+    pub total: Duration,
+}
+
+/// Runs `work`, and adds its time to `phase`.
+pub(crate) fn timed<T>(phase: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    *phase += start.elapsed();
+    result
+}
+
+/// The account of one step. Work counts include attempts that failed.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct StepReport {
+    /// Why the solver stopped: of the parts of a halved step, the worst.
+    pub stop: Stop,
+    /// For each time that the step or a part of it was halved, why.
+    pub halvings: Vec<Stop>,
+    /// Minimisations: one, unless the step was halved or a term asked to be refreshed.
+    pub rounds: usize,
+    /// Newton iterations.
+    pub iterations: usize,
+    /// Symbolic analyses: none while the pattern stays the same.
+    pub analyses: usize,
+    /// Cholesky factorisations.
+    pub factorisations: usize,
+    /// Solves with a factor.
+    pub solves: usize,
+    /// The largest unbalanced force on a free coordinate at the end, in N.
+    pub residual: f64,
+    /// The largest change of velocity that the last Newton iteration asked for, in m/s.
+    pub correction: f64,
+    /// The kinetic energy at the end, in J.
+    pub kinetic_energy: f64,
+    /// The energy of each term at the end, in the order the terms were added.
+    pub energies: Vec<TermEnergy>,
+    /// Where the time went.
+    pub timings: Timings,
+}
+
+impl StepReport {
+    /// Whether every part of the step met the tolerances.
+    pub fn converged(&self) -> bool {
+        self.stop == Stop::Converged
+    }
+
+    /// Kinetic plus potential energy at the end, in J.
+    pub fn total_energy(&self) -> f64 {
+        self.kinetic_energy + self.energies.iter().map(|term| term.energy).sum::<f64>()
+    }
+}
+
+impl fmt::Display for StepReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stop, iterations, factorisations, residual, .. } = self;
+        let milliseconds = 1e3 * self.timings.total.as_secs_f64();
+        write!(
+            f,
+            "{stop}: {iterations} iterations, {factorisations} factorisations, \
+             residual {residual:.1e} N, {milliseconds:.0} ms"
+        )?;
+        match self.halvings.first() {
+            Some(reason) => {
+                write!(f, "; in {} parts, as the whole {reason}", self.halvings.len() + 1)
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! How closely a step is solved, and how much work it may take.
+
+use tautcloth_core::{BadValue, Error};
+
+/// The variant of Newton's method. Both solve the same equations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Carries each element's stress between iterations and searches along a curve. Its work
+    /// hardly grows with stiffness.
+    #[default]
+    CarriedStress,
+    /// Projected Newton with a straight backtracking search: the baseline. It slows as the scene
+    /// stiffens, and may need a higher [`Settings::max_iterations`].
+    Textbook,
+}
+
+/// The solver's settings. They are checked at the start of each step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The variant of Newton's method.
+    pub method: Method,
+    /// A step has converged when Newton would change no node's velocity by more than this, in
+    /// m/s. The default is 1e-3.
+    pub tolerance: f64,
+    /// Nor may Newton move a node by more than this fraction of the size of its own object,
+    /// which is what decides for long steps and small scenes. The default is 1e-4.
+    pub size_tolerance: f64,
+    /// The most Newton iterations of one minimisation. The default is 500.
+    pub max_iterations: usize,
+    /// The most minimisations in a step, for terms that ask to be refreshed. The default is 50.
+    pub max_rounds: usize,
+    /// How many times over a step that fails may be halved, at most 20. The default is 6, so the
+    /// shortest part is a 64th of the step.
+    pub max_halvings: u32,
+    /// Whether to check every derivative of the objective before each step. It is off by default.
+    pub check_derivatives: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            method: Method::default(),
+            tolerance: 1e-3,
+            size_tolerance: 1e-4,
+            max_iterations: 500,
+            max_rounds: 50,
+            max_halvings: 6,
+            check_derivatives: false,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let Self { max_iterations, max_rounds, max_halvings, .. } = *self;
+        BadValue::positive("tolerance (m/s)", self.tolerance)
+            .and(BadValue::positive("size_tolerance", self.size_tolerance))
+            .and(BadValue::positive("max_iterations", max_iterations as f64))
+            .and(BadValue::positive("max_rounds", max_rounds as f64))
+            .and(BadValue::require(
+                max_halvings <= 20,
+                "max_halvings",
+                max_halvings.into(),
+                "at most 20",
+            ))
+            .map_err(|problem| problem.of("settings"))
+    }
+}

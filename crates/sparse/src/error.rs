@@ -1,0 +1,82 @@
+//! What can be wrong with a matrix or a solve. Rows and columns count from 0, as the caller gave
+//! them.
+
+use std::path::PathBuf;
+
+/// A fault in a sparse matrix or its use.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An entry lies outside the matrix.
+    #[error("entry ({row}, {column}) is outside a matrix of order {order}; indices count from 0")]
+    OutOfRange {
+        /// The entry's row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// The number of rows of the matrix.
+        order: usize,
+    },
+    /// An entry is NaN or infinite.
+    #[error("entry ({row}, {column}) is {value}; every entry must be finite")]
+    NotFinite {
+        /// The entry's row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// Its value.
+        value: f64,
+    },
+    /// The matrix differs from its transpose by more than rounding.
+    #[error(
+        "entry ({row}, {column}) is {lower:?} but ({column}, {row}) is {upper:?}; \
+         give both triangles of a symmetric matrix"
+    )]
+    NotSymmetric {
+        /// The row of the entry below the diagonal.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// Its value.
+        lower: f64,
+        /// The value across the diagonal.
+        upper: f64,
+    },
+    /// The factorisation met a pivot that is not positive.
+    #[error(
+        "the matrix is not positive definite: the pivot of row {row} is not positive; \
+         hold its free motions or raise its diagonal"
+    )]
+    NotPositiveDefinite {
+        /// The row of that pivot.
+        row: usize,
+    },
+    /// The matrix does not have the pattern that was analysed.
+    #[error("the matrix does not have the pattern that was analysed; analyse it first")]
+    DifferentPattern,
+    /// There is no factor to solve with.
+    #[error("there is no factor to solve with; factorise a positive definite matrix first")]
+    NotFactorised,
+    /// A vector does not fit the matrix.
+    #[error("the vector has {length} entries, but must have {order}, one for each row")]
+    WrongLength {
+        /// The length of the vector.
+        length: usize,
+        /// The number of rows of the matrix.
+        order: usize,
+    },
+    /// The matrix or its factor does not fit the index type or the memory.
+    #[error("a matrix of order {order} is too large to store or factorise; use a smaller one")]
+    TooLarge {
+        /// The number of rows of the matrix.
+        order: usize,
+    },
+    /// A file could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
+}

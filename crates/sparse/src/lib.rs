@@ -1,0 +1,14 @@
+//! Symmetric sparse matrices, their ordering and their Cholesky factorisation.
+//!
+//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
+//! stable API of its own.
+
+mod cholesky;
+mod error;
+mod exchange;
+mod matrix;
+mod ordering;
+
+pub use cholesky::Cholesky;
+pub use error::Error;
+pub use matrix::{MAX_ORDER, SymmetricMatrix};

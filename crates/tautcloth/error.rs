@@ -1,0 +1,71 @@
+//! The one error type that every other converts to.
+
+use std::fmt;
+
+use crate::{MeshError, Mismatch, ModelError, PictureError, StepError, sparse};
+
+/// A result whose error is [`Error`] unless it says otherwise.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Any failure of this library. The message names the culprit, its value and the remedy.
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A node, term, setting or derivative is wrong.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    /// A step could not be solved, or was cancelled.
+    #[error(transparent)]
+    Step(StepError),
+    /// A mesh or its file is wrong.
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    /// A sparse matrix or its use is wrong.
+    #[error(transparent)]
+    Sparse(#[from] sparse::Error),
+    /// A picture could not be written.
+    #[error(transparent)]
+    Picture(#[from] PictureError),
+    /// A handle names nothing in this simulation.
+    #[error("the handle's {what} is not in this simulation; it was removed, or belongs to another")]
+    StaleHandle {
+        /// `"term"` or `"cloth"`.
+        what: &'static str,
+    },
+    /// Threads could not be started.
+    #[error("cannot start {count} threads: {reason}; ask for fewer")]
+    Threads {
+        /// How many were asked for.
+        count: usize,
+        /// The system's reason.
+        reason: String,
+    },
+}
+
+impl Error {
+    /// The wrong derivative, if the derivative checker raised this error.
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        match self {
+            Error::Model(ModelError::WrongDerivative(mismatch)) => Some(mismatch),
+            _ => None,
+        }
+    }
+}
+
+/// A fault has one variant, whether or not a step found it.
+impl From<StepError> for Error {
+    fn from(error: StepError) -> Self {
+        match error {
+            StepError::Model(error) => Error::Model(error),
+            StepError::Sparse(error) => Error::Sparse(error),
+            other => Error::Step(other),
+        }
+    }
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,76 @@
+//! Stiff cloth and spring systems, simulated by minimising energy.
+//!
+//! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`]. Each
+//! [`step`](Simulation::step) is a backward Euler step, solved by Newton's method until it has
+//! converged, whatever the stiffness. Units are SI. Up is z, or y in a planar scene.
+//!
+//! ```
+//! use tautcloth::{Cloth, Gravity, Simulation};
+//!
+//! let mut sim = Simulation::new();
+//! sim.add_cloth(Cloth::grid([16, 16], [1.0, 1.0]).stiffness(1e6).fixed([0, 15]))?;
+//! sim.add(Gravity::earth())?;
+//! for _ in 0..10 {
+//!     let report = sim.step(1.0 / 30.0)?;
+//!     assert!(report.converged());
+//! }
+//! // The far corner is still in free fall.
+//! assert!((sim.nodes().positions()[255].z + 0.6).abs() < 0.01);
+//! # Ok::<(), tautcloth::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Make cloth | [`Cloth`], [`Mesh`] |
+//! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Nodes::fix`] |
+//! | Write an energy | [`Formula`], [`Energy`], [`Elastic`], [`Term`] |
+//! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
+//! | Control the solver | [`Settings`], [`StepReport`], [`with_threads`] |
+//! | Make pictures | [`Film`], [`View`] |
+//! | Solve sparse systems | [`sparse`] |
+
+mod cloth;
+mod error;
+mod film;
+mod simulation;
+mod terms;
+mod threads;
+
+pub use cloth::{Cloth, ClothHandle, Warning};
+pub use error::{Error, Result};
+pub use film::Film;
+pub use simulation::Simulation;
+pub use terms::Handle;
+pub use threads::with_threads;
+
+pub use tautcloth_core::{
+    Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, CheckReport, Convexity, Coordinates, Corners,
+    Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault, Formula,
+    Law, MAX_ARITY, MAX_NODES, Mat3, Mismatch, Nodes, Output, Point, Pose, Real, Refresh, Stage,
+    Strain, Term, Triplet, Vec3, Want, check_derivatives, evaluate,
+};
+pub use tautcloth_energy::{Force, Forces, Gravity, Hooke, Length, Pin, Pins, Spring, Springs};
+pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
+pub use tautcloth_render::{Colouring, Error as PictureError, View};
+pub use tautcloth_solver::Error as StepError;
+pub use tautcloth_solver::{Iteration, Method, Settings, StepReport, Stop, TermEnergy, Timings};
+
+pub use {nalgebra, nalgebra_sparse, sprs};
+
+/// Symmetric sparse matrices and the Cholesky solver that the stepper uses.
+///
+/// ```
+/// use tautcloth::sparse::{Cholesky, SymmetricMatrix};
+///
+/// let entries = [(0, 0, 2.0), (0, 1, -1.0), (1, 0, -1.0), (1, 1, 2.0)];
+/// let matrix = SymmetricMatrix::from_triplets(2, entries)?;
+/// let mut cholesky = Cholesky::analyse(&matrix)?;
+/// cholesky.factorise(&matrix)?;
+/// let mut x = [0.0, 3.0];
+/// cholesky.solve(&mut x)?;
+/// assert!((x[0] - 1.0).abs() < 1e-12 && (x[1] - 2.0).abs() < 1e-12);
+/// # Ok::<(), tautcloth::Error>(())
+/// ```
+pub mod sparse {
+    pub use tautcloth_sparse::{Cholesky, Error, MAX_ORDER, SymmetricMatrix};
+}

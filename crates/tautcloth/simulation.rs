@@ -1,0 +1,163 @@
+//! A scene and its clock.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use tautcloth_core::{Pose, Slots, evaluate_sum, validate};
+use tautcloth_solver::Stepper;
+
+use crate::sparse::SymmetricMatrix;
+use crate::terms::Terms;
+use crate::{
+    CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle, Iteration, Nodes, Result,
+    Settings, StepReport, Term, Want, check_derivatives,
+};
+
+/// Nodes, the terms that act on them, and the solver that moves them.
+///
+/// A new simulation has no forces at all: add [`Gravity`](crate::Gravity) like any other term.
+#[derive(Default)]
+pub struct Simulation {
+    pub(crate) nodes: Nodes,
+    pub(crate) terms: Terms,
+    pub(crate) cloths: Vec<ClothHandle>,
+    stepper: Stepper,
+}
+
+/// # Building a scene
+impl Simulation {
+    /// An empty scene in space.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty scene in the x-y plane, with two unknowns a node.
+    pub fn planar() -> Self {
+        Self { nodes: Nodes::planar(), ..Self::default() }
+    }
+
+    /// The nodes: their positions, velocities and masses.
+    pub fn nodes(&self) -> &Nodes {
+        &self.nodes
+    }
+
+    /// The nodes, to move, fix or release between steps.
+    pub fn nodes_mut(&mut self) -> &mut Nodes {
+        &mut self.nodes
+    }
+
+    /// Adds a node at rest at `position` (m) with `mass` (kg), and returns its number.
+    pub fn add_node(&mut self, position: impl Coordinates, mass: f64) -> Result<usize> {
+        Ok(self.nodes.add(position, mass)?)
+    }
+
+    /// Adds the nodes and springs of a cloth. Its vertices become the next nodes, in their order.
+    pub fn add_cloth(&mut self, cloth: Cloth) -> Result<ClothHandle> {
+        let handle = cloth.build(&mut self.nodes, &mut self.terms)?;
+        self.cloths.push(handle.clone());
+        Ok(handle)
+    }
+
+    /// Checks a term and adds it.
+    pub fn add<T: Term>(&mut self, term: T) -> Result<Handle<T>> {
+        validate(&term, &self.nodes)?;
+        Ok(self.terms.insert(term))
+    }
+
+    /// A term that was added.
+    pub fn term<T: Term>(&self, handle: Handle<T>) -> Result<&T> {
+        self.terms.get(handle)
+    }
+
+    /// A term, to change between steps. The next step checks it again.
+    pub fn term_mut<T: Term>(&mut self, handle: Handle<T>) -> Result<&mut T> {
+        self.terms.get_mut(handle)
+    }
+
+    /// Takes a term out.
+    pub fn remove<T: Term>(&mut self, handle: Handle<T>) -> Result<T> {
+        self.terms.remove(handle)
+    }
+}
+
+/// # Running it
+impl Simulation {
+    /// The solver's settings.
+    pub fn settings(&self) -> &Settings {
+        &self.stepper.settings
+    }
+
+    /// The solver's settings, to change.
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.stepper.settings
+    }
+
+    /// The sum of the steps taken, in s.
+    pub fn time(&self) -> f64 {
+        self.stepper.time()
+    }
+
+    /// Takes a backward Euler step of `dt` seconds.
+    ///
+    /// A step that does not converge is taken in halves, and its report says so. If that fails
+    /// too the result is an error, and after any error the simulation is as it was.
+    pub fn step(&mut self, dt: f64) -> Result<StepReport> {
+        self.step_observed(dt, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`step`](Self::step), showing each Newton iteration to `observer`. If that returns
+    /// `Break`, the step ends with [`StepError::Cancelled`](crate::StepError::Cancelled).
+    pub fn step_observed(
+        &mut self,
+        dt: f64,
+        mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        Ok(self.stepper.step(&mut self.nodes, &mut self.terms.list, dt, &mut observer)?)
+    }
+}
+
+/// # Looking at derivatives
+impl Simulation {
+    /// The wanted parts of the total potential energy. For one term, see
+    /// [`evaluate`](crate::evaluate).
+    pub fn evaluate(&self, want: Want) -> Result<Evaluation> {
+        let terms: Vec<&dyn Term> = self.terms.list.iter().map(Box::as_ref).collect();
+        terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
+        let (start, shift) = (Slots::positions(&self.nodes), Slots::zeros(&self.nodes));
+        Ok(evaluate_sum(&terms, &Pose::new(&self.nodes, &start, &shift), want)?)
+    }
+
+    /// The exact Hessian of the potential energy in N/m, numbered as in [`Evaluation`].
+    pub fn hessian(&self) -> Result<SymmetricMatrix> {
+        let Evaluation { size, hessian, .. } = self.evaluate(Want::HESSIAN)?;
+        Ok(SymmetricMatrix::from_triplets(size, hessian.unwrap_or_default())?)
+    }
+
+    /// The matrix that a step of `dt` seconds would factorise first, in N/m: mass over `dt²` plus
+    /// a positive semidefinite part of the Hessian. Its rows are the free coordinates, in order.
+    pub fn step_matrix(&self, dt: f64) -> Result<SymmetricMatrix> {
+        Ok(self.stepper.step_matrix(&self.nodes, &self.terms.list, dt)?)
+    }
+
+    /// Checks the derivatives of every term, as [`check_derivatives`] does for one.
+    pub fn check_derivatives(&self) -> Result<CheckReport> {
+        self.terms.list.iter().map(|term| Ok(check_derivatives(term.as_ref(), &self.nodes)?)).sum()
+    }
+
+    /// Checks the objective of a step of `dt` seconds: every term, the inertia, and the gradient
+    /// and matrix that the solver assembles from them.
+    pub fn check_step(&self, dt: f64) -> Result<CheckReport> {
+        Ok(self.stepper.check_step(&self.nodes, &self.terms.list, dt)?)
+    }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let terms: Vec<&str> = self.terms.list.iter().map(|term| term.name()).collect();
+        f.debug_struct("Simulation")
+            .field("time", &self.time())
+            .field("nodes", &self.nodes.len())
+            .field("terms", &terms)
+            .finish_non_exhaustive()
+    }
+}
