@@ -5,8 +5,8 @@ mod common;
 use common::*;
 use tautcloth::nalgebra::Vector3;
 use tautcloth::{
-    Axis, Cloth, Elements, Force, Formula, Gravity, Pin, Pins, Point, Real, Result, Simulation,
-    Spring, Springs, Stop, Vec3,
+    Axis, Cloth, Elements, Force, Formula, Gravity, Method, Pin, Pins, Point, Real, Result,
+    Simulation, Spring, Springs, Stop, Vec3,
 };
 
 /// Masses of 1 and 3 kg in one place, joined by a spring.
@@ -349,5 +349,58 @@ fn a_stale_stress_does_not_freeze_a_slackened_string() -> Result<()> {
     sim.add(Gravity::earth())?;
     run(&mut sim, 1, FRAME)?;
     assert_close(velocity(&sim, bead).z, -G * FRAME, 1e-3);
+    Ok(())
+}
+
+/// Each spring carries meganewtons, and the solver's matrix counts the tension but not the
+/// compression that cancels it. Together they are one spring of 2e7 N/m and 0.5 m.
+#[test]
+fn a_prestressed_rod_swings_like_any_other() -> Result<()> {
+    for method in [Method::CarriedStress, Method::Textbook] {
+        let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 0.0)])?;
+        sim.add(Springs::new([Spring::new(0, 1, 1e7, 0.3), Spring::new(0, 1, 1e7, 0.7)]))?;
+        sim.settings_mut().method = method;
+        // The baseline is allowed to fail, but not to pass off a frozen rod as converged.
+        let steps = (0..10).take_while(|_| sim.step(FRAME).is_ok()).count();
+        assert!(steps == 10 || method == Method::Textbook);
+        assert_near(position(&sim, 1), rigid_pendulum(0.5, steps, FRAME), 1e-3);
+    }
+    Ok(())
+}
+
+/// Stiffnesses over nine decades and masses over six, some nodes massless, some springs fighting.
+#[test]
+fn random_networks_converge_and_are_seldom_halved() -> Result<()> {
+    let mut halved = 0;
+    for seed in 0..300 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut sim = Simulation::new();
+        let count = random.usize(2..12);
+        for node in 0..count {
+            let mass = if random.f64() < 0.1 { 0.0 } else { 10_f64.powf(6.0 * random.f64() - 4.0) };
+            sim.add_node(random_vector(&mut random), mass)?;
+            sim.nodes_mut().set_velocity(node, random_vector(&mut random))?;
+            if random.f64() < 0.2 {
+                sim.nodes_mut().fix(node)?;
+            }
+        }
+        let mut springs = Springs::default();
+        for _ in 0..random.usize(1..2 * count) {
+            let a = random.usize(..count);
+            let b = (a + random.usize(1..count)) % count;
+            let mut spring = Spring::at_rest(sim.nodes(), a, b, 10_f64.powf(9.0 * random.f64()))?;
+            spring.rest_length *= if random.f64() < 0.2 { 1.5 * random.f64() } else { 1.0 };
+            springs.push(spring);
+        }
+        sim.add(springs)?;
+        sim.add(Gravity::earth())?;
+        let dt = 10_f64.powf(4.0 * random.f64() - 3.5);
+        for _ in 0..3 {
+            let report = sim.step(dt)?;
+            assert!(report.converged(), "seed {seed}: {report}");
+            halved += report.halvings.len();
+        }
+    }
+    assert!(halved <= 3, "{halved} halvings in 900 steps");
     Ok(())
 }

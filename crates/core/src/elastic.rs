@@ -153,12 +153,24 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Stressed for Elements<E, 
         }
     }
 
-    fn tautness(&self, pose: &Pose, run: Range<usize>, stress: &[f64], tautness: &mut [f64]) {
+    fn multiply(
+        &self,
+        pose: &Pose,
+        vector: &Pose,
+        run: Range<usize>,
+        stress: &[f64],
+        product: &mut [Vec3],
+    ) {
         for (e, element) in self.run(run) {
+            let (local, points) = (local(element, pose), element.points());
+            let jacobian = local.jacobian();
+            let stiffness = local.law.stiffness(&local.measured);
+            let material = spread(&jacobian, &(stiffness * rate(&jacobian, vector, points)));
             let stress = SVector::from_column_slice(&stress[e * M..][..M]);
-            let blocks = local(element, pose).convex_curvature(Some(stress));
-            for (i, tautness) in tautness[e * N..][..N].iter_mut().enumerate() {
-                *tautness = blocks[i][i].diagonal().max();
+            let geometric = local.strain.curvature(&local.at, &stress);
+            for (i, product) in product[e * N..][..N].iter_mut().enumerate() {
+                let parts = (0..N).map(|j| geometric[i][j] * vector.shift(points[j]));
+                *product = material[i] + parts.sum::<Vec3>();
             }
         }
     }
@@ -211,14 +223,11 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
 
     #[inline]
     fn convex_hessian(&self, carried: Option<SVector<f64, M>>) -> Blocks<N> {
-        self.add_material(self.convex_stiffness(), self.convex_curvature(carried))
-    }
-
-    #[inline]
-    fn convex_curvature(&self, carried: Option<SVector<f64, M>>) -> Blocks<N> {
+        let stiffness = self.convex_stiffness();
         // With no stiffness to magnify a false strain, the actual stress is the better guess.
-        let carried = carried.filter(|_| self.convex_stiffness() != SMatrix::<f64, M, M>::zeros());
-        self.strain.convex_curvature(&self.at, &carried.unwrap_or_else(|| self.stress()))
+        let carried = carried.filter(|_| stiffness != SMatrix::<f64, M, M>::zeros());
+        let stress = carried.unwrap_or_else(|| self.stress());
+        self.add_material(stiffness, self.strain.convex_curvature(&self.at, &stress))
     }
 
     #[inline]

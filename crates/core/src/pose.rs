@@ -30,6 +30,16 @@ impl Slots {
         }
     }
 
+    /// The sum of the dot products, point by point.
+    pub fn dot(&self, other: &Self) -> f64 {
+        self.iter().zip(other.iter()).map(|(a, b)| a.dot(b)).sum()
+    }
+
+    /// Sets this to `own · self + weight · other`.
+    pub fn mix(&mut self, own: f64, weight: f64, other: &Self) {
+        self.iter_mut().zip(other.iter()).for_each(|(a, b)| *a = own * *a + weight * b);
+    }
+
     /// Where the vector of `point` is kept.
     #[inline]
     pub fn index_of(nodes: &Nodes, point: Point) -> usize {

@@ -177,8 +177,16 @@ pub trait Stressed {
         forces: &mut [Vec3],
     );
 
-    /// Writes the largest diagonal entry of `G(stress)` at each point, in N/m.
-    fn tautness(&self, pose: &Pose, run: Range<usize>, stress: &[f64], tautness: &mut [f64]);
+    /// Writes `(JᵀKJ + Σ stress ∇²c) p` with nothing clamped, where `p` is the shift of `vector`.
+    /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
+    fn multiply(
+        &self,
+        pose: &Pose,
+        vector: &Pose,
+        run: Range<usize>,
+        stress: &[f64],
+        product: &mut [Vec3],
+    );
 }
 
 /// Checks that every element of `term` has distinct points that exist, and sound parameters.

@@ -128,7 +128,7 @@ impl Assembly {
     ) {
         let poses = [shift, trial, direction].map(|shift| objective.pose(shift));
         self.for_each_run(objective, |run, term| run.measure_overshoot(term, &poses, size));
-        self.sum_forces(objective, forces, |run| &run.overshoot);
+        self.sum_forces(objective, forces, |run| &run.forces);
     }
 
     /// Predicts the stresses after a whole move along `direction`.
@@ -142,19 +142,16 @@ impl Assembly {
         self.runs.iter_mut().for_each(|run| run.carry_stress(fraction));
     }
 
-    /// For each node, its sideways stiffness (N/m) under the carried and the predicted stresses.
-    pub fn tautness(&mut self, objective: &Objective, shift: &Slots, out: &mut [[f64; 2]]) {
-        let pose = objective.pose(shift);
-        self.for_each_run(objective, |run, term| run.measure_tautness(term, &pose));
-        self.per_node.sum_into(out, |_, sources| {
-            [0, 1].map(|which| {
-                let part = |source: &Source| {
-                    let tautness = self.runs[source.run()].tautness[which].get(source.slot());
-                    source.weight.powi(2) * tautness.unwrap_or(&0.0)
-                };
-                sources.iter().map(part).sum()
-            })
-        });
+    /// The product of `vector` and the Hessian with nothing clamped, under the predicted stresses.
+    pub fn multiply(
+        &mut self,
+        objective: &Objective,
+        [shift, vector]: [&Slots; 2],
+        product: &mut [Vec3],
+    ) {
+        let (pose, vector) = (objective.pose(shift), objective.pose(vector));
+        self.for_each_run(objective, |run, term| run.multiply(term, &pose, &vector));
+        self.sum_forces(objective, product, |run| &run.forces);
     }
 
     fn for_each_run(&mut self, objective: &Objective, work: impl Fn(&mut Run, &dyn Term) + Sync) {

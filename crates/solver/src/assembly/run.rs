@@ -29,6 +29,8 @@ pub(super) struct Run {
     elements: Range<usize>,
     /// The elements at the pose of the last [`evaluate`](Self::evaluate).
     pub base: Buffers,
+    /// `base.hessians` before their eigenvalues were clamped, if they were.
+    exact: Vec<Mat3>,
     finite: bool,
     /// How much rounding may have changed the sum of `base.values`, in J.
     noise: f64,
@@ -36,9 +38,8 @@ pub(super) struct Run {
     pub change: f64,
     pub carried: Vec<f64>,
     predicted: Vec<f64>,
-    pub overshoot: Vec<Vec3>,
-    /// Under the carried and the predicted stress.
-    pub tautness: [Vec<f64>; 2],
+    /// The result of the last overshoot or product, at each point of each element.
+    pub forces: Vec<Vec3>,
 }
 
 impl Run {
@@ -47,20 +48,19 @@ impl Run {
         (0..count).step_by(length).map(move |first| {
             let elements = first..count.min(first + length);
             let stress = vec![0.0; elements.len() * shape.components];
-            let stressed_points = if stress.is_empty() { 0 } else { elements.len() * shape.arity };
             Self {
                 term,
                 shape: Arc::clone(shape),
                 elements,
                 base: Buffers::default(),
+                exact: Vec::new(),
                 finite: true,
                 noise: 0.0,
                 scratch: Buffers::default(),
                 change: 0.0,
                 carried: stress.clone(),
                 predicted: stress,
-                overshoot: vec![Vec3::zeros(); stressed_points],
-                tautness: [0, 1].map(|_| vec![0.0; stressed_points]),
+                forces: Vec::new(),
             }
         })
     }
@@ -96,6 +96,7 @@ impl Run {
             (Some(Curvature::Exact), _) | (_, None) => {
                 self.base.evaluate(term, pose, elements, Want::ALL);
                 if curvature != Some(Curvature::Exact) && convexity != Convexity::Convex {
+                    self.exact.clone_from(&self.base.hessians);
                     for blocks in self.base.hessians.chunks_exact_mut(arity * arity) {
                         clamp_eigenvalues(blocks, arity, pose.nodes().dimension());
                     }
@@ -151,10 +152,29 @@ impl Run {
     }
 
     pub fn measure_overshoot(&mut self, term: &dyn Term, poses: &[Pose; 3], size: f64) {
+        self.forces.clear();
         if let Some(stressed) = term.stressed() {
             let ([pose, trial, direction], elements) = (poses, self.elements.clone());
-            stressed.overshoot(pose, trial, direction, size, elements, &mut self.overshoot);
+            self.forces.resize(self.points().len(), Vec3::zeros());
+            stressed.overshoot(pose, trial, direction, size, elements, &mut self.forces);
         }
+    }
+
+    /// Sets `forces` to the unclamped Hessian, under the predicted stress, times `vector`.
+    pub fn multiply(&mut self, term: &dyn Term, pose: &Pose, vector: &Pose) {
+        let mut forces = std::mem::take(&mut self.forces);
+        forces.clear();
+        forces.resize(self.points().len(), Vec3::zeros());
+        if let Some(stressed) = term.stressed() {
+            stressed.multiply(pose, vector, self.elements.clone(), &self.predicted, &mut forces);
+        } else {
+            let exact = if self.exact.is_empty() { &self.base.hessians } else { &self.exact };
+            for (slot, (block, [_, column])) in exact.iter().zip(self.hessian_blocks()).enumerate()
+            {
+                forces[slot / self.shape.arity] += block * vector.shift(column);
+            }
+        }
+        self.forces = forces;
     }
 
     pub fn predict_stress(&mut self, term: &dyn Term, pose: &Pose, direction: &Pose) {
@@ -166,14 +186,6 @@ impl Run {
     pub fn carry_stress(&mut self, fraction: f64) {
         for (carried, predicted) in self.carried.iter_mut().zip(&self.predicted) {
             *carried = (1.0 - fraction) * *carried + fraction * predicted;
-        }
-    }
-
-    pub fn measure_tautness(&mut self, term: &dyn Term, pose: &Pose) {
-        if let Some(stressed) = term.stressed() {
-            for (stress, out) in [&self.carried, &self.predicted].iter().zip(&mut self.tautness) {
-                stressed.tautness(pose, self.elements.clone(), stress, out);
-            }
         }
     }
 }

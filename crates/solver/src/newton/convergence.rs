@@ -1,15 +1,7 @@
 //! When to stop, and what may be claimed.
-//!
-//! The Newton move estimates the distance to the solution only if the matrix is about as stiff as
-//! the scene. Where a stale stress or rounding has stiffened it, the move is scaled back up before
-//! it is compared with the tolerances.
 
-use super::{Newton, Workspace};
-use crate::report::timed;
-use crate::{Method, Settings, Stop};
-
-/// How many times too stiff the matrix may be at a node before its move is distrusted.
-const TRUSTED_EXCESS: f64 = 2.0;
+use super::Newton;
+use crate::{Settings, Stop};
 
 /// How many roundings of a coordinate count as rounding level.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
@@ -17,12 +9,34 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 /// Iterations at rounding level without a new best, after which more cannot help.
 const PATIENCE: usize = 4;
 
+/// How many times the tolerances the refined move may be. The tolerances bound the factor's move,
+/// which falls short of the refined one by a small factor wherever cloth is in compression; the
+/// failures that the refined move is there to catch fall short by orders of magnitude.
+const REFINED_ALLOWANCE: f64 = 4.0;
+
 /// How near one iteration found itself to the solution.
 pub(super) struct Progress {
     /// The largest node move as a multiple of what the tolerances allow.
     error: f64,
+    pub worst_node: usize,
+    /// The largest node move over `dt`, in m/s.
+    pub correction: f64,
     /// Whether every force and every move is as small as rounding can explain.
     at_rounding_level: bool,
+}
+
+impl Progress {
+    pub fn is_within_tolerance(&self) -> bool {
+        self.error < 1.0
+    }
+
+    /// Takes the worse of this and what the refined direction shows.
+    pub fn weigh_in(&mut self, refined: &Self) {
+        if refined.error / REFINED_ALLOWANCE > self.error {
+            (self.error, self.worst_node) = (refined.error / REFINED_ALLOWANCE, refined.worst_node);
+        }
+        self.at_rounding_level &= refined.at_rounding_level;
+    }
 }
 
 /// Follows the iterations of one minimisation.
@@ -41,7 +55,7 @@ impl Watch {
             self.stalls += 1;
         }
         let stuck = step_size == 0.0;
-        if progress.error < 1.0 {
+        if progress.is_within_tolerance() {
             Some(Stop::Converged)
         } else if progress.at_rounding_level && (stuck || self.stalls >= PATIENCE) {
             Some(Stop::RoundingLimit)
@@ -52,53 +66,28 @@ impl Watch {
 }
 
 impl Newton<'_> {
-    pub(super) fn measure_progress(&mut self) -> Progress {
-        let largest = self.space.direction[..self.objective.nodes.len()].iter().map(|d| d.norm());
-        self.log.correction = largest.fold(0.0, f64::max) / self.dt;
-
-        // Stale stress can only make matters worse, so it is measured only if the move passes.
-        self.space.tautness.fill([0.0; 2]);
-        let progress = self.compare_moves();
-        if progress.error >= 1.0 || self.settings.method == Method::Textbook {
-            return progress;
-        }
-        let Workspace { assembly, shift, tautness, .. } = &mut *self.space;
-        timed(&mut self.log.timings.assembly, || {
-            assembly.tautness(self.objective, shift, tautness)
-        });
-        self.compare_moves()
-    }
-
-    fn compare_moves(&mut self) -> Progress {
+    /// Compares the move along the direction with the tolerances, node by node.
+    pub(super) fn measure_progress(&self) -> Progress {
         let Settings { tolerance, size_tolerance, .. } = *self.settings;
-        let (nodes, space) = (self.objective.nodes, &mut *self.space);
+        let space = &*self.space;
         let pose = self.objective.pose(&space.shift);
-        let mut progress = Progress { error: 0.0, at_rounding_level: true };
-        for piece in &space.pieces {
-            let inertia = self.objective.inertia.stiffness(piece.mass(nodes));
-            let inertia = inertia / piece.nodes.len() as f64;
-            // A piece without mass has no soft motion for rounding to hide.
-            let blur = if inertia > 0.0 { f64::EPSILON + space.system.shift() } else { 0.0 };
-            for &node in &piece.nodes {
-                let stiffness = space.system.stiffness(&space.assembly.unknowns, node);
-                let [carried, predicted] = space.tautness[node];
-                let excess = (inertia + carried + blur * stiffness) / (inertia + predicted);
-                let distance = space.direction[node].norm() * (excess / TRUSTED_EXCESS).max(1.0);
+        let mut progress =
+            Progress { error: 0.0, worst_node: 0, correction: 0.0, at_rounding_level: true };
+        for (node, &size) in space.sizes.iter().enumerate() {
+            let (distance, travelled) = (space.direction[node].norm(), space.shift[node].norm());
+            progress.correction = progress.correction.max(distance / self.dt);
 
-                let travelled = space.shift[node].norm();
-                let size = match space.sizes[node] {
-                    // A lone point has no size, so how far it moves stands in.
-                    0.0 => travelled + size_tolerance * tolerance * self.dt,
-                    size => size,
-                };
-                let rounding = ROUNDING * (pose.position(node.into()).amax() + travelled + size);
-                let allowed = (tolerance * self.dt).min((size_tolerance * size).max(rounding));
-                if distance / allowed > progress.error {
-                    (progress.error, space.worst_node) = (distance / allowed, node);
-                }
-                progress.at_rounding_level &= space.gradient[node].amax() <= stiffness * rounding
-                    && distance <= rounding + f64::EPSILON.sqrt() * size;
+            // A lone point has no size, so how far it moves stands in.
+            let size =
+                if size > 0.0 { size } else { travelled + size_tolerance * tolerance * self.dt };
+            let rounding = ROUNDING * (pose.position(node.into()).amax() + travelled + size);
+            let allowed = (tolerance * self.dt).min((size_tolerance * size).max(rounding));
+            if distance / allowed > progress.error {
+                (progress.error, progress.worst_node) = (distance / allowed, node);
             }
+            let force_floor = space.system.stiffness(&space.assembly.unknowns, node) * rounding;
+            progress.at_rounding_level &= space.gradient[node].amax() <= force_floor
+                && distance <= rounding + f64::EPSILON.sqrt() * size;
         }
         progress
     }

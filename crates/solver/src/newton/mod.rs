@@ -8,15 +8,19 @@
 
 mod convergence;
 mod drift;
+mod pace;
+mod refine;
 mod search;
 mod workspace;
+
+use tautcloth_core::Vec3;
 
 use crate::assembly::Curvature;
 use crate::objective::Objective;
 use crate::report::timed;
 use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
 use convergence::Watch;
-use tautcloth_core::Vec3;
+use pace::Pace;
 pub(crate) use workspace::Workspace;
 
 /// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
@@ -33,15 +37,24 @@ impl Newton<'_> {
     pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
         self.space.system.reset_shift();
         self.space.measure_pieces(self.objective);
-        let mut watch = Watch::default();
+        let (mut watch, mut pace) = (Watch::default(), Pace::default());
         for _ in 0..self.settings.max_iterations {
             self.linearise()?;
-            if !self.find_direction()? {
+            if !self.find_direction(pace.damping())? {
                 return Ok(Stop::Singular);
             }
-            let progress = self.measure_progress();
+            let mut progress = self.measure_progress();
+            self.log.correction = progress.correction;
+            if progress.is_within_tolerance() || pace.is_crawling() {
+                self.refine_direction()?;
+                progress.weigh_in(&self.measure_progress());
+            }
             let step_size = self.search()?;
-            let stop = watch.judge(&progress, step_size);
+            let stop = watch.judge(&progress, step_size).filter(|_| pace.damping() == 0.0);
+            if self.settings.method == Method::CarriedStress {
+                pace.learn(step_size, progress.is_within_tolerance());
+            }
+            self.space.worst_node = progress.worst_node;
 
             let solved = stop.is_some_and(Stop::is_solved);
             self.space.assembly.carry_stress(if solved { 1.0 } else { step_size.min(1.0) });
@@ -70,14 +83,14 @@ impl Newton<'_> {
         Ok(())
     }
 
-    /// Solves `H d = -g` and predicts the stresses `s + K J d`; false if `H` is singular.
-    fn find_direction(&mut self) -> Result<bool, Error> {
+    /// Solves `(H + damping a M) d = -g` and predicts the stresses `s + K J d`; false if `H` is singular.
+    fn find_direction(&mut self, damping: f64) -> Result<bool, Error> {
         let Workspace { assembly, system, shift, gradient, direction, sizes, .. } =
             &mut *self.space;
         let nodes = self.objective.nodes;
         let support = |node: usize, stiffness| match nodes.masses()[node] {
             0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
-            _ => 0.0,
+            mass => damping * self.objective.inertia.stiffness(mass),
         };
         if !system.factorise(&assembly.unknowns, support, self.log) {
             return Ok(false);

@@ -2,8 +2,6 @@
 
 use std::mem::swap;
 
-use tautcloth_core::Slots;
-
 use super::{Newton, Workspace};
 use crate::report::timed;
 use crate::{Error, Method};
@@ -18,7 +16,7 @@ const AMPLE: f64 = 0.4;
 const RESOLUTION: f64 = 1e-2;
 
 const MOST_BACKTRACKS: usize = 60;
-const MOST_PULL_BACKS: usize = 3;
+const MOST_PULL_BACKS: usize = 6;
 
 /// The step sizes beyond 1 that are worth another attempt.
 const LONGER: std::ops::RangeInclusive<f64> = 1.4..=8.0;
@@ -27,7 +25,7 @@ impl Newton<'_> {
     /// Moves the shift to a lower point and returns the step size, or zero if there is none.
     pub(super) fn search(&mut self) -> Result<f64, Error> {
         let Workspace { gradient, direction, .. } = &*self.space;
-        let slope: f64 = gradient.iter().zip(direction.iter()).map(|(g, d)| g.dot(d)).sum();
+        let slope = gradient.dot(direction);
         let mut size = self.allowed(1.0);
         for _ in 0..MOST_BACKTRACKS {
             if slope >= 0.0 || size == 0.0 {
@@ -93,7 +91,7 @@ impl Newton<'_> {
             assembly.overshoot(self.objective, [shift, trial, direction], size, candidate);
         });
         system.cancel(&assembly.unknowns, candidate, self.log)?;
-        candidate.iter_mut().zip(trial.iter()).for_each(|(pull, trial)| *pull += trial);
+        candidate.mix(1.0, 1.0, trial);
         candidate.follow_nodes(self.objective.nodes);
         Ok(())
     }
@@ -101,7 +99,8 @@ impl Newton<'_> {
     /// Sets the candidate to `size` along the straight direction.
     fn aim(&mut self, size: f64) {
         let Workspace { shift, direction, candidate, .. } = &mut *self.space;
-        combine(candidate, [(1.0, shift), (size, direction)]);
+        candidate.copy_from_slice(shift);
+        candidate.mix(1.0, size, direction);
     }
 
     /// The largest step size, up to `size`, that the terms allow along the straight direction.
@@ -114,19 +113,13 @@ impl Newton<'_> {
     fn assess(&mut self, promised: f64) -> f64 {
         let Workspace { assembly, shift, candidate, halfway, .. } = &mut *self.space;
         timed(&mut self.log.timings.search, || {
-            combine(halfway, [(0.5, shift), (0.5, candidate)]);
+            halfway.copy_from_slice(shift);
+            halfway.mix(0.5, 0.5, candidate);
             assembly.change(self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
         })
     }
 
     fn is_curved(&self) -> bool {
         self.settings.method == Method::CarriedStress && self.space.assembly.has_strains()
-    }
-}
-
-/// `out = a x + b y`.
-fn combine(out: &mut Slots, [(a, x), (b, y)]: [(f64, &Slots); 2]) {
-    for (out, (x, y)) in out.iter_mut().zip(x.iter().zip(y.iter())) {
-        *out = a * x + b * y;
     }
 }

@@ -3,6 +3,7 @@
 
 use tautcloth_core::Slots;
 
+use super::refine::Conjugate;
 use crate::assembly::{Assembly, Structure};
 use crate::linear::LinearSystem;
 use crate::objective::Objective;
@@ -20,7 +21,6 @@ pub(crate) struct Workspace {
     pub(super) pieces: Vec<Piece>,
     /// For each node, the size of its piece in m.
     pub(super) sizes: Vec<f64>,
-    pub(super) tautness: Vec<[f64; 2]>,
     pub(super) gradient: Slots,
     pub(super) direction: Slots,
     /// The search's point in hand, the point that might replace it, and its best point so far.
@@ -28,6 +28,7 @@ pub(crate) struct Workspace {
     pub(super) candidate: Slots,
     pub(super) best: Slots,
     pub(super) halfway: Slots,
+    pub(super) conjugate: Conjugate,
 }
 
 impl Workspace {
@@ -51,13 +52,13 @@ impl Workspace {
             system: LinearSystem::new(&assembly, old, log)?,
             pieces: Piece::find(nodes, assembly.stencils()),
             sizes: vec![0.0; nodes.len()],
-            tautness: vec![[0.0; 2]; nodes.len()],
             gradient: zeros(),
             direction: zeros(),
             trial: zeros(),
             candidate: zeros(),
             best: zeros(),
             halfway: zeros(),
+            conjugate: Conjugate::new(nodes),
             assembly,
         })
     }

@@ -1,0 +1,86 @@
+//! The direction that the unclamped Hessian `A` gives, by conjugate gradients on `A d = -g` with
+//! the factor in hand as preconditioner.
+//!
+//! The factorised matrix can be far stiffer than the scene: it leaves out compression that cancels
+//! tension, its carried stress may be stale, and rounding swamps soft directions beside very stiff
+//! ones. Its move is then short, and would pass for convergence. Such errors lie in few directions,
+//! which is where conjugate gradients are quick.
+
+use tautcloth_core::{Nodes, Slots};
+
+use super::{Newton, Workspace};
+use crate::Error;
+use crate::report::timed;
+
+const MOST_ROUNDS: usize = 8;
+
+/// The share of the first `gᵀH⁻¹g` that is as good as none. It is tiny because a slight force can
+/// go far along a direction that the factor takes for stiff.
+const SETTLED: f64 = 1e-14;
+
+/// A node without mass may be free to sit anywhere on a circle or a sphere. This share of its
+/// stiffness in every direction keeps rounding from sending it round.
+const MASSLESS_FLOOR: f64 = 1e-10;
+
+/// The vectors of the iteration. Forces are zero at places, so dot products run over the nodes.
+pub(super) struct Conjugate {
+    /// `g + A d`.
+    residual: Slots,
+    heading: Slots,
+    product: Slots,
+    preconditioned: Slots,
+}
+
+impl Conjugate {
+    pub fn new(nodes: &Nodes) -> Self {
+        let zeros = || Slots::zeros(nodes);
+        Self { residual: zeros(), heading: zeros(), product: zeros(), preconditioned: zeros() }
+    }
+}
+
+impl Newton<'_> {
+    /// Replaces the factor's direction by the refined one, and predicts the stresses for it.
+    pub(super) fn refine_direction(&mut self) -> Result<(), Error> {
+        let Workspace { assembly, system, shift, gradient, direction, conjugate, .. } =
+            &mut *self.space;
+        let Conjugate { residual, heading, product, preconditioned } = conjugate;
+        let masses = self.objective.nodes.masses();
+        residual.copy_from_slice(gradient);
+        heading.copy_from_slice(direction);
+        let first_descent = -residual.dot(heading);
+        let mut descent = first_descent;
+        for round in 1..=MOST_ROUNDS {
+            let phase = &mut self.log.timings.assembly;
+            timed(phase, || assembly.multiply(self.objective, [shift, heading], product));
+            for node in (0..masses.len()).filter(|&node| masses[node] == 0.0) {
+                let stiffness = system.stiffness(&assembly.unknowns, node);
+                product[node] += MASSLESS_FLOOR * stiffness * heading[node];
+            }
+            // Where the objective curves downward, the distance to the crest is still the scale
+            // of the move that remains.
+            let curvature = heading.dot(product);
+            let length = descent / curvature.abs();
+            if !(length.is_finite() && length > 0.0) {
+                break;
+            }
+            direction.mix(if round == 1 { 0.0 } else { 1.0 }, length, heading);
+            if curvature < 0.0 || round == MOST_ROUNDS {
+                break;
+            }
+
+            residual.mix(1.0, length, product);
+            preconditioned.copy_from_slice(residual);
+            system.cancel(&assembly.unknowns, preconditioned, self.log)?;
+            let next_descent = -residual.dot(preconditioned);
+            if next_descent < SETTLED * first_descent {
+                break;
+            }
+            heading.mix(next_descent / descent, 1.0, preconditioned);
+            heading.follow_nodes(self.objective.nodes);
+            descent = next_descent;
+        }
+        let phase = &mut self.log.timings.assembly;
+        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
+        Ok(())
+    }
+}
