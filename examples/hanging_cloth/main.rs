@@ -35,7 +35,11 @@ fn main() -> ExitCode {
 fn run(file: Option<&Path>) -> Result<(), Box<dyn std::error::Error>> {
     let cloth = match file {
         Some(file) => layout::hang(&Mesh::load_obj(file)?)?,
-        None => Cloth::grid([40, 40], [1.0, 1.0]).fixed([0, 39]),
+        // Held in from its corners, so that it falls into folds.
+        None => Cloth::grid([40, 40], [1.0, 1.0])
+            .shear_stiffness(3.0)
+            .bend_stiffness(1.0)
+            .fixed([5 * 40 + 9, 5 * 40 + 30]),
     };
     let mut sim = Simulation::new();
     let cloth = sim.add_cloth(cloth.stiffness(STIFFNESS))?;

@@ -52,7 +52,9 @@ impl Stop {
 
     pub(crate) fn remedy(self) -> &'static str {
         match self {
-            Stop::SearchFailed => "check the derivatives of your terms, and that the node has mass or support",
+            Stop::SearchFailed => {
+                "check the derivatives of your terms, and that the node has mass or support"
+            }
             Stop::RoundLimit => "raise max_rounds, or take shorter steps",
             Stop::Singular | Stop::NotFinite => "narrow the range of masses and stiffnesses",
             _ => {

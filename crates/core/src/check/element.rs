@@ -26,6 +26,9 @@ pub(super) struct Inspector<'a> {
     element: usize,
     points: Vec<Point>,
     displaced: bool,
+    /// The element's first fault in a Hessian. A wrong gradient can cause one, so it is reported
+    /// only if the gradient turns out right.
+    hessian_fault: Option<Error>,
     scratch: Buffers,
     report: CheckReport,
 }
@@ -54,6 +57,7 @@ impl<'a> Inspector<'a> {
             element: 0,
             points: Vec::new(),
             displaced: false,
+            hessian_fault: None,
             scratch: Buffers::default(),
             report: CheckReport::default(),
         }
@@ -86,7 +90,7 @@ impl<'a> Inspector<'a> {
         for &slot in &slots {
             self.shift[slot] = self.scrambled[slot];
         }
-        Ok(self.report)
+        self.hessian_fault.take().map_or(Ok(self.report), Err)
     }
 
     /// The shortest distance between two of the element's points that are apart.
@@ -136,13 +140,13 @@ impl<'a> Inspector<'a> {
     }
 
     fn check_claims(&mut self, claims: &Buffers, size: f64) -> Result<(), Error> {
-        self.check_symmetry(claims)?;
+        self.hessian_fault = self.hessian_fault.take().or_else(|| self.find_asymmetry(claims));
         let centre = self.read();
         (0..self.points.len() * self.dimension())
             .try_for_each(|coordinate| self.check_column(claims, &centre, coordinate, size))
     }
 
-    fn check_symmetry(&self, claims: &Buffers) -> Result<(), Error> {
+    fn find_asymmetry(&self, claims: &Buffers) -> Option<Error> {
         let coordinates = self.points.len() * self.dimension();
         let limit = SYMMETRY * largest_hessian_entry(claims);
         for (row, column) in (0..coordinates).flat_map(|i| (0..i).map(move |j| (i, j))) {
@@ -152,10 +156,10 @@ impl<'a> Inspector<'a> {
             let filled = sides.iter().all(|&(_, empty)| !empty);
             if filled && (values[0] - values[1]).abs() > limit {
                 let (point, axis) = self.locate(column);
-                return Err(self.mismatch(Fault::Asymmetry, point, axis, row + 1, values));
+                return Some(self.mismatch(Fault::Asymmetry, point, axis, row + 1, values));
             }
         }
-        Ok(())
+        None
     }
 
     /// Moves one coordinate, which tests one entry of the gradient and a column of the Hessian.
@@ -204,7 +208,11 @@ impl<'a> Inspector<'a> {
                         Some(row) if self.entry(claims, row, column).1 => Fault::MissingBlock,
                         Some(_) => Fault::Hessian,
                     };
-                    return Err(self.mismatch(fault, point, axis, entry, [given[entry], expected]));
+                    let error = self.mismatch(fault, point, axis, entry, [given[entry], expected]);
+                    if fault == Fault::Gradient {
+                        return Err(error);
+                    }
+                    self.hessian_fault.get_or_insert(error);
                 }
             }
         }

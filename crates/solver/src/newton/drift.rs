@@ -31,7 +31,10 @@ impl Newton<'_> {
         }
         trial.follow_nodes(nodes);
         // A guess that leaves the domain of a term is no error: Newton starts without it.
-        if loaded.is_empty() || assembly.evaluate(objective, trial, None, gradient).is_err() {
+        if loaded.is_empty()
+            || objective.step_limit(shift, trial) < 1.0
+            || assembly.evaluate(objective, trial, None, gradient).is_err()
+        {
             return Ok(());
         }
 

@@ -1,0 +1,7 @@
+//! The derivative-check suite: every term passes it, and planted faults do not.
+
+mod built_in;
+#[path = "../common/mod.rs"]
+mod common;
+mod planted;
+mod user_terms;

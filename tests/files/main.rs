@@ -1,0 +1,8 @@
+//! Meshes in, cloth made of them, and frames and pictures out.
+
+mod cloth;
+#[path = "../common/mod.rs"]
+mod common;
+mod obj;
+mod pictures;
+mod real_meshes;

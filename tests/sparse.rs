@@ -1,0 +1,111 @@
+//! The sparse matrix and its Cholesky solver, against dense and third-party arithmetic.
+
+mod common;
+
+use common::*;
+use tautcloth::nalgebra::{DMatrix, DVector};
+use tautcloth::sparse::{Cholesky, Error, SymmetricMatrix};
+use tautcloth::{Result, Triplet, Want};
+
+/// A random graph's Laplacian plus the identity, with repeated entries.
+fn random_triplets(random: &mut fastrand::Rng, order: usize) -> Vec<Triplet> {
+    let mut triplets: Vec<Triplet> = (0..order).map(|row| (row, row, 1.0)).collect();
+    for _ in 0..random.usize(..=3 * order) {
+        let (a, b, weight) = (random.usize(..order), random.usize(..order), random.f64());
+        triplets.extend([(a, a, weight), (b, b, weight), (a, b, -weight), (b, a, -weight)]);
+    }
+    random.shuffle(&mut triplets);
+    triplets
+}
+
+fn dense(order: usize, triplets: impl IntoIterator<Item = Triplet>) -> DMatrix<f64> {
+    let mut matrix = DMatrix::zeros(order, order);
+    triplets.into_iter().for_each(|(row, column, value)| matrix[(row, column)] += value);
+    matrix
+}
+
+#[test]
+fn solves_agree_with_dense_elimination() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(6);
+    for order in (1..30).chain([150, 300, 500]) {
+        let triplets = random_triplets(&mut random, order);
+        let matrix = SymmetricMatrix::from_triplets(order, triplets.clone())?;
+        let right = DVector::from_fn(order, |_, _| random.f64());
+        let mut solution = right.clone();
+        let mut cholesky = Cholesky::analyse(&matrix)?;
+        cholesky.factorise(&matrix)?;
+        cholesky.solve(solution.as_mut_slice())?;
+        let product = DVector::from_vec(matrix.multiply(solution.as_slice())?);
+        assert_close((product - &right).amax(), 0.0, 1e-12);
+        assert_close(
+            (solution - dense(order, triplets).lu().solve(&right).unwrap()).amax(),
+            0.0,
+            1e-12,
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bad_pivot_is_named_in_the_callers_numbering_and_the_solver_survives() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(7);
+    for order in [1, 2, 5, 40, 400] {
+        let diagonal = (0..order).map(|row| (row, row, 1.0)).collect();
+        for mut triplets in [diagonal, random_triplets(&mut random, order)] {
+            let sound = SymmetricMatrix::from_triplets(order, triplets.clone())?;
+            let bad = random.usize(..order);
+            triplets.push((bad, bad, -1e3));
+            let mut cholesky = Cholesky::analyse(&sound)?;
+            let outcome = cholesky.factorise(&SymmetricMatrix::from_triplets(order, triplets)?);
+            assert!(matches!(outcome, Err(Error::NotPositiveDefinite { row }) if row == bad));
+            assert!(matches!(cholesky.solve(&mut vec![0.0; order]), Err(Error::NotFactorised)));
+            cholesky.factorise(&sound)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn bad_matrices_are_refused() -> Result<()> {
+    let build = |triplets: &[Triplet]| SymmetricMatrix::from_triplets(2, triplets.to_vec());
+    assert_refused(build(&[(2, 0, 1.0)]), &["(2, 0)", "order 2"]);
+    assert_refused(build(&[(1, 1, f64::NAN)]), &["(1, 1)", "NaN"]);
+    assert_refused(build(&[(1, 0, 3.0)]), &["(1, 0) is 3.0", "both triangles"]);
+    assert_refused(SymmetricMatrix::from_triplets(usize::MAX, []), &["too large"]);
+
+    let mut cholesky = Cholesky::analyse(&build(&[(0, 0, 1.0)])?)?;
+    assert_refused(cholesky.factorise(&build(&[(0, 0, 1.0)])?), &["row 1"]);
+    assert_refused(cholesky.factorise(&build(&[(1, 1, 1.0)])?), &["pattern"]);
+    assert_refused(cholesky.solve(&mut [0.0; 3]), &["3 entries", "must have 2"]);
+    Ok(())
+}
+
+/// Numbered row by row, the net's band is two rows of nodes wide, and its factor fills the band.
+#[test]
+fn nested_dissection_beats_the_band() -> Result<()> {
+    let matrix = net(96, 1e4)?.step_matrix(FRAME)?;
+    let band = matrix.order() * 3 * 2 * 96;
+    assert!(2 * Cholesky::analyse(&matrix)?.factor_entries() < band);
+    Ok(())
+}
+
+#[test]
+fn the_hessian_converts_and_writes_without_loss() -> Result<()> {
+    let mut sim = net(4, 1e4)?;
+    run(&mut sim, 5, FRAME)?;
+    let hessian = sim.hessian()?;
+    let expected = dense(48, hessian.triplets());
+    let summed = dense(48, sim.evaluate(Want::HESSIAN)?.hessian.unwrap());
+    assert_close((summed - &expected).amax(), 0.0, 1e-10);
+
+    assert_eq!(DMatrix::from(&hessian.to_nalgebra()), expected);
+    assert_eq!(dense(48, hessian.to_sprs().iter().map(|(&x, (i, j))| (i, j, x))), expected);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("hessian.mtx");
+    hessian.save_matrix_market(&path)?;
+    let read = tautcloth::sprs::io::read_matrix_market::<f64, usize, _>(&path).unwrap();
+    assert_eq!(dense(48, read.triplet_iter().map(|(&x, (i, j))| (i, j, x))), expected);
+    assert_refused(hessian.save_matrix_market(path.join("x")), &["cannot write", "hessian.mtx"]);
+    Ok(())
+}
