@@ -12,14 +12,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     sim.add_cloth(bed.area_density(2.0).stiffness(1e5).shear_stiffness(300.0).bend_stiffness(5.0))?;
     sim.add(Gravity::earth())?;
 
-    // A fan of ropes from each end of the bed to a hook.
+    // Each end of the bed has a bar to spread it, and a fan of ropes to a hook.
+    let mut bars = Springs::default().named("bars");
     let mut ropes = Springs::default().named("ropes");
     for (column, x) in [(0, -1.5), (COLUMNS - 1, 1.5)] {
+        bars.push(Spring::at_rest(sim.nodes(), column, (ROWS - 1) * COLUMNS + column, 1e8)?);
         let hook = sim.nodes_mut().add_anchor([x, 0.0, 0.3])?;
         for row in (0..ROWS).step_by(2) {
             ropes.push(Spring::at_rest(sim.nodes(), hook, row * COLUMNS + column, 1e6)?);
         }
     }
+    sim.add(bars)?;
     let ropes = sim.add(ropes)?;
 
     let under_body = |&node: &usize| {

@@ -5,8 +5,8 @@ mod common;
 use common::*;
 use tautcloth::nalgebra::Vector3;
 use tautcloth::{
-    Axis, Cloth, Elements, Force, Formula, Gravity, Method, Pin, Pins, Point, Real, Result,
-    Simulation, Spring, Springs, Stop, Vec3,
+    Axis, Cloth, Elements, Force, Formula, Gravity, Pin, Pins, Point, Real, Result, Simulation,
+    Spring, Springs, Stop, Vec3,
 };
 
 /// Masses of 1 and 3 kg in one place, joined by a spring.
@@ -356,15 +356,10 @@ fn a_stale_stress_does_not_freeze_a_slackened_string() -> Result<()> {
 /// compression that cancels it. Together they are one spring of 2e7 N/m and 0.5 m.
 #[test]
 fn a_prestressed_rod_swings_like_any_other() -> Result<()> {
-    for method in [Method::CarriedStress, Method::Textbook] {
-        let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 0.0)])?;
-        sim.add(Springs::new([Spring::new(0, 1, 1e7, 0.3), Spring::new(0, 1, 1e7, 0.7)]))?;
-        sim.settings_mut().method = method;
-        // The baseline is allowed to fail, but not to pass off a frozen rod as converged.
-        let steps = (0..10).take_while(|_| sim.step(FRAME).is_ok()).count();
-        assert!(steps == 10 || method == Method::Textbook);
-        assert_near(position(&sim, 1), rigid_pendulum(0.5, steps, FRAME), 1e-3);
-    }
+    let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 0.0)])?;
+    sim.add(Springs::new([Spring::new(0, 1, 1e7, 0.3), Spring::new(0, 1, 1e7, 0.7)]))?;
+    run(&mut sim, 10, FRAME)?;
+    assert_near(position(&sim, 1), rigid_pendulum(0.5, 10, FRAME), 1e-4);
     Ok(())
 }
 

@@ -74,3 +74,12 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 pub mod sparse {
     pub use tautcloth_sparse::{Cholesky, Error, MAX_ORDER, SymmetricMatrix};
 }
+
+/// Compiles and runs the snippets of the README and the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/cloth.md")]
+#[doc = include_str!("../../docs/derivatives.md")]
+#[doc = include_str!("../../docs/solver.md")]
+#[doc = include_str!("../../docs/terms.md")]
+struct Manual;

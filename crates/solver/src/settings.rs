@@ -10,8 +10,8 @@ pub enum Method {
     /// hardly grows with stiffness.
     #[default]
     CarriedStress,
-    /// Projected Newton with a straight backtracking search: the baseline. It slows as the scene
-    /// stiffens, and may need a higher [`Settings::max_iterations`].
+    /// Projected Newton with a straight backtracking search, as a baseline. It slows as the scene
+    /// stiffens, and trusts any short move, so it can stop early where compression cancels tension.
     Textbook,
 }
 

@@ -3,10 +3,14 @@
 //! The coordinates of one node have the same neighbours, so they are found and ordered as one
 //! vertex. That makes the graph nine times smaller, and keeps them together in supernodes.
 
-use feral_metis::{CscPattern, metis_order};
+use feral_metis::{CscPattern, MetisOptions, metis_order_full};
 
 use crate::Error;
 use crate::matrix::Pattern;
+
+/// Parts of fewer nodes are ordered by minimum degree. That does not see their borders, so on cloth
+/// the default of 200 makes the factor up to a tenth larger.
+const SMALLEST_DISSECTED: u32 = 16;
 
 /// For each place in the order of elimination, the row that goes there.
 pub(crate) fn nested_dissection(pattern: &Pattern) -> Result<Vec<usize>, Error> {
@@ -31,7 +35,8 @@ pub(crate) fn nested_dissection(pattern: &Pattern) -> Result<Vec<usize>, Error> 
         starts.push(i32::try_from(adjacent.len()).map_err(|_| too_large())?);
     }
     let graph = CscPattern::new(starts.len() - 1, &starts, &adjacent).ok_or_else(too_large)?;
-    let sequence = metis_order(&graph).map_err(|_| too_large())?;
+    let options = MetisOptions { nd_to_amd_switch: SMALLEST_DISSECTED, ..MetisOptions::default() };
+    let (sequence, ..) = metis_order_full(&graph, &options).map_err(|_| too_large())?;
     let rows_of = |node: i32| first_rows[node as usize]..first_rows[node as usize + 1];
     Ok(sequence.into_iter().flat_map(rows_of).collect())
 }

@@ -37,6 +37,7 @@ impl Newton<'_> {
     pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
         self.space.system.reset_shift();
         self.space.measure_pieces(self.objective);
+        let safeguarded = self.settings.method == Method::CarriedStress;
         let (mut watch, mut pace) = (Watch::default(), Pace::default());
         for _ in 0..self.settings.max_iterations {
             self.linearise()?;
@@ -45,13 +46,13 @@ impl Newton<'_> {
             }
             let mut progress = self.measure_progress();
             self.log.correction = progress.correction;
-            if progress.is_within_tolerance() || pace.is_crawling() {
+            if safeguarded && (progress.is_within_tolerance() || pace.is_crawling()) {
                 self.refine_direction()?;
                 progress.weigh_in(&self.measure_progress());
             }
             let step_size = self.search()?;
             let stop = watch.judge(&progress, step_size).filter(|_| pace.damping() == 0.0);
-            if self.settings.method == Method::CarriedStress {
+            if safeguarded {
                 pace.learn(step_size, progress.is_within_tolerance());
             }
             self.space.worst_node = progress.worst_node;
