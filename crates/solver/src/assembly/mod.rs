@@ -93,7 +93,8 @@ impl Assembly {
 
     /// The energy of one term.
     pub fn energy(&self, term: usize) -> f64 {
-        let runs = self.runs.iter().filter(|run| run.term == term);
+        let first = self.runs.partition_point(|run| run.term < term);
+        let runs = self.runs[first..].iter().take_while(|run| run.term == term);
         runs.flat_map(|run| &run.base.values).fold(0.0, |sum, value| sum + value)
     }
 
