@@ -129,16 +129,6 @@ fn a_heavy_mass_hangs_from_light_ones_with_the_right_tension() -> Result<()> {
     Ok(())
 }
 
-/// Backward Euler for a rod: the free flight, taken back to the circle along its radius.
-fn rigid_pendulum(length: f64, steps: usize, dt: f64) -> Vec3 {
-    let (mut position, mut velocity) = (length * Vec3::x(), Vec3::zeros());
-    for _ in 0..steps {
-        let next = length * (position + dt * (velocity - dt * G * Vec3::z())).normalize();
-        (position, velocity) = (next, (next - position) / dt);
-    }
-    position
-}
-
 #[test]
 fn a_heavy_mass_swings_freely_on_a_light_joint() -> Result<()> {
     let mut sim = chain([0.5, 0.0, 0.0], &[(1e-6, 1e12), (1e3, 1e12)])?;
@@ -157,22 +147,6 @@ fn a_very_stiff_spring_beside_a_soft_one_swings_as_a_rod() -> Result<()> {
         run(&mut sim, steps, dt)?;
         assert_near(position(&sim, 1), rigid_pendulum(0.5, steps, dt), 1e-5);
         assert_close(sim.nodes().distance(1, 2)?, 0.5, 1e-5);
-    }
-    Ok(())
-}
-
-#[test]
-fn a_stiffness_beyond_double_precision_is_right_or_says_that_it_is_not() -> Result<()> {
-    for exponent in 14..=30 {
-        let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 10_f64.powi(exponent))])?;
-        let whole = |sim: &mut Simulation| {
-            sim.step(FRAME).is_ok_and(|report| report.converged() && report.halvings.is_empty())
-        };
-        let steps = (0..10).take_while(|_| whole(&mut sim)).count();
-        let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 10_f64.powi(exponent))])?;
-        run(&mut sim, steps, FRAME)?;
-        assert_near(position(&sim, 1), rigid_pendulum(0.5, steps, FRAME), 1e-3);
-        assert!(exponent > 16 || steps == 10, "1e{exponent} N/m took {steps} steps");
     }
     Ok(())
 }
@@ -332,34 +306,6 @@ fn a_tolerance_below_rounding_is_its_own_outcome() -> Result<()> {
     }
     run(&mut twin, 10, FRAME)?;
     assert_near(position(&sim, 2), position(&twin, 2), 1e-9);
-    Ok(())
-}
-
-/// The string's carried tension makes the bead seem a million times stiffer than it now is.
-#[test]
-fn a_stale_stress_does_not_freeze_a_slackened_string() -> Result<()> {
-    let mut sim = Simulation::new();
-    let bead = sim.add_node([0.0; 3], 1.0)?;
-    let posts = [-1.0, 1.0].map(|x| sim.nodes_mut().add_anchor([x, 0.0, 0.0]).unwrap());
-    let string = sim.add(Springs::new(posts.map(|post| Spring::new(post, bead, 1e9, 0.5))))?;
-    run(&mut sim, 1, FRAME)?;
-    for spring in sim.term_mut(string)?.iter_mut() {
-        (spring.stiffness, spring.rest_length) = (1.0, 1.0);
-    }
-    sim.add(Gravity::earth())?;
-    run(&mut sim, 1, FRAME)?;
-    assert_close(velocity(&sim, bead).z, -G * FRAME, 1e-3);
-    Ok(())
-}
-
-/// Each spring carries meganewtons, and the solver's matrix counts the tension but not the
-/// compression that cancels it. Together they are one spring of 2e7 N/m and 0.5 m.
-#[test]
-fn a_prestressed_rod_swings_like_any_other() -> Result<()> {
-    let mut sim = chain([0.5, 0.0, 0.0], &[(1.0, 0.0)])?;
-    sim.add(Springs::new([Spring::new(0, 1, 1e7, 0.3), Spring::new(0, 1, 1e7, 0.7)]))?;
-    run(&mut sim, 10, FRAME)?;
-    assert_near(position(&sim, 1), rigid_pendulum(0.5, 10, FRAME), 1e-4);
     Ok(())
 }
 

@@ -108,6 +108,7 @@ fn the_net_takes_the_same_work_at_any_stiffness() -> Result<()> {
         let mut sim = net(32, stiffness)?;
         let reports = run(&mut sim, 30, FRAME)?;
         let mean = mean_factorisations(&reports);
+        println!("{stiffness:e} N/m: {mean:.1} factorisations a step");
         assert!(mean <= 13.0, "{mean} factorisations a step at {stiffness:e} N/m");
         assert_eq!(reports.iter().map(|report| report.analyses).sum::<usize>(), 1);
         let miss = sim.nodes().centre_of_mass().unwrap() - Vec3::from(centre);

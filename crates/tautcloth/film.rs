@@ -1,11 +1,12 @@
 //! Records what a simulation looks like, and writes it as pictures.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tautcloth_render::{Drawing, Line, Surface, save_gif, save_png};
 
-use crate::{Gravity, Pins, Point, Result, Simulation, Springs, Vec3, View};
+use crate::{Gravity, NonlinearSprings, Pins, Result, Simulation, Spring, Springs, Vec3, View};
 
 /// Frames of a simulation, to be saved as PNG or GIF pictures.
 ///
@@ -62,7 +63,7 @@ fn draw(sim: &Simulation) -> Result<Drawing> {
     for cloth in &sim.cloths {
         let (positions, strains) = (cloth.positions(sim)?.to_vec(), cloth.strains(sim)?);
         in_cloth[cloth.nodes()].fill(true);
-        drawing.lines.extend(cloth.threads().iter().map(|&[a, b]| Line {
+        drawing.lines.extend(cloth.mesh.threads().iter().map(|&[a, b]| Line {
             ends: [positions[a], positions[b]],
             strain: strains[a].min(strains[b]),
         }));
@@ -73,16 +74,17 @@ fn draw(sim: &Simulation) -> Result<Drawing> {
         });
     }
 
-    let woven = |handle| sim.cloths.iter().any(|cloth| cloth.springs.contains(&handle));
-    for (_, springs) in sim.terms.of_type::<Springs>().filter(|&(handle, _)| !woven(handle)) {
-        for spring in springs.iter() {
-            let ends = [nodes.position(spring.ends[0])?, nodes.position(spring.ends[1])?];
-            drawing.lines.push(Line { ends, strain: spring.relative_extension(nodes)?.abs() });
-            let is_anchor = |end: Point| nodes.weights(end).next().is_none();
-            drawing
-                .pins
-                .extend((0..2).filter(|&end| is_anchor(spring.ends[end])).map(|end| ends[end]));
-        }
+    let woven: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
+    let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !woven.contains(handle));
+    let linear = linear.flat_map(|(_, springs)| springs.iter().copied());
+    let nonlinear = sim.terms.of_type::<NonlinearSprings>().flat_map(|(_, springs)| springs.iter());
+    // Only the shape is drawn, so the law does not matter.
+    let nonlinear = nonlinear.map(|it| Spring::new(it.ends[0], it.ends[1], 0.0, it.rest_length));
+    for spring in linear.chain(nonlinear) {
+        let ends = [nodes.position(spring.ends[0])?, nodes.position(spring.ends[1])?];
+        drawing.lines.push(Line { ends, strain: spring.relative_extension(nodes)?.abs() });
+        let is_anchor = |&end: &usize| nodes.weights(spring.ends[end]).next().is_none();
+        drawing.pins.extend((0..2).filter(is_anchor).map(|end| ends[end]));
     }
 
     for ((&position, free), in_cloth) in

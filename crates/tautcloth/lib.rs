@@ -1,4 +1,4 @@
-//! Stiff cloth and spring systems, simulated by minimising energy.
+//! Stiff cloth, paper and spring systems, simulated by minimising energy.
 //!
 //! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`]. Each
 //! [`step`](Simulation::step) is a backward Euler step, solved by Newton's method until it has
@@ -21,7 +21,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Make cloth | [`Cloth`], [`Mesh`] |
+//! | Make cloth | [`Cloth`], [`Fabric`], [`Mesh`] |
 //! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Nodes::fix`] |
 //! | Write an energy | [`Formula`], [`Energy`], [`Elastic`], [`Term`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
@@ -36,7 +36,7 @@ mod simulation;
 mod terms;
 mod threads;
 
-pub use cloth::{Cloth, ClothHandle, Warning};
+pub use cloth::{Build, Cloth, ClothHandle, Shell, Warning, Weave};
 pub use error::{Error, Result};
 pub use film::Film;
 pub use simulation::Simulation;
@@ -49,7 +49,10 @@ pub use tautcloth_core::{
     Law, MAX_ARITY, MAX_NODES, Mat3, Mismatch, Nodes, Output, Point, Pose, Real, Refresh, Stage,
     Strain, Term, Triplet, Vec3, Want, check_derivatives, evaluate,
 };
-pub use tautcloth_energy::{Force, Forces, Gravity, Hooke, Length, Pin, Pins, Spring, Springs};
+pub use tautcloth_energy::{
+    Fabric, Force, Forces, Gravity, Hinge, Hinges, Hooke, Length, Membrane, Membranes,
+    NonlinearSpring, NonlinearSprings, Pin, Pins, Response, Spring, Springs, Stretch,
+};
 pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
 pub use tautcloth_render::{Colouring, Error as PictureError, View};
 pub use tautcloth_solver::Error as StepError;

@@ -2,15 +2,17 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
-use tautcloth_core::{Pose, Slots, evaluate_sum, validate};
+use tautcloth_core::{Pose, Slots, check_terms, evaluate_sum, validate};
 use tautcloth_solver::Stepper;
 
+use crate::cloth::Placed;
 use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
 use crate::{
-    CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle, Iteration, Nodes, Result,
-    Settings, StepReport, Term, Want, check_derivatives,
+    Build, CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle, Iteration, ModelError,
+    Nodes, Result, Settings, StepReport, Term, Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.
@@ -20,7 +22,7 @@ use crate::{
 pub struct Simulation {
     pub(crate) nodes: Nodes,
     pub(crate) terms: Terms,
-    pub(crate) cloths: Vec<ClothHandle>,
+    pub(crate) cloths: Vec<Arc<Placed>>,
     stepper: Stepper,
 }
 
@@ -51,10 +53,12 @@ impl Simulation {
         Ok(self.nodes.add(position, mass)?)
     }
 
-    /// Adds the nodes and springs of a cloth. Its vertices become the next nodes, in their order.
-    pub fn add_cloth(&mut self, cloth: Cloth) -> Result<ClothHandle> {
-        let handle = cloth.build(&mut self.nodes, &mut self.terms)?;
-        self.cloths.push(handle.clone());
+    /// Adds the nodes and terms of a cloth. Its vertices become the next nodes, in their order.
+    pub fn add_cloth<B: Build>(&mut self, cloth: Cloth<B>) -> Result<ClothHandle<B>> {
+        let count = self.nodes.len();
+        let added = cloth.add_to(&mut self.nodes, &mut self.terms);
+        let handle = added.inspect_err(|_| self.nodes.truncate(count))?;
+        self.cloths.push(Arc::clone(&handle.placed));
         Ok(handle)
     }
 
@@ -121,10 +125,7 @@ impl Simulation {
     /// The wanted parts of the total potential energy. For one term, see
     /// [`evaluate`](crate::evaluate).
     pub fn evaluate(&self, want: Want) -> Result<Evaluation> {
-        let terms: Vec<&dyn Term> = self.terms.list.iter().map(Box::as_ref).collect();
-        terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
-        let (start, shift) = (Slots::positions(&self.nodes), Slots::zeros(&self.nodes));
-        Ok(evaluate_sum(&terms, &Pose::new(&self.nodes, &start, &shift), want)?)
+        self.at_present(|terms, pose| evaluate_sum(terms, pose, want))
     }
 
     /// The exact Hessian of the potential energy in N/m, numbered as in [`Evaluation`].
@@ -139,15 +140,27 @@ impl Simulation {
         Ok(self.stepper.step_matrix(&self.nodes, &self.terms.list, dt)?)
     }
 
-    /// Checks the derivatives of every term, as [`check_derivatives`] does for one.
+    /// Checks the derivatives of every term, as [`check_derivatives`](crate::check_derivatives)
+    /// does for one.
     pub fn check_derivatives(&self) -> Result<CheckReport> {
-        self.terms.list.iter().map(|term| Ok(check_derivatives(term.as_ref(), &self.nodes)?)).sum()
+        self.at_present(check_terms)
     }
 
     /// Checks the objective of a step of `dt` seconds: every term, the inertia, and the gradient
     /// and matrix that the solver assembles from them.
     pub fn check_step(&self, dt: f64) -> Result<CheckReport> {
         Ok(self.stepper.check_step(&self.nodes, &self.terms.list, dt)?)
+    }
+
+    /// Shows `look` the terms, once they are validated, and the present positions.
+    fn at_present<T>(
+        &self,
+        look: impl FnOnce(&[&dyn Term], &Pose) -> Result<T, ModelError>,
+    ) -> Result<T> {
+        let terms: Vec<&dyn Term> = self.terms.list.iter().map(Box::as_ref).collect();
+        terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
+        let (start, shift) = (Slots::positions(&self.nodes), Slots::zeros(&self.nodes));
+        Ok(look(&terms, &Pose::new(&self.nodes, &start, &shift))?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -29,6 +30,12 @@ impl<T> PartialEq for Handle<T> {
 
 impl<T> Eq for Handle<T> {}
 
+impl<T> Hash for Handle<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
 impl<T> fmt::Debug for Handle<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Handle").field(&self.id).finish()
@@ -37,7 +44,7 @@ impl<T> fmt::Debug for Handle<T> {
 
 /// Terms in the order they were added.
 #[derive(Default)]
-pub(crate) struct Terms {
+pub struct Terms {
     pub list: Vec<Box<dyn Term>>,
     /// Increasing, and in step with `list`.
     ids: Vec<u64>,

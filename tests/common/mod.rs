@@ -1,7 +1,10 @@
 //! Scenes and assertions that several suites and the benchmarks share.
 #![allow(dead_code, reason = "each suite uses only some of these")]
 
-use tautcloth::{Cloth, Gravity, Nodes, Result, Simulation, Spring, Springs, StepReport, Vec3};
+use tautcloth::{
+    Build, Cloth, Fabric, Gravity, Nodes, Result, Simulation, Spring, Springs, StepReport, Stretch,
+    Vec3,
+};
 
 pub const G: f64 = 9.81;
 pub const FRAME: f64 = 1.0 / 30.0;
@@ -13,7 +16,7 @@ pub fn sheet(n: usize, stiffness: f64) -> Cloth {
     cloth.stiffness(stiffness).shear_stiffness(100.0).bend_stiffness(0.1)
 }
 
-pub fn under_gravity(cloth: Cloth) -> Result<Simulation> {
+pub fn under_gravity(cloth: Cloth<impl Build>) -> Result<Simulation> {
     let mut sim = Simulation::new();
     sim.add_cloth(cloth)?;
     sim.add(Gravity::earth())?;
@@ -23,6 +26,12 @@ pub fn under_gravity(cloth: Cloth) -> Result<Simulation> {
 /// The standard scene `net`: the sheet, held at the ends of its first row.
 pub fn net(n: usize, stiffness: f64) -> Result<Simulation> {
     under_gravity(sheet(n, stiffness).fixed([0, n - 1]))
+}
+
+/// The standard scene `hang`: a metre square of fabric, held at the ends of its first row.
+pub fn hang(n: usize, stiffness: f64) -> Result<Simulation> {
+    let fabric = Fabric::new(0.2, Stretch::isotropic(stiffness, 0.3)?, 1e-5);
+    under_gravity(Cloth::grid([n, n], [1.0, 1.0]).fabric(fabric).fixed([0, n - 1]))
 }
 
 /// A chain under gravity from node 0, fixed at the origin, with one link of `span` for each pair
@@ -106,4 +115,14 @@ pub fn assert_refused<T, E: std::fmt::Display>(outcome: Result<T, E>, words: &[&
     let Err(error) = outcome else { panic!("expected an error with {words:?}") };
     let message = error.to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks some of {words:?}");
+}
+
+/// Backward Euler for a rod: the free flight, taken back to the circle along its radius.
+pub fn rigid_pendulum(length: f64, steps: usize, dt: f64) -> Vec3 {
+    let (mut position, mut velocity) = (length * Vec3::x(), Vec3::zeros());
+    for _ in 0..steps {
+        let next = length * (position + dt * (velocity - dt * G * Vec3::z())).normalize();
+        (position, velocity) = (next, (next - position) / dt);
+    }
+    position
 }

@@ -2,13 +2,14 @@
 
 use tautcloth::nalgebra::Vector3;
 use tautcloth::{
-    Cloth, Elements, Force, Formula, Gravity, Pin, Pins, Point, Real, Result, Simulation, Spring,
-    Springs, Term, Vec3, Want, check_derivatives, evaluate,
+    Cloth, Elements, Force, Formula, Gravity, NonlinearSpring, NonlinearSprings, Pin, Pins, Point,
+    Real, Response, Result, Simulation, Spring, Springs, Term, Vec3, Want, check_derivatives,
+    evaluate,
 };
 
 use crate::common::*;
 
-/// Every built-in term, on nodes, anchors and blends, stretched, compressed and at rest.
+/// Springs, pins and loads, on nodes, anchors and blends, stretched, compressed and at rest.
 fn everything(planar: bool, size: f64, stiffness: f64, offset: f64) -> Result<Simulation> {
     let mut random = fastrand::Rng::with_seed(7);
     let flat = Vec3::new(1.0, 1.0, if planar { 0.0 } else { 1.0 });
@@ -34,6 +35,15 @@ fn everything(planar: bool, size: f64, stiffness: f64, offset: f64) -> Result<Si
             springs.push(spring);
         }
     }
+    let responses = [
+        Response::Cubic { linear: stiffness, cubic: stiffness / (size * size) },
+        Response::Rubber { c1: stiffness / size, c2: 0.3 * stiffness / size, area: size * size },
+        Response::TensionOnly { stiffness },
+    ];
+    let nonlinear = responses.into_iter().flat_map(|response| {
+        [0.1, 5.0].map(|length| NonlinearSpring::new(3, 4, response, length * size))
+    });
+    sim.add(NonlinearSprings::new(nonlinear))?;
     sim.add(springs)?;
     let at_target = Pin::new(0, position(&sim, 0), stiffness);
     let pins =

@@ -4,4 +4,5 @@ mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
 mod planted;
+mod shells;
 mod user_terms;

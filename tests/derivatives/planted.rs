@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use tautcloth::{
-    Axis, Blocks, Elements, Energy, Fault, Mat3, Mismatch, Nodes, Output, Point, Pose, Result,
-    Simulation, Spring, Springs, Term, Vec3, check_derivatives,
+    Axis, Blocks, Convexity, Elements, Energy, Fault, Mat3, Mismatch, Nodes, Output, Point, Pose,
+    Result, Simulation, Spring, Springs, Term, Vec3, check_derivatives,
 };
 
 use crate::common::*;
@@ -192,5 +192,52 @@ fn a_term_that_depends_on_how_it_is_split_is_found() -> Result<()> {
     let mut sim = net(30, 1.0)?;
     sim.add(Nosy { miscounts: true })?;
     assert_refused(sim.check_step(FRAME), &["assembled gradient", "node 512"]);
+    Ok(())
+}
+
+#[test]
+fn a_slight_fault_is_found_in_a_lone_spring_in_any_direction() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(12);
+    for _ in 0..300 {
+        let nodes = nodes_at([Vec3::zeros(), random_vector(&mut random).normalize()])?;
+        let plant = Plant::TransverseOff;
+        let spring = HandSpring { ends: [0, 1], stiffness: 1.0, rest_length: 1.0, plant };
+        assert_refused(check_derivatives(&Elements::new([spring]), &nodes), &["Hessian"]);
+    }
+    Ok(())
+}
+
+/// `|x|² / 2`, declared linear; or with its value forgotten.
+struct Bowl {
+    forgetful: bool,
+}
+
+impl Energy<1> for Bowl {
+    const NAME: &'static str = "bowl";
+    const CONVEXITY: Convexity = Convexity::Linear;
+
+    fn points(&self) -> [Point; 1] {
+        [0.into()]
+    }
+
+    fn value(&self, [x]: &[Vec3; 1]) -> f64 {
+        if self.forgetful { 0.0 } else { 0.5 * x.norm_squared() }
+    }
+
+    fn gradient(&self, x: &[Vec3; 1]) -> [Vec3; 1] {
+        *x
+    }
+
+    fn hessian(&self, _: &[Vec3; 1]) -> Blocks<1> {
+        [[Mat3::identity()]]
+    }
+}
+
+#[test]
+fn a_false_claim_of_linearity_and_a_forgotten_value_are_found() -> Result<()> {
+    let nodes = nodes_at([[1.0, 2.0, 3.0]])?;
+    let check = |forgetful| check_derivatives(&Elements::new([Bowl { forgetful }]), &nodes);
+    assert_refused(check(false), &["do not declare the term linear"]);
+    assert_refused(check(true), &["differences of the value give 0.0"]);
     Ok(())
 }

@@ -167,3 +167,36 @@ fn a_strain_of_ones_own_is_cheap_at_any_stiffness() -> Result<()> {
     }
     Ok(())
 }
+
+/// Formulas whose small values are the difference of two large ones.
+enum Cancelling {
+    Chain,
+    Hyperbola,
+}
+
+impl Formula<2> for Cancelling {
+    const NAME: &'static str = "cancelling";
+
+    fn points(&self) -> [Point; 2] {
+        [0, 1].map(Point::from)
+    }
+
+    fn energy<T: Real>(&self, [a, b]: &[Vector3<T>; 2]) -> T {
+        match self {
+            Cancelling::Chain => -(-(b - a).norm_squared() + 1.0).ln(),
+            Cancelling::Hyperbola => ((b - a).norm_squared() + 1.0).sqrt() - 1.0,
+        }
+    }
+}
+
+#[test]
+fn cancellation_inside_a_formula_raises_no_false_alarm() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(11);
+    let term = Elements::new([Cancelling::Chain, Cancelling::Hyperbola]);
+    for trial in 0..600 {
+        let span = 10_f64.powi(-1 - trial % 12) * random_vector(&mut random);
+        let report = check_derivatives(&term, &nodes_at([-span, span])?)?;
+        assert!(report.confirmed > report.undecided, "{report}");
+    }
+    Ok(())
+}

@@ -39,7 +39,7 @@ fn files_load_with_their_counts_and_areas() -> Result<()> {
 }
 
 /// As the `hanging_cloth` example does it.
-fn hang(name: &str) -> Result<()> {
+fn swing(name: &str) -> Result<()> {
     let mut sim = under_gravity(layout::hang(&load(name)?)?.stiffness(1e6))?;
     assert_eq!(sim.nodes().free_axes().iter().filter(|&&free| free == [false; 3]).count(), 2);
     let start = sim.nodes().centre_of_mass().unwrap();
@@ -52,17 +52,17 @@ fn hang(name: &str) -> Result<()> {
 #[test]
 #[ignore = "needs TAUTCLOTH_DATA"]
 fn a_tshirt_hangs() -> Result<()> {
-    hang("tshirt_blender.obj")
+    swing("tshirt_blender.obj")
 }
 
 #[test]
 #[ignore = "needs TAUTCLOTH_DATA"]
 fn a_hat_with_loose_vertices_hangs() -> Result<()> {
-    hang("hat_blender_loose_vertices.obj")
+    swing("hat_blender_loose_vertices.obj")
 }
 
 #[test]
 #[ignore = "needs TAUTCLOTH_DATA"]
 fn a_fine_sheet_of_quads_hangs() -> Result<()> {
-    hang("cloth_houdini_quads.obj")
+    swing("cloth_houdini_quads.obj")
 }

@@ -82,6 +82,20 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
     fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
         Ok(())
     }
+
+    /// A step has been solved with the points `at`. The element may update its
+    /// [`memory`](Self::memory), and nothing else.
+    fn accept(&mut self, _at: &Corners<N>) {}
+
+    /// What the element remembers from step to step. Its length must not change.
+    fn memory(&self) -> &[f64] {
+        &[]
+    }
+
+    /// The same numbers, so that a failed step can put them back.
+    fn memory_mut(&mut self) -> &mut [f64] {
+        &mut []
+    }
 }
 
 /// The kind of an [`Elements`] term of [`Elastic`] elements.
@@ -105,6 +119,18 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
         let local = local(self, pose);
         output.write(e, || local.energy(), || local.gradient(), || local.hessian());
+    }
+
+    fn accept_pose(&mut self, pose: &Pose) {
+        self.accept(&pose.corners(self.points()));
+    }
+
+    fn state(&self) -> &[f64] {
+        self.memory()
+    }
+
+    fn state_mut(&mut self) -> &mut [f64] {
+        self.memory_mut()
     }
 
     fn as_stressed(term: &Elements<Self, ByLaw<N, M>>) -> Option<&dyn Stressed> {

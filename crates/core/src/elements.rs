@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Stressed, Term};
+use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Stage, Stressed, Term};
 
 /// One element of an [`Elements`] term.
 ///
@@ -23,6 +23,16 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
     #[doc(hidden)]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
+    #[doc(hidden)]
+    fn accept_pose(&mut self, _pose: &Pose) {}
+    #[doc(hidden)]
+    fn state(&self) -> &[f64] {
+        &[]
+    }
+    #[doc(hidden)]
+    fn state_mut(&mut self) -> &mut [f64] {
+        &mut []
+    }
     #[doc(hidden)]
     fn as_stressed(_term: &Elements<Self, Kind>) -> Option<&dyn Stressed> {
         None
@@ -203,5 +213,17 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
 
     fn stressed(&self) -> Option<&dyn Stressed> {
         E::as_stressed(self)
+    }
+
+    fn accept(&mut self, _: &Stage, pose: &Pose) {
+        self.iter_mut().for_each(|element| element.accept_pose(pose));
+    }
+
+    fn save(&self) -> Vec<f64> {
+        self.iter().flat_map(E::state).copied().collect()
+    }
+
+    fn restore(&mut self, state: &[f64]) {
+        self.iter_mut().flat_map(E::state_mut).zip(state).for_each(|(now, saved)| *now = *saved);
     }
 }

@@ -16,7 +16,7 @@ mod output;
 mod pose;
 mod term;
 
-pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_term};
+pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
 pub use elastic::{Blocks, ByLaw, Elastic, Law, Strain};
 pub use elements::{Element, ElementId, Elements};

@@ -262,6 +262,15 @@ impl Nodes {
         }
     }
 
+    /// Takes back the nodes from `count` on, which nothing may refer to.
+    #[doc(hidden)]
+    pub fn truncate(&mut self, count: usize) {
+        self.positions.truncate(count);
+        self.velocities.truncate(count);
+        self.masses.truncate(count);
+        self.free.truncate(count);
+    }
+
     /// Every node, then every place.
     #[doc(hidden)]
     pub fn points(&self) -> impl Iterator<Item = Point> + use<> {

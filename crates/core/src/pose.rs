@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use crate::{Nodes, Point, Vec3};
+use crate::{Error, Nodes, Point, Vec3};
 
 /// One vector for every point: the nodes first, then the places.
 #[derive(Clone, Debug, Default)]
@@ -127,6 +127,17 @@ impl<'a> Pose<'a> {
 pub struct Corners<const N: usize> {
     start: [Vec3; N],
     shift: [Vec3; N],
+}
+
+impl Nodes {
+    /// The present positions of the points of one element, to measure a strain from.
+    pub fn corners<const N: usize>(&self, points: [Point; N]) -> Result<Corners<N>, Error> {
+        let mut corners = Corners { start: [Vec3::zeros(); N], shift: [Vec3::zeros(); N] };
+        for (start, point) in corners.start.iter_mut().zip(points) {
+            *start = self.position(point)?;
+        }
+        Ok(corners)
+    }
 }
 
 impl<const N: usize> Corners<N> {

@@ -138,7 +138,7 @@ pub enum Refresh {
 pub struct Stage {
     /// The time at which the solved positions hold, in s.
     pub time: f64,
-    /// The length of the step that the stage belongs to, in s.
+    /// The length of the step, or of its part if it was halved, in s.
     pub dt: f64,
 }
 

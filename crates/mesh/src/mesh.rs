@@ -97,6 +97,21 @@ impl Mesh {
         self.faces().flat_map(|face| triangulate(face, &self.positions)).collect()
     }
 
+    /// For each of [`triangles`](Self::triangles), a unit vector along its texture's u axis, one
+    /// way or the other, if it has texture coordinates.
+    pub fn texture_directions(&self) -> Vec<Option<Vec3>> {
+        let of_face = |(face, vertices): (usize, &[usize])| -> Vec<Option<Vec3>> {
+            let uvs = &self.corner_uvs[self.corner_range(face)];
+            let v = |vertex| Some(self.uvs[uvs[vertices.iter().position(|&at| at == vertex)?]?][1]);
+            let direction = |[a, b, c]: [usize; 3]| {
+                let side = |to: usize| self.positions[to] - self.positions[a];
+                ((v(c)? - v(a)?) * side(b) - (v(b)? - v(a)?) * side(c)).try_normalize(0.0)
+            };
+            triangulate(vertices, &self.positions).into_iter().map(direction).collect()
+        };
+        self.faces().enumerate().flat_map(of_face).collect()
+    }
+
     /// The area of each face, in m².
     pub fn face_areas(&self) -> impl Iterator<Item = f64> {
         let area = |triangle: [usize; 3]| {

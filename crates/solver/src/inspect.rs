@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_term, evaluate_sum};
+use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
 use tautcloth_sparse::SymmetricMatrix;
 
 use crate::assembly::{Assembly, Curvature, Stresses};
@@ -55,8 +55,7 @@ impl Stepper {
 /// a plain sum of their triplets, so that nothing can be missing from its pattern.
 pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<CheckReport, Error> {
     let pose = objective.pose(shift);
-    let reports = objective.terms.iter().map(|&term| check_term(term, &pose));
-    let report = reports.sum::<Result<CheckReport, _>>()?;
+    let report = check_terms(&objective.terms, &pose)?;
 
     let assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
     let plain = evaluate_sum(&objective.terms, &pose, Want::GRADIENT | Want::HESSIAN)?;

@@ -36,10 +36,12 @@ impl Piece {
         pieces
     }
 
-    /// The diagonal of its bounding box, in m.
+    /// The diagonal of its bounding box in m, now or at the start of the step, whichever is longer.
     pub fn size(&self, pose: &Pose) -> f64 {
-        let points = self.nodes.iter().map(|&node| node.into()).chain(self.places.iter().copied());
-        extent(points.map(|point| pose.position(point)))
+        let points =
+            || self.nodes.iter().map(|&node| node.into()).chain(self.places.iter().copied());
+        let at_start = extent(points().map(|point| pose.position(point) - pose.shift(point)));
+        at_start.max(extent(points().map(|point| pose.position(point))))
     }
 
     /// Its mass, in kg.

@@ -55,7 +55,9 @@ impl Stop {
             Stop::SearchFailed => {
                 "check the derivatives of your terms, and that the node has mass or support"
             }
-            Stop::RoundLimit => "raise max_rounds, or take shorter steps",
+            Stop::RoundLimit => {
+                "look at the `refresh` of your terms, raise max_rounds, or take shorter steps"
+            }
             Stop::Singular | Stop::NotFinite => "narrow the range of masses and stiffnesses",
             _ => {
                 "make sure that the node has mass or support, raise max_iterations, \

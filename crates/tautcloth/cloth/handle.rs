@@ -3,91 +3,91 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Error, Handle, Mesh, Result, Simulation, Springs, Vec3, Warning};
+use super::{Build, Weave};
+use crate::{Error, Handle, Membranes, Mesh, Point, Result, Simulation, Springs, Vec3, Warning};
 
 /// Names a cloth in the simulation that it was added to.
 #[derive(Clone, Debug)]
-pub struct ClothHandle {
-    first_node: usize,
-    rest_shape: Arc<Mesh>,
-    pub(crate) triangles: Arc<[[usize; 3]]>,
-    pub(crate) springs: [Handle<Springs>; 3],
-    warnings: Vec<Warning>,
+pub struct ClothHandle<B: Build = Weave> {
+    pub(crate) placed: Arc<Placed>,
+    pub(super) terms: B::Terms,
 }
 
-impl ClothHandle {
-    pub(super) fn new(
-        first_node: usize,
-        mesh: Mesh,
-        springs: [Handle<Springs>; 3],
-        warnings: Vec<Warning>,
-    ) -> Self {
-        let triangles = mesh.triangles().into();
-        Self { first_node, rest_shape: Arc::new(mesh), triangles, springs, warnings }
-    }
-
+impl<B: Build> ClothHandle<B> {
     /// Its nodes. Vertex `i` of its mesh is node `nodes().start + i`.
     pub fn nodes(&self) -> Range<usize> {
-        self.first_node..self.first_node + self.rest_shape.positions().len()
-    }
-
-    /// Its structural springs.
-    pub fn structural(&self) -> Handle<Springs> {
-        self.springs[0]
-    }
-
-    /// Its shear springs.
-    pub fn shear(&self) -> Handle<Springs> {
-        self.springs[1]
-    }
-
-    /// Its bend springs.
-    pub fn bend(&self) -> Handle<Springs> {
-        self.springs[2]
+        self.placed.nodes()
     }
 
     /// What was odd about its mesh: at most one warning of each kind.
     pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+        &self.placed.warnings
     }
 
     /// The position of each of its vertices, in m.
     pub fn positions<'a>(&self, sim: &'a Simulation) -> Result<&'a [Vec3]> {
-        let belongs = sim.cloths.iter().any(|cloth| cloth.springs == self.springs);
-        let positions = sim.nodes.positions().get(self.nodes()).filter(|_| belongs);
-        positions.ok_or(Error::StaleHandle { what: "cloth" })
+        self.placed.positions(sim)
     }
 
     /// Its present shape, with the vertex order, polygons and texture coordinates that it came
     /// with. [`Mesh::save_obj`] writes that as a frame.
     pub fn mesh(&self, sim: &Simulation) -> Result<Mesh> {
-        Ok(self.rest_shape.with_positions(self.positions(sim)?)?)
+        Ok(self.placed.mesh.with_positions(self.positions(sim)?)?)
     }
 
-    /// For each vertex, the largest stretch or compression of its structural springs, as a
-    /// fraction of their rest lengths.
+    /// For each vertex, the largest stretch or compression of its structural springs or its
+    /// triangles, as a fraction of the length at rest.
+    pub fn strains(&self, sim: &Simulation) -> Result<Vec<f64>> {
+        self.placed.strains(sim)
+    }
+}
+
+/// What a simulation knows about a cloth of any kind.
+#[derive(Debug)]
+pub(crate) struct Placed {
+    pub first_node: usize,
+    /// Its shape at rest.
+    pub mesh: Mesh,
+    pub triangles: Arc<[[usize; 3]]>,
+    /// Its springs, those along the edges first.
+    pub springs: Vec<Handle<Springs>>,
+    pub membrane: Option<Handle<Membranes>>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Placed {
+    pub fn nodes(&self) -> Range<usize> {
+        self.first_node..self.first_node + self.mesh.positions().len()
+    }
+
+    pub fn positions<'a>(&self, sim: &'a Simulation) -> Result<&'a [Vec3]> {
+        let belongs = sim.cloths.iter().any(|cloth| std::ptr::eq(cloth.as_ref(), self));
+        let positions = sim.nodes.positions().get(self.nodes()).filter(|_| belongs);
+        positions.ok_or(Error::StaleHandle { what: "cloth" })
+    }
+
+    /// A term that has been removed strains nothing.
     pub fn strains(&self, sim: &Simulation) -> Result<Vec<f64>> {
         let mut strains = vec![0.0_f64; self.positions(sim)?.len()];
-        for spring in sim.term(self.structural()).iter().flat_map(|springs| springs.iter()) {
-            let strain = spring.relative_extension(&sim.nodes)?.abs();
-            for vertex in spring.ends.iter().filter_map(|&end| self.vertex(end)) {
-                strains[vertex] = strains[vertex].max(strain);
+        let mut raise = |points: &[Point], strain: f64| {
+            for &point in points {
+                if let Point::Node(node) = point
+                    && self.nodes().contains(&node)
+                {
+                    let largest = &mut strains[node - self.first_node];
+                    *largest = largest.max(strain.abs());
+                }
             }
+        };
+        let edges = self.springs.first().and_then(|&springs| sim.term(springs).ok());
+        for spring in edges.iter().flat_map(|springs| springs.iter()) {
+            raise(&spring.ends, spring.relative_extension(&sim.nodes)?);
+        }
+        let membrane = self.membrane.and_then(|membrane| sim.term(membrane).ok());
+        for triangle in membrane.iter().flat_map(|membrane| membrane.iter()) {
+            let [major, minor] = triangle.principal_extensions(&sim.nodes)?;
+            raise(&triangle.corners, major.max(-minor));
         }
         Ok(strains)
-    }
-
-    /// The vertex that `point` is, if it is one of this cloth.
-    pub(crate) fn vertex(&self, point: crate::Point) -> Option<usize> {
-        match point {
-            crate::Point::Node(node) if self.nodes().contains(&node) => {
-                Some(node - self.first_node)
-            }
-            _ => None,
-        }
-    }
-
-    pub(crate) fn threads(&self) -> &[[usize; 2]] {
-        self.rest_shape.threads()
     }
 }

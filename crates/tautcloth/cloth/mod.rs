@@ -1,36 +1,52 @@
-//! Spring cloth from a grid or any mesh.
+//! Cloth from a grid or any mesh: what its kinds have in common.
 
 mod handle;
+mod shell;
+mod site;
+mod warning;
 mod weave;
 
-use std::borrow::Cow;
-
 use crate::terms::Terms;
-use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Spring, Springs, Vec3};
+use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Vec3};
 pub use handle::ClothHandle;
-pub use weave::Warning;
-use weave::Weave;
+pub(crate) use handle::Placed;
+pub use shell::Shell;
+use site::Site;
+pub use warning::Warning;
+pub use weave::Weave;
 
-/// A description of a piece of spring cloth, for [`Simulation::add_cloth`](crate::Simulation::add_cloth).
+/// How a [`Cloth`] is built: as a [`Weave`] of springs, or as a [`Shell`] of fabric.
+pub trait Build: sealed::Build {}
+
+mod sealed {
+    use super::{BadValue, Mesh, Result, Site};
+
+    pub trait Build {
+        /// The handles of the cloth's terms.
+        type Terms: Clone + std::fmt::Debug;
+
+        fn validate(&self) -> Result<(), BadValue>;
+
+        /// The faces that share out the mass.
+        fn heavy_faces(mesh: &Mesh) -> Result<Mesh>;
+
+        /// Adds all the cloth's terms, or none.
+        fn add_terms(&self, site: &mut Site) -> Result<Self::Terms>;
+    }
+}
+
+/// A description of a piece of cloth, for [`Simulation::add_cloth`](crate::Simulation::add_cloth).
 ///
-/// Each vertex becomes a node, and the cloth is at rest in the shape that it is given. It has
-/// three families of springs:
-///
-/// | Family | Joins | Default |
-/// |---|---|---|
-/// | structural | the ends of each edge of a face, and of each thread | 1e4 N/m |
-/// | shear | both diagonals of a quad, and those that cut up a larger polygon | 100 N/m |
-/// | bend | vertices on the two sides of an edge: two cells apart in a grid | 0.1 N/m |
+/// Each vertex becomes a node, and the cloth is at rest in the shape that it is given. It is made
+/// of springs, unless it is given a [`fabric`](Self::fabric).
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Cloth {
+pub struct Cloth<B = Weave> {
     name: String,
     shape: Shape,
     area_density: f64,
     equal_masses: bool,
-    stiffness: f64,
-    shear_stiffness: f64,
-    bend_stiffness: f64,
+    build: B,
     fixed: Vec<usize>,
     translation: Vec3,
     velocity: Vec3,
@@ -60,15 +76,22 @@ impl Cloth {
             shape,
             area_density: 0.2,
             equal_masses: false,
-            stiffness: 1e4,
-            shear_stiffness: 100.0,
-            bend_stiffness: 0.1,
+            build: Weave::DEFAULT,
             fixed: Vec::new(),
             translation: Vec3::zeros(),
             velocity: Vec3::zeros(),
         }
     }
 
+    /// Makes the cloth of `fabric`, in place of springs, and sets its area density.
+    pub fn fabric(self, fabric: crate::Fabric) -> Cloth<Shell> {
+        let Self { name, shape, equal_masses, fixed, translation, velocity, .. } = self;
+        let (area_density, build) = (fabric.area_density, Shell::of(fabric));
+        Cloth { name, shape, area_density, equal_masses, build, fixed, translation, velocity }
+    }
+}
+
+impl<B: Build> Cloth<B> {
     /// Sets the name that its terms start with in reports and errors. The default is `cloth`.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
@@ -82,21 +105,6 @@ impl Cloth {
     /// Shares the mass equally among the vertices of the faces, and not by the area around each.
     pub fn equal_masses(self) -> Self {
         Self { equal_masses: true, ..self }
-    }
-
-    /// Sets the stiffness of each structural spring, in N/m.
-    pub fn stiffness(self, stiffness: f64) -> Self {
-        Self { stiffness, ..self }
-    }
-
-    /// Sets the stiffness of each shear spring, in N/m. With zero there are none.
-    pub fn shear_stiffness(self, shear_stiffness: f64) -> Self {
-        Self { shear_stiffness, ..self }
-    }
-
-    /// Sets the stiffness of each bend spring, in N/m. With zero there are none.
-    pub fn bend_stiffness(self, bend_stiffness: f64) -> Self {
-        Self { bend_stiffness, ..self }
     }
 
     /// Holds these vertices, numbered from 0 within this cloth, exactly where they start.
@@ -115,13 +123,13 @@ impl Cloth {
         Self { velocity: velocity.into_vec3(), ..self }
     }
 
-    /// Adds the cloth to a scene, or changes nothing.
-    pub(crate) fn build(&self, scene: &mut Nodes, terms: &mut Terms) -> Result<ClothHandle> {
+    /// Adds the cloth to a scene, or on an error nothing but some of its nodes.
+    pub(crate) fn add_to(&self, nodes: &mut Nodes, terms: &mut Terms) -> Result<ClothHandle<B>> {
         let subject = format!("cloth \"{}\"", self.name);
-        self.validate(scene.dimension()).map_err(|problem| problem.of(&subject))?;
+        self.validate(nodes.dimension()).map_err(|problem| problem.of(&subject))?;
         let mesh = match &self.shape {
-            Shape::Grid { nodes, size } => Cow::Owned(Mesh::grid(*nodes, *size)?),
-            Shape::Mesh(mesh) => Cow::Borrowed(mesh),
+            Shape::Grid { nodes, size } => Mesh::grid(*nodes, *size)?,
+            Shape::Mesh(mesh) => mesh.clone(),
         };
         let count = mesh.positions().len();
         if let Some(&vertex) = self.fixed.iter().find(|&&vertex| vertex >= count) {
@@ -129,38 +137,24 @@ impl Cloth {
             return Err(ModelError::NoSuchPoint { subject, point: vertex.into(), count }.into());
         }
 
-        let (mut nodes, first) = (scene.clone(), scene.len());
-        for (position, mass) in mesh.positions().iter().zip(self.masses(&mesh)) {
+        let first = nodes.len();
+        for (position, mass) in mesh.positions().iter().zip(self.masses(&B::heavy_faces(&mesh)?)) {
             let node = nodes.add(position + self.translation, mass)?;
             nodes.set_velocity(node, self.velocity)?;
         }
         self.fixed.iter().try_for_each(|vertex| nodes.fix(first + vertex))?;
 
-        let weave = Weave::of(&mesh);
-        let family = |name: &str, pairs: &[[usize; 2]], stiffness: f64| -> Result<Springs> {
-            let pairs = pairs.iter().filter(|_| stiffness > 0.0);
-            let springs =
-                pairs.map(|[a, b]| Spring::at_rest(&nodes, first + a, first + b, stiffness));
-            let springs = springs.collect::<Result<Springs, _>>()?;
-            let springs = springs.named(format!("{} {name}", self.name));
-            tautcloth_core::validate(&springs, &nodes)?;
-            Ok(springs)
-        };
-        let families = [
-            family("structural", &weave.structural, self.stiffness)?,
-            family("shear", &weave.shear, self.shear_stiffness)?,
-            family("bend", &weave.bend, self.bend_stiffness)?,
-        ];
-        *scene = nodes;
-        let springs = families.map(|springs| terms.insert(springs));
-        Ok(ClothHandle::new(first, mesh.into_owned(), springs, weave.warnings))
+        let mut site = Site::new(&self.name, &mesh, nodes, first, terms);
+        let terms = self.build.add_terms(&mut site)?;
+        let (springs, membrane) = (site.springs, site.membrane);
+        let (triangles, warnings) = (mesh.triangles().into(), warning::warnings(&mesh));
+        let placed = Placed { first_node: first, mesh, triangles, springs, membrane, warnings };
+        Ok(ClothHandle { placed: placed.into(), terms })
     }
 
     fn validate(&self, dimension: usize) -> Result<(), BadValue> {
         BadValue::non_negative("area_density (kg/m²)", self.area_density)?;
-        BadValue::non_negative("stiffness (N/m)", self.stiffness)?;
-        BadValue::non_negative("shear_stiffness (N/m)", self.shear_stiffness)?;
-        BadValue::non_negative("bend_stiffness (N/m)", self.bend_stiffness)?;
+        self.build.validate()?;
         BadValue::vector("translation (m)", self.translation, dimension)?;
         BadValue::vector("velocity (m/s)", self.velocity, dimension)
     }

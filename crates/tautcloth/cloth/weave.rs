@@ -1,88 +1,115 @@
-//! Which vertices of a mesh the three families of springs join, and what was odd about it.
+//! Cloth made of three families of springs.
 
-use std::fmt;
+use super::{Build, Cloth, ClothHandle, Site, sealed};
+use crate::{BadValue, Handle, Mesh, Result, Springs};
 
-use crate::Mesh;
-
-/// A face with less area than this share of its longest side squared has collapsed.
-const FLAT: f64 = 1e-12;
-
-/// Something odd about a mesh that cloth was made from all the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Warning {
-    /// This many vertices are in no face. They keep their numbers, have no mass, and stay where
-    /// they are unless a thread pulls them.
-    LooseVertices(usize),
-    /// This many faces have no area. Their edges are springs like any other.
-    FlatFaces(usize),
-    /// This many edges have more than two faces. Bend springs join each face to the next.
-    BranchingEdges(usize),
-    /// This many lines of the file had an unknown keyword.
-    SkippedLines(usize),
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (what, count, outcome) = match self {
-            Warning::LooseVertices(count) => ("vertices in no face", count, "kept, without mass"),
-            Warning::FlatFaces(count) => ("faces with no area", count, "kept, without mass"),
-            Warning::BranchingEdges(count) => {
-                ("edges with more than two faces", count, "each face bends against the next")
-            }
-            Warning::SkippedLines(count) => ("lines with an unknown keyword", count, "skipped"),
-        };
-        write!(f, "{what}: {count} ({outcome})")
-    }
-}
-
-/// Pairs of vertices. None is in two families, or twice in one.
-pub(super) struct Weave {
-    pub structural: Vec<[usize; 2]>,
-    pub shear: Vec<[usize; 2]>,
-    pub bend: Vec<[usize; 2]>,
-    pub warnings: Vec<Warning>,
+/// The kind of [`Cloth`] that is made of springs, whose behaviour depends on its mesh.
+///
+/// | Family | Joins | Default |
+/// |---|---|---|
+/// | structural | the ends of each edge of a face, and of each thread | 1e4 N/m |
+/// | shear | both diagonals of a quad, and those that cut up a larger polygon | 100 N/m |
+/// | bend | vertices on the two sides of an edge: two cells apart in a grid | 0.1 N/m |
+#[derive(Clone, Copy, Debug)]
+pub struct Weave {
+    stiffness: f64,
+    shear_stiffness: f64,
+    bend_stiffness: f64,
 }
 
 impl Weave {
-    pub fn of(mesh: &Mesh) -> Self {
-        let edges = mesh.edges();
-        let sides = edges.iter().map(|edge| edge.ends);
-        let structural = distinct(sides.chain(mesh.threads().iter().copied()), &[]);
+    pub(super) const DEFAULT: Self =
+        Self { stiffness: 1e4, shear_stiffness: 100.0, bend_stiffness: 0.1 };
+}
 
-        let cuts = mesh.triangles().into_iter().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let quads = mesh.faces().filter(|face| face.len() == 4);
-        let diagonals = quads.flat_map(|quad| [[quad[0], quad[2]], [quad[1], quad[3]]]);
-        let shear = distinct(cuts.chain(diagonals), &[&structural]);
+/// # Spring cloth
+impl Cloth<Weave> {
+    /// Sets the stiffness of each structural spring, in N/m.
+    pub fn stiffness(self, stiffness: f64) -> Self {
+        Self { build: Weave { stiffness, ..self.build }, ..self }
+    }
 
-        // Through each end of an edge, from its neighbour in one face to its neighbour in the
-        // next. Between two triangles both are the same spring, from tip to tip.
-        let folds = edges.iter().flat_map(|edge| edge.sides.windows(2));
-        let spans =
-            folds.flat_map(|pair| [0, 1].map(|end| [pair[0].beyond[end], pair[1].beyond[end]]));
-        let bend = distinct(spans, &[&structural, &shear]);
+    /// Sets the stiffness of each shear spring, in N/m. With zero there are none.
+    pub fn shear_stiffness(self, shear_stiffness: f64) -> Self {
+        Self { build: Weave { shear_stiffness, ..self.build }, ..self }
+    }
 
-        let counts = [
-            (
-                Warning::LooseVertices as fn(_) -> _,
-                mesh.in_faces().iter().filter(|&&used| !used).count(),
-            ),
-            (Warning::FlatFaces, flat_faces(mesh)),
-            (Warning::BranchingEdges, edges.iter().filter(|edge| edge.sides.len() > 2).count()),
-            (Warning::SkippedLines, mesh.skipped_lines()),
-        ];
-        let warnings = counts.into_iter().filter(|&(_, count)| count > 0);
-        Self {
-            structural,
-            shear,
-            bend,
-            warnings: warnings.map(|(kind, count)| kind(count)).collect(),
-        }
+    /// Sets the stiffness of each bend spring, in N/m. With zero there are none.
+    pub fn bend_stiffness(self, bend_stiffness: f64) -> Self {
+        Self { build: Weave { bend_stiffness, ..self.build }, ..self }
     }
 }
 
+/// # Spring cloth
+impl ClothHandle<Weave> {
+    /// Its structural springs.
+    pub fn structural(&self) -> Handle<Springs> {
+        self.terms[0]
+    }
+
+    /// Its shear springs.
+    pub fn shear(&self) -> Handle<Springs> {
+        self.terms[1]
+    }
+
+    /// Its bend springs.
+    pub fn bend(&self) -> Handle<Springs> {
+        self.terms[2]
+    }
+}
+
+impl Build for Weave {}
+
+impl sealed::Build for Weave {
+    type Terms = [Handle<Springs>; 3];
+
+    fn validate(&self) -> Result<(), BadValue> {
+        BadValue::non_negative("stiffness (N/m)", self.stiffness)?;
+        BadValue::non_negative("shear_stiffness (N/m)", self.shear_stiffness)?;
+        BadValue::non_negative("bend_stiffness (N/m)", self.bend_stiffness)
+    }
+
+    fn heavy_faces(mesh: &Mesh) -> Result<Mesh> {
+        Ok(mesh.clone())
+    }
+
+    fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
+        let [structural, shear, bend] = families(site.mesh);
+        let springs = [
+            site.springs("structural", &structural, self.stiffness)?,
+            site.springs("shear", &shear, self.shear_stiffness)?,
+            site.springs("bend", &bend, self.bend_stiffness)?,
+        ];
+        let handles = springs.map(|springs| site.terms.insert(springs));
+        site.springs = handles.to_vec();
+        Ok(handles)
+    }
+}
+
+/// The structural, shear and bend pairs of vertices. None is in two families, or twice in one.
+fn families(mesh: &Mesh) -> [Vec<[usize; 2]>; 3] {
+    let edges = mesh.edges();
+    let sides = edges.iter().map(|edge| edge.ends);
+    let structural = distinct(sides.chain(mesh.threads().iter().copied()), &[]);
+
+    let cuts = mesh.triangles().into_iter().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let quads = mesh.faces().filter(|face| face.len() == 4);
+    let diagonals = quads.flat_map(|quad| [[quad[0], quad[2]], [quad[1], quad[3]]]);
+    let shear = distinct(cuts.chain(diagonals), &[&structural]);
+
+    // Through each end of an edge, from its neighbour in one face to its neighbour in the
+    // next. Between two triangles both are the same spring, from tip to tip.
+    let folds = edges.iter().flat_map(|edge| edge.sides.windows(2));
+    let spans = folds.flat_map(|pair| [0, 1].map(|end| [pair[0].beyond[end], pair[1].beyond[end]]));
+    let bend = distinct(spans, &[&structural, &shear]);
+    [structural, shear, bend]
+}
+
 /// The sorted pairs of different vertices that are in none of the sorted lists `taken`.
-fn distinct(pairs: impl Iterator<Item = [usize; 2]>, taken: &[&[[usize; 2]]]) -> Vec<[usize; 2]> {
+pub(super) fn distinct(
+    pairs: impl Iterator<Item = [usize; 2]>,
+    taken: &[&[[usize; 2]]],
+) -> Vec<[usize; 2]> {
     let mut pairs: Vec<[usize; 2]> = pairs
         .map(|[a, b]| [a.min(b), a.max(b)])
         .filter(|pair| {
@@ -92,12 +119,4 @@ fn distinct(pairs: impl Iterator<Item = [usize; 2]>, taken: &[&[[usize; 2]]]) ->
     pairs.sort_unstable();
     pairs.dedup();
     pairs
-}
-
-fn flat_faces(mesh: &Mesh) -> usize {
-    let at = mesh.positions();
-    let is_flat = |&(face, area): &(&[usize], f64)| {
-        face.windows(2).any(|side| area <= FLAT * (at[side[1]] - at[side[0]]).norm_squared())
-    };
-    mesh.faces().zip(mesh.face_areas()).filter(is_flat).count()
 }

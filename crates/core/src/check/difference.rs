@@ -37,6 +37,7 @@ struct Slopes {
 struct Estimate {
     slope: f64,
     error: f64,
+    step: f64,
     /// A step that changes nothing may be too long or too short to see the function.
     flat: bool,
 }
@@ -46,12 +47,18 @@ pub(super) struct Ladder {
     confirmed: bool,
     last_rung: Option<Slopes>,
     last_extrapolation: Option<f64>,
-    best: Option<Estimate>,
+    estimates: Vec<Estimate>,
 }
 
 impl Ladder {
     pub fn new(claim: f64) -> Self {
-        Self { claim, confirmed: false, last_rung: None, last_extrapolation: None, best: None }
+        Self {
+            claim,
+            confirmed: false,
+            last_rung: None,
+            last_extrapolation: None,
+            estimates: Vec::new(),
+        }
     }
 
     pub fn is_confirmed(&self) -> bool {
@@ -82,13 +89,30 @@ impl Ladder {
         let rounding = f64::EPSILON * (centre.abs() + scale * reach) / step;
         let error = (slope - previous).abs() + kink + rounding;
         let flat = before == centre && centre == after;
-        if self.best.is_none_or(|best| (flat, error) < (best.flat, best.error)) {
-            self.best = Some(Estimate { slope, error, flat });
+        if !self.confirmed {
+            self.estimates.push(Estimate { slope, error, step, flat });
         }
     }
 
+    /// Whether no step changed the function at all.
+    pub fn is_flat(&self) -> bool {
+        self.estimates.iter().all(|estimate| estimate.flat)
+    }
+
+    /// The rung with the least error. Cancellation inside a formula makes noise that no bound
+    /// foresees and that one rung can miss by chance, so each is also charged with the scatter of
+    /// the function that any finer rung shows.
+    fn best(&self) -> Option<Estimate> {
+        let mut scatter = 0.0_f64;
+        let charged = self.estimates.iter().rev().map(|&estimate| {
+            scatter = scatter.max(estimate.error * estimate.step);
+            Estimate { error: scatter / estimate.step, ..estimate }
+        });
+        charged.min_by(|a, b| a.flat.cmp(&b.flat).then(a.error.total_cmp(&b.error)))
+    }
+
     pub fn verdict(&self, scale: f64) -> Verdict {
-        match self.best {
+        match self.best() {
             _ if self.confirmed => Verdict::Confirmed,
             Some(Estimate { slope, error, .. })
                 if (slope - self.claim).abs() > TOLERANCE * scale + MARGIN * error =>

@@ -2,10 +2,11 @@
 
 use super::difference::{Ladder, RATIO, Sample, Verdict};
 use super::{CheckReport, Fault, Mismatch};
-use crate::{Axis, Buffers, Error, Mat3, Point, Pose, Slots, Term, Vec3, Want, extent};
+use crate::{Axis, Buffers, Convexity, Error, Mat3, Point, Pose, Slots, Term, Vec3, Want, extent};
 
 /// How far points are displaced, as a fraction of the element's size.
-const DISPLACEMENT: f64 = 0.05;
+const DISPLACEMENT: f64 = 0.1;
+const DISPLACED_POSES: usize = 2;
 
 /// The ladder of steps runs from about 1e-3 to 1e-12 of the element's size.
 const FIRST_STEP: f64 = 1.0 / 1024.0;
@@ -63,9 +64,9 @@ impl<'a> Inspector<'a> {
         }
     }
 
-    pub fn check(&mut self, element: usize) -> Result<CheckReport, Error> {
+    pub fn check(&mut self, term: &'a dyn Term, element: usize) -> Result<CheckReport, Error> {
         self.report = CheckReport { elements: 1, ..CheckReport::default() };
-        (self.element, self.points) = (element, self.term.points_of(element));
+        (self.term, self.element, self.points) = (term, element, term.points_of(element));
         let slots: Vec<usize> = self.points.iter().map(|&point| self.slot(point)).collect();
         let size = self.element_size();
 
@@ -79,12 +80,16 @@ impl<'a> Inspector<'a> {
 
         self.displaced = true;
         let mut random = fastrand::Rng::with_seed(element as u64);
-        for &slot in &slots {
-            self.shift[slot] += size * jolt(&mut random, self.pose.nodes().dimension());
-        }
-        // The displaced element may have left the region where its energy is defined.
-        if let Ok(claims) = self.claims() {
-            self.check_claims(&claims, size)?;
+        for _ in 0..DISPLACED_POSES {
+            for (&slot, &point) in slots.iter().zip(&self.points) {
+                let jolt = jolt(&mut random, self.pose.nodes().dimension());
+                self.shift[slot] = self.pose.shift(point) + size * jolt;
+            }
+            // The displaced element may have left the region where its energy is defined.
+            if self.read()[0].is_finite() {
+                let claims = self.claims()?;
+                self.check_claims(&claims, size)?;
+            }
         }
 
         for &slot in &slots {
@@ -140,7 +145,11 @@ impl<'a> Inspector<'a> {
     }
 
     fn check_claims(&mut self, claims: &Buffers, size: f64) -> Result<(), Error> {
-        self.hessian_fault = self.hessian_fault.take().or_else(|| self.find_asymmetry(claims));
+        self.hessian_fault = self
+            .hessian_fault
+            .take()
+            .or_else(|| self.find_asymmetry(claims))
+            .or_else(|| self.find_curvature(claims));
         let centre = self.read();
         (0..self.points.len() * self.dimension())
             .try_for_each(|coordinate| self.check_column(claims, &centre, coordinate, size))
@@ -160,6 +169,17 @@ impl<'a> Inspector<'a> {
             }
         }
         None
+    }
+
+    /// The solver never reads the Hessian of a term that says it is linear.
+    fn find_curvature(&self, claims: &Buffers) -> Option<Error> {
+        let count = self.points.len() * self.dimension();
+        let linear = self.term.convexity() == Convexity::Linear;
+        let mut entries = (0..count * count).map(|at| (at / count, at % count));
+        let (row, column) = entries.find(|&(i, j)| linear && self.entry(claims, i, j).0 != 0.0)?;
+        let ((point, axis), values) =
+            (self.locate(column), [self.entry(claims, row, column).0, 0.0]);
+        Some(self.mismatch(Fault::NotLinear, point, axis, row + 1, values))
     }
 
     /// Moves one coordinate, which tests one entry of the gradient and a column of the Hessian.
@@ -202,6 +222,15 @@ impl<'a> Inspector<'a> {
             match ladder.verdict(scale(entry)) {
                 Verdict::Confirmed => self.report.confirmed += 1,
                 Verdict::Undecided => self.report.undecided += 1,
+                // A function that never changed may be constant, or rounded too coarsely to tell.
+                Verdict::Refuted { .. }
+                    if ladder.is_flat()
+                        && [1.0, 1e3, 1e6].into_iter().any(|far| {
+                            self.read_moved(point, axis, far * size)[entry] != centre[entry]
+                        }) =>
+                {
+                    self.report.undecided += 1
+                }
                 Verdict::Refuted { expected } => {
                     let fault = match entry.checked_sub(1) {
                         None => Fault::Gradient,

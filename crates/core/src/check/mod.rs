@@ -21,26 +21,27 @@ const FEWEST_ELEMENTS_A_TASK: usize = 64;
 ///
 /// It compares the gradient with the value and the Hessian with the gradient, and looks for
 /// asymmetry, for entries left out of the Hessian and for points left out of a stencil. Each
-/// element is tested where it is, and again with its points moved by a twentieth of its size,
+/// element is tested where it is, and twice more with its points moved by a tenth of its size,
 /// since many mistakes vanish at rest. Step sizes are automatic.
 ///
 /// A mistake gives [`Error::WrongDerivative`], for the first element that has one.
 pub fn check_derivatives(term: &dyn Term, nodes: &Nodes) -> Result<CheckReport, Error> {
     validate(term, nodes)?;
     let (start, shift) = (Slots::positions(nodes), Slots::zeros(nodes));
-    check_term(term, &Pose::new(nodes, &start, &shift))
+    check_terms(&[term], &Pose::new(nodes, &start, &shift))
 }
 
-/// [`check_derivatives`] for a valid term at any pose.
-pub fn check_term(term: &dyn Term, pose: &Pose) -> Result<CheckReport, Error> {
-    let count = term.element_count(pose.nodes());
-    let share = count.div_ceil(MOST_TASKS).max(FEWEST_ELEMENTS_A_TASK);
-    let reports: Vec<Result<CheckReport, Error>> = (0..count.div_ceil(share))
-        .into_par_iter()
+/// [`check_derivatives`] for valid terms at any pose.
+pub fn check_terms(terms: &[&dyn Term], pose: &Pose) -> Result<CheckReport, Error> {
+    let elements: Vec<(&dyn Term, usize)> = (terms.iter())
+        .flat_map(|&term| (0..term.element_count(pose.nodes())).map(move |element| (term, element)))
+        .collect();
+    let share = elements.len().div_ceil(MOST_TASKS).max(FEWEST_ELEMENTS_A_TASK);
+    let reports: Vec<Result<CheckReport, Error>> = elements
+        .par_chunks(share)
         .map(|task| {
-            let mut inspector = Inspector::new(term, pose);
-            let elements = task * share..count.min((task + 1) * share);
-            elements.map(|element| inspector.check(element)).sum()
+            let mut inspector = Inspector::new(task[0].0, pose);
+            task.iter().map(|&(term, element)| inspector.check(term, element)).sum()
         })
         .collect();
     reports.into_iter().sum()

@@ -55,6 +55,8 @@ pub enum Fault {
     MissingBlock,
     /// The element depends on a point that its stencil does not list.
     MissingPoint,
+    /// The term says that it is [`Linear`](crate::Convexity::Linear), but has a Hessian.
+    NotLinear,
 }
 
 /// A derivative that is wrong.
@@ -97,6 +99,7 @@ impl fmt::Display for Mismatch {
             Fault::Hessian => ("differences of the gradient give", "correct the Hessian"),
             Fault::Asymmetry => ("its mirror entry is", "make the Hessian symmetric"),
             Fault::MissingBlock => ("differences of the gradient give", "fill in that block"),
+            Fault::NotLinear => ("a linear term has", "do not declare the term linear"),
             Fault::MissingPoint => ("differences give", "add that point to the stencil"),
         };
         write!(f, " is {given:.6e} {unit}, but {source} {expected:.6e} {unit}")?;

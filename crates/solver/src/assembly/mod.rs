@@ -11,7 +11,7 @@ mod stress;
 mod structure;
 
 use rayon::prelude::*;
-use tautcloth_core::{Error, Point, Slots, Term, Vec3};
+use tautcloth_core::{Convexity, Error, Point, Slots, Term, Vec3};
 use tautcloth_sparse::SymmetricMatrix;
 
 use crate::objective::Objective;
@@ -81,9 +81,26 @@ impl Assembly {
     ) -> Result<(), Error> {
         let pose = objective.pose(shift);
         self.for_each_run(objective, |run, term| run.evaluate(term, &pose, curvature));
-        self.runs.iter().try_for_each(|run| run.require_finite(objective.terms[run.term]))?;
         self.sum_forces(objective, gradient, |run| &run.base.gradients);
-        Ok(())
+        self.runs.iter().try_for_each(|run| run.require_finite(objective.terms[run.term]))
+    }
+
+    /// The points of the elements whose energy is not defined.
+    pub fn undefined_points(&self) -> impl Iterator<Item = Point> {
+        let elements = self.runs.iter().flat_map(|run| run.stencils().zip(&run.base.values));
+        elements.filter(|(_, value)| !value.is_finite()).flat_map(|(points, _)| points).copied()
+    }
+
+    /// The gradient of the terms that are constant loads.
+    pub fn loads(&self, objective: &Objective, out: &mut [Vec3]) {
+        let is_load = |run: &Run| self.structure.terms[run.term].convexity == Convexity::Linear;
+        self.sum_forces(objective, out, |run| if is_load(run) { &run.base.gradients } else { &[] });
+    }
+
+    /// Whether any element's Hessian is clamped whole, for want of a strain.
+    pub fn has_clamped_terms(&self) -> bool {
+        let unknown = |run: &Run| self.structure.terms[run.term].convexity == Convexity::Unknown;
+        self.runs.iter().any(|run| !run.has_strain() && unknown(run))
     }
 
     /// Sums the elements' Hessians into `matrix`.

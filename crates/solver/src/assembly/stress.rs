@@ -23,13 +23,14 @@ impl Assembly {
     /// Gives each element the stress that it had, or zero if it is new. Terms are matched by
     /// name, in order, and elements by their points. A wrong match costs only iterations.
     pub fn load_stress(&mut self, saved: &Stresses) {
-        let mut unclaimed: Vec<_> = saved.0.iter().collect();
+        let mut unclaimed: HashMap<_, Vec<_>> = HashMap::new();
+        for entry in saved.0.iter().rev().filter(|(_, stress)| !stress.is_empty()) {
+            unclaimed.entry(kind(&entry.0)).or_default().push(entry);
+        }
         for runs in self.runs.chunk_by_mut(|a, b| a.term == b.term) {
             let shape = &self.structure.terms[runs[0].term];
-            let kind = |shape: &Shape| (shape.name.clone(), shape.arity, shape.components);
-            let found = unclaimed.iter().position(|(old, _)| kind(old) == kind(shape));
-            let stress = found.map_or(Vec::new(), |at| {
-                let (old, stress) = unclaimed.remove(at);
+            let found = unclaimed.get_mut(&kind(shape)).and_then(Vec::pop);
+            let stress = found.map_or(Vec::new(), |(old, stress)| {
                 if old == shape { stress.clone() } else { rearrange(old, stress, shape) }
             });
             let carried = runs.iter_mut().flat_map(|run| &mut run.carried);
@@ -40,11 +41,12 @@ impl Assembly {
     }
 }
 
+fn kind(shape: &Shape) -> (&str, usize, usize) {
+    (&shape.name, shape.arity, shape.components)
+}
+
 /// The stresses of the elements of `new`, from those of `old`.
 fn rearrange(old: &Shape, stress: &[f64], new: &Shape) -> Vec<f64> {
-    if stress.is_empty() {
-        return Vec::new();
-    }
     let stencils = old.points.chunks_exact(old.arity);
     let by_stencil: HashMap<_, _> = stencils.zip(stress.chunks_exact(old.components)).collect();
     let zero = vec![0.0; new.components];

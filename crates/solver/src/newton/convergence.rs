@@ -1,6 +1,7 @@
 //! When to stop, and what may be claimed.
 
 use super::Newton;
+use super::search::Stride;
 use crate::{Settings, Stop};
 
 /// How many roundings of a coordinate count as rounding level.
@@ -13,6 +14,10 @@ const PATIENCE: usize = 4;
 /// which falls short of the refined one by a small factor wherever cloth is in compression; the
 /// failures that the refined move is there to catch fall short by orders of magnitude.
 const REFINED_ALLOWANCE: f64 = 4.0;
+
+/// A full step on a quadratic delivers half of what its slope promises. One that delivers much
+/// more has left a wall, such as a barrier, whose steepness made the move short.
+const MOST_DELIVERED: f64 = 0.6;
 
 /// How near one iteration found itself to the solution.
 pub(super) struct Progress {
@@ -40,23 +45,37 @@ impl Progress {
 }
 
 /// Follows the iterations of one minimisation.
-#[derive(Default)]
 pub(super) struct Watch {
-    best_error: Option<f64>,
+    /// Whether to distrust a short move that the objective does not bear out.
+    wary: bool,
+    /// Whether some term's Hessian holds its actual stress. If that term is stiff, a move leaves a
+    /// false stress that shortens the next, so one short move proves nothing.
+    needs_two: bool,
+    last_error: f64,
+    best_error: f64,
     stalls: usize,
 }
 
 impl Watch {
+    pub fn new(wary: bool, has_clamped_terms: bool) -> Self {
+        let needs_two = wary && has_clamped_terms;
+        Self { wary, needs_two, last_error: f64::INFINITY, best_error: f64::INFINITY, stalls: 0 }
+    }
+
     /// Why to stop after this iteration, if at all.
-    pub fn judge(&mut self, progress: &Progress, step_size: f64) -> Option<Stop> {
-        if self.best_error.is_none_or(|best| progress.error < 0.9 * best) {
-            (self.best_error, self.stalls) = (Some(progress.error), 0);
+    pub fn judge(&mut self, progress: &Progress, stride: Stride) -> Option<Stop> {
+        if progress.error < 0.9 * self.best_error {
+            (self.best_error, self.stalls) = (progress.error, 0);
         } else {
             self.stalls += 1;
         }
-        let stuck = step_size == 0.0;
+        let last_error = std::mem::replace(&mut self.last_error, progress.error);
+        let stuck = stride.size == 0.0;
+        let shrinking = !self.needs_two || (progress.error..1.0).contains(&last_error);
+        let quadratic = !self.wary || stride.delivered <= MOST_DELIVERED;
+        let borne_out = (shrinking && quadratic) || stuck || progress.at_rounding_level;
         if progress.is_within_tolerance() {
-            Some(Stop::Converged)
+            borne_out.then_some(Stop::Converged)
         } else if progress.at_rounding_level && (stuck || self.stalls >= PATIENCE) {
             Some(Stop::RoundingLimit)
         } else {
@@ -77,6 +96,12 @@ impl Newton<'_> {
             let (distance, travelled) = (space.direction[node].norm(), space.shift[node].norm());
             progress.correction = progress.correction.max(distance / self.dt);
 
+            // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened
+            // the move by as much.
+            let stiffness = space.system.stiffness(&space.assembly.unknowns, node);
+            let blur = (f64::EPSILON + space.system.shift()) * stiffness;
+            let distance = distance * (blur / space.softness[node]).max(1.0);
+
             // A lone point has no size, so how far it moves stands in.
             let size =
                 if size > 0.0 { size } else { travelled + size_tolerance * tolerance * self.dt };
@@ -85,7 +110,7 @@ impl Newton<'_> {
             if distance / allowed > progress.error {
                 (progress.error, progress.worst_node) = (distance / allowed, node);
             }
-            let force_floor = space.system.stiffness(&space.assembly.unknowns, node) * rounding;
+            let force_floor = stiffness * rounding;
             progress.at_rounding_level &= space.gradient[node].amax() <= force_floor
                 && distance <= rounding + f64::EPSILON.sqrt() * size;
         }

@@ -30,16 +30,18 @@ impl Newton<'_> {
             }
         }
         trial.follow_nodes(nodes);
-        // A guess that leaves the domain of a term is no error: Newton starts without it.
-        if loaded.is_empty()
-            || objective.step_limit(shift, trial) < 1.0
-            || assembly.evaluate(objective, trial, None, gradient).is_err()
-        {
+        if loaded.is_empty() || objective.step_limit(shift, trial) < 1.0 {
             return Ok(());
+        }
+        // A guess that leaves the domain of a term is no error: that piece counts as held.
+        if assembly.evaluate(objective, trial, None, gradient).is_err() {
+            let undefined = assembly.undefined_points().flat_map(|point| nodes.weights(point));
+            undefined.for_each(|(node, _)| gradient[node] = Vec3::repeat(f64::NAN));
         }
 
         for (piece, net) in loaded {
-            if piece.free_sum(nodes, gradient).norm() > LEFT_OVER * net.norm() {
+            let left_over = piece.free_sum(nodes, gradient).norm() / net.norm();
+            if left_over.is_nan() || left_over > LEFT_OVER {
                 piece.nodes.iter().for_each(|&node| trial[node] = Vec3::zeros());
             }
         }

@@ -36,11 +36,12 @@ pub(crate) struct Newton<'a> {
 impl Newton<'_> {
     pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
         self.space.system.reset_shift();
-        self.space.measure_pieces(self.objective);
         let safeguarded = self.settings.method == Method::CarriedStress;
-        let (mut watch, mut pace) = (Watch::default(), Pace::default());
+        let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
+        let mut pace = Pace::default();
         for _ in 0..self.settings.max_iterations {
             self.linearise()?;
+            self.space.measure_pieces(self.objective);
             if !self.find_direction(pace.damping())? {
                 return Ok(Stop::Singular);
             }
@@ -50,8 +51,9 @@ impl Newton<'_> {
                 self.refine_direction()?;
                 progress.weigh_in(&self.measure_progress());
             }
-            let step_size = self.search()?;
-            let stop = watch.judge(&progress, step_size).filter(|_| pace.damping() == 0.0);
+            let stride = self.search()?;
+            let step_size = stride.size;
+            let stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
             if safeguarded {
                 pace.learn(step_size, progress.is_within_tolerance());
             }

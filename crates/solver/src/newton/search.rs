@@ -21,9 +21,18 @@ const MOST_PULL_BACKS: usize = 6;
 /// The step sizes beyond 1 that are worth another attempt.
 const LONGER: std::ops::RangeInclusive<f64> = 1.4..=8.0;
 
+/// What a search did.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stride {
+    /// The multiple of the direction that was taken; zero if no point was lower.
+    pub size: f64,
+    /// The share of the decrease promised by the slope that the full step delivered, if it passed.
+    pub delivered: f64,
+}
+
 impl Newton<'_> {
-    /// Moves the shift to a lower point and returns the step size, or zero if there is none.
-    pub(super) fn search(&mut self) -> Result<f64, Error> {
+    /// Moves the shift to a lower point, if it finds one.
+    pub(super) fn search(&mut self) -> Result<Stride, Error> {
         let Workspace { gradient, direction, .. } = &*self.space;
         let slope = gradient.dot(direction);
         let mut size = self.allowed(1.0);
@@ -34,15 +43,16 @@ impl Newton<'_> {
             let change = self.attempt(size, slope)?;
             if change <= SUFFICIENT * size * slope {
                 swap(&mut self.space.best, &mut self.space.trial);
-                if size == 1.0 && self.is_curved() {
+                let delivered = if size == 1.0 { change / slope } else { 0.0 };
+                if size == 1.0 && self.settings.method == Method::CarriedStress {
                     size = self.lengthen(slope, change)?;
                 }
                 swap(&mut self.space.shift, &mut self.space.best);
-                return Ok(size);
+                return Ok(Stride { size, delivered });
             }
             size /= 2.0;
         }
-        Ok(0.0)
+        Ok(Stride::default())
     }
 
     /// The matrix is too stiff wherever compression was left out of it, so when the full step

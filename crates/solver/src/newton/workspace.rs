@@ -21,6 +21,8 @@ pub(crate) struct Workspace {
     pub(super) pieces: Vec<Piece>,
     /// For each node, the size of its piece in m.
     pub(super) sizes: Vec<f64>,
+    /// For each node, the least stiffness in N/m that inertia and loads give its piece's motions.
+    pub(super) softness: Vec<f64>,
     pub(super) gradient: Slots,
     pub(super) direction: Slots,
     /// The search's point in hand, the point that might replace it, and its best point so far.
@@ -52,6 +54,7 @@ impl Workspace {
             system: LinearSystem::new(&assembly, old, log)?,
             pieces: Piece::find(nodes, assembly.stencils()),
             sizes: vec![0.0; nodes.len()],
+            softness: vec![0.0; nodes.len()],
             gradient: zeros(),
             direction: zeros(),
             trial: zeros(),
@@ -63,11 +66,21 @@ impl Workspace {
         })
     }
 
+    /// Needs the assembly to have been evaluated.
     pub(super) fn measure_pieces(&mut self, objective: &Objective) {
-        let pose = objective.pose(&self.shift);
+        let (pose, loads) = (objective.pose(&self.shift), &mut self.halfway);
+        self.assembly.loads(objective, loads);
         for piece in &self.pieces {
-            let size = piece.size(&pose);
-            piece.nodes.iter().for_each(|&node| self.sizes[node] = size);
+            let (size, mass) = (piece.size(&pose), piece.mass(objective.nodes));
+            // A load holds its piece as gravity holds a pendulum: with its force over the length.
+            let load: f64 = piece.nodes.iter().map(|&node| loads[node].norm()).sum();
+            let hold =
+                objective.inertia.stiffness(mass) + if size > 0.0 { load / size } else { 0.0 };
+            // With neither mass nor load, the piece has no soft motion to lose.
+            let softness = if hold > 0.0 { hold / piece.nodes.len() as f64 } else { f64::INFINITY };
+            for &node in &piece.nodes {
+                (self.sizes[node], self.softness[node]) = (size, softness);
+            }
         }
     }
 }

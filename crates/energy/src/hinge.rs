@@ -1,0 +1,93 @@
+//! A torsion spring between two triangles: `E = k (θ - θ₀)² / 2`, with `k` in N m/rad.
+//!
+//! The hinge remembers its angle from step to step, so `θ` and the torque are continuous through
+//! ±π, as long as no single step turns it by π.
+
+use tautcloth_core::{
+    BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Strain,
+};
+
+use crate::Hooke;
+use crate::dihedral::Dihedral;
+
+/// A term of hinges.
+pub type Hinges = Elements<Hinge, ByLaw<4, 1>>;
+
+/// Resists a change of the angle between two triangles, with energy
+/// `stiffness (angle - rest_angle)² / 2`.
+///
+/// The angle is zero when they are flat. Seen from the side on which the first wing is to the left
+/// of the edge, it is positive in a valley and negative on a mountain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hinge {
+    /// The start and end of the shared edge, then the tips of the two wings.
+    pub points: [Point; 4],
+    /// Torque per angle in N m/rad, zero or more.
+    pub stiffness: f64,
+    /// The angle at which it has no torque, in rad. It may be changed between steps.
+    pub rest_angle: f64,
+    /// The angle after the last step.
+    last_angle: [f64; 1],
+}
+
+impl Hinge {
+    /// A hinge of `stiffness` (N m/rad) that is at rest at its present angle.
+    pub fn at_rest(
+        nodes: &Nodes,
+        edge: [impl Into<Point>; 2],
+        wings: [impl Into<Point>; 2],
+        stiffness: f64,
+    ) -> Result<Self, Error> {
+        let ([a, b], [left, right]) = (edge.map(Into::into), wings.map(Into::into));
+        let flat =
+            Self { points: [a, b, left, right], stiffness, rest_angle: 0.0, last_angle: [0.0] };
+        let angle = flat.angle(nodes)?;
+        Ok(Self { rest_angle: angle, last_angle: [angle], ..flat })
+    }
+
+    /// Its angle in rad, counting whole turns.
+    pub fn angle(&self, nodes: &Nodes) -> Result<f64, Error> {
+        Ok(self.dihedral().angle(&nodes.corners(self.points)?))
+    }
+
+    #[inline]
+    fn dihedral(&self) -> Dihedral {
+        Dihedral { near: self.last_angle[0], rest: self.rest_angle }
+    }
+}
+
+impl Elastic<4, 1> for Hinge {
+    const NAME: &'static str = "hinge";
+
+    #[inline]
+    fn points(&self) -> [Point; 4] {
+        self.points
+    }
+
+    #[inline]
+    fn strain(&self) -> impl Strain<4, 1> {
+        self.dihedral()
+    }
+
+    #[inline]
+    fn law(&self) -> impl Law<1> {
+        Hooke::new(self.stiffness)
+    }
+
+    fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        BadValue::non_negative("stiffness (N m/rad)", self.stiffness)?;
+        BadValue::finite("rest_angle (rad)", self.rest_angle)
+    }
+
+    fn accept(&mut self, at: &Corners<4>) {
+        self.last_angle = [self.dihedral().angle(at)];
+    }
+
+    fn memory(&self) -> &[f64] {
+        &self.last_angle
+    }
+
+    fn memory_mut(&mut self) -> &mut [f64] {
+        &mut self.last_angle
+    }
+}

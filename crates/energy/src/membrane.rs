@@ -1,0 +1,96 @@
+//! A triangle of sheet that resists stretching: the law of [`Stretch`] on Green's strain.
+//!
+//! Its energy is per area, so a sheet behaves alike on any mesh. A collapsed triangle opens again;
+//! one with no area at rest is refused.
+
+use nalgebra::{Matrix2, Matrix3x2};
+use tautcloth_core::{
+    BadValue, ByLaw, Coordinates, Elastic, Elements, Error, Law, Nodes, Point, Strain, Vec3,
+};
+
+use crate::Stretch;
+use crate::green::{Green, Principal};
+use crate::stretch::StretchLaw;
+
+/// A term of membrane triangles.
+pub type Membranes = Elements<Membrane, ByLaw<3, 4>>;
+
+/// A triangle that resists stretching and shearing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Membrane {
+    /// Its corners.
+    pub corners: [Point; 3],
+    /// Its material.
+    pub material: Stretch,
+    rest: Green,
+    area: f64,
+}
+
+impl Membrane {
+    /// A triangle that is at rest where its `corners` now are.
+    ///
+    /// The warp runs along the part of `warp` that lies in the triangle, or along its first side if
+    /// there is none.
+    pub fn at_rest(
+        nodes: &Nodes,
+        corners: [impl Into<Point>; 3],
+        material: Stretch,
+        warp: impl Coordinates,
+    ) -> Result<Self, Error> {
+        let (corners, warp) = (corners.map(Into::into), warp.into_vec3());
+        let origin = nodes.position(corners[0])?;
+        let sides = [nodes.position(corners[1])? - origin, nodes.position(corners[2])? - origin];
+        let cross = sides[0].cross(&sides[1]);
+        let area = 0.5 * cross.norm();
+        BadValue::positive("area at rest (m²)", area)
+            .and(BadValue::vector("warp", warp, 3))
+            .map_err(|problem| {
+                problem
+                    .of(format_args!("membrane ({}, {}, {})", corners[0], corners[1], corners[2]))
+            })?;
+
+        let normal = cross / (2.0 * area);
+        let weft = normal.cross(&warp).try_normalize(1e-9 * warp.norm());
+        let weft = weft.unwrap_or_else(|| normal.cross(&sides[0]).normalize());
+        let axes = [weft.cross(&normal), weft];
+        let flat = Matrix2::from_fn(|axis, side| axes[axis].dot(&sides[side]));
+        let inverse = Matrix2::new(flat.m22, -flat.m12, -flat.m21, flat.m11) / flat.determinant();
+        let shape = Matrix3x2::new(-1.0, -1.0, 1.0, 0.0, 0.0, 1.0) * inverse;
+        Ok(Self { corners, material, rest: Green { shape }, area })
+    }
+
+    /// Its area at rest, in m².
+    pub fn rest_area(&self) -> f64 {
+        self.area
+    }
+
+    /// Its relative extensions along its two principal directions, the larger first.
+    pub fn principal_extensions(&self, nodes: &Nodes) -> Result<[f64; 2], Error> {
+        let [u, v]: [Vec3; 2] = self.rest.tangents(&nodes.corners(self.corners)?);
+        let squares = Principal::of(u.norm_squared(), v.norm_squared(), u.dot(&v)).values;
+        Ok(squares.map(|square| square.max(0.0).sqrt() - 1.0))
+    }
+}
+
+impl Elastic<3, 4> for Membrane {
+    const NAME: &'static str = "membrane";
+
+    #[inline]
+    fn points(&self) -> [Point; 3] {
+        self.corners
+    }
+
+    #[inline]
+    fn strain(&self) -> impl Strain<3, 4> {
+        self.rest
+    }
+
+    #[inline]
+    fn law(&self) -> impl Law<4> {
+        StretchLaw { material: &self.material, area: self.area }
+    }
+
+    fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        self.material.validate()
+    }
+}

@@ -1,0 +1,158 @@
+//! The law of a sheet in its plane: St Venant-Kirchhoff, with a guard against collapse and an
+//! optional limit.
+//!
+//! Per area at rest, with Green's strain `e = (E₁₁, E₂₂, 2 E₁₂)` and a stiffness matrix `C` in N/m,
+//! the energy is `eᵀ C e / 2`, plus two parts that scale with the largest entry `c` of `C`:
+//!
+//! - `c (1/4 - h)³` where the plumpness `h` is under 1/4, which takes a crushing to half or less.
+//! - For each principal strain past half the limit, `-c w² t² ln(1 - t)`, where `w` is half the
+//!   limit and `t` runs from 0 there to 1 at the limit. The largest stretch is convex in the
+//!   positions, so a straight move between two allowed states never passes the limit.
+
+use nalgebra::{Matrix3, Matrix4, Vector3, Vector4};
+use tautcloth_core::{BadValue, Law};
+
+use crate::green::Principal;
+
+/// The plumpness under which the guard against collapse acts.
+const CRUSHED: f64 = 0.25;
+
+/// How a sheet resists stretching and shearing in its plane. Stiffnesses are in N/m: a modulus
+/// times the thickness.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stretch {
+    /// Along the warp, with the weft held.
+    pub warp: f64,
+    /// Along the weft, with the warp held.
+    pub weft: f64,
+    /// The tension along one that a strain along the other causes.
+    pub coupling: f64,
+    /// Against a change of the angle between them.
+    pub shear: f64,
+    /// The relative extension that no direction ever reaches: 0.05 is 5%.
+    pub limit: Option<f64>,
+}
+
+impl Stretch {
+    /// Alike in all directions, with Young's modulus times thickness of `stiffness` (N/m) and a
+    /// `poisson` ratio between -1 and 1.
+    pub fn isotropic(stiffness: f64, poisson: f64) -> Result<Self, tautcloth_core::Error> {
+        BadValue::non_negative("stiffness (N/m)", stiffness)
+            .and(BadValue::require(poisson.abs() < 1.0, "poisson", poisson, "between -1 and 1"))
+            .map_err(|problem| problem.of("stretch"))?;
+        Ok(Self::of_solid(stiffness, poisson))
+    }
+
+    /// Woven, with stiffnesses (N/m) along the `warp` and the `weft`, in `shear`, and no coupling.
+    pub fn woven(warp: f64, weft: f64, shear: f64) -> Self {
+        Self { warp, weft, coupling: 0.0, shear, limit: None }
+    }
+
+    /// Keeps the relative extension under `limit`. The sheet starts to stiffen at about half of it.
+    #[must_use]
+    pub fn limited_to(self, limit: f64) -> Self {
+        Self { limit: Some(limit), ..self }
+    }
+
+    pub(crate) const fn of_solid(stiffness: f64, poisson: f64) -> Self {
+        let held = stiffness / (1.0 - poisson * poisson);
+        let shear = 0.5 * stiffness / (1.0 + poisson);
+        Self { warp: held, weft: held, coupling: poisson * held, shear, limit: None }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), BadValue> {
+        BadValue::non_negative("warp (N/m)", self.warp)?;
+        BadValue::non_negative("weft (N/m)", self.weft)?;
+        BadValue::non_negative("shear (N/m)", self.shear)?;
+        let stable = self.coupling.abs() <= self.warp.sqrt() * self.weft.sqrt();
+        BadValue::require(stable, "coupling (N/m)", self.coupling, "at most √(warp weft) in size")?;
+        self.limit.map_or(Ok(()), |limit| BadValue::positive("limit", limit))
+    }
+}
+
+/// [`Stretch`] over a triangle of `area` (m²).
+pub(crate) struct StretchLaw<'a> {
+    pub material: &'a Stretch,
+    pub area: f64,
+}
+
+impl StretchLaw<'_> {
+    #[inline]
+    fn matrix(&self) -> Matrix3<f64> {
+        let Stretch { warp, weft, coupling, shear, .. } = *self.material;
+        self.area * Matrix3::new(warp, coupling, 0.0, coupling, weft, 0.0, 0.0, 0.0, shear)
+    }
+
+    #[inline]
+    fn scale(&self) -> f64 {
+        self.area * self.material.warp.max(self.material.weft).max(self.material.shear)
+    }
+
+    /// The limit's energy with its first and second derivatives, if it is active.
+    #[inline]
+    fn barrier(&self, strain: &Vector4<f64>) -> Option<(f64, Vector3<f64>, Matrix3<f64>)> {
+        let limit = self.material.limit?;
+        let width = 0.5 * limit * (1.0 + 0.5 * limit);
+        let Principal { values, turn } = Principal::of(strain.x, strain.y, 0.5 * strain.z);
+        if values[0] <= width {
+            return None;
+        }
+        let [major, minor] = values.map(|value| {
+            let t = (value / width - 1.0).max(0.0);
+            let (log, ratio) = (-(-t).ln_1p(), t / (1.0 - t));
+            let derivatives =
+                [t * t * log, t * (2.0 * log + ratio), 2.0 * log + ratio * (4.0 + ratio)];
+            self.scale()
+                * Vector3::from(derivatives).component_mul(&Vector3::new(width * width, width, 1.0))
+        });
+        // The slopes of the two principal strains, and the direction that turns their axes.
+        let (mean, spread) =
+            (Vector3::new(0.5, 0.5, 0.0), 0.5 * Vector3::new(turn.x, -turn.x, turn.y));
+        let (first, second) = (mean + spread, mean - spread);
+        let turning = 0.5 * Vector3::new(-turn.y, turn.y, turn.x);
+        let radius = 0.5 * (values[0] - values[1]);
+        let against_turning =
+            if radius > 1e-8 * width { (major.y - minor.y) / radius } else { major.z + minor.z };
+        let stiffness = major.z * first * first.transpose()
+            + minor.z * second * second.transpose()
+            + against_turning * turning * turning.transpose();
+        Some((major.x + minor.x, major.y * first + minor.y * second, stiffness))
+    }
+}
+
+#[inline]
+fn crushing(strain: &Vector4<f64>) -> f64 {
+    (CRUSHED - strain.w).max(0.0)
+}
+
+impl Law<4> for StretchLaw<'_> {
+    #[inline]
+    fn energy(&self, strain: &Vector4<f64>) -> f64 {
+        let green = strain.xyz();
+        let barrier = self.barrier(strain).map_or(0.0, |(energy, ..)| energy);
+        0.5 * green.dot(&(self.matrix() * green))
+            + barrier
+            + self.scale() * crushing(strain).powi(3)
+    }
+
+    #[inline]
+    fn stress(&self, strain: &Vector4<f64>) -> Vector4<f64> {
+        let barrier = self.barrier(strain).map_or(Vector3::zeros(), |(_, stress, _)| stress);
+        (self.matrix() * strain.xyz() + barrier)
+            .push(-3.0 * self.scale() * crushing(strain).powi(2))
+    }
+
+    #[inline]
+    fn stiffness(&self, strain: &Vector4<f64>) -> Matrix4<f64> {
+        let barrier = self.barrier(strain).map_or(Matrix3::zeros(), |(.., stiffness)| stiffness);
+        let mut stiffness = (self.matrix() + barrier).fixed_resize(0.0);
+        stiffness[(3, 3)] = 6.0 * self.scale() * crushing(strain);
+        stiffness
+    }
+
+    #[inline]
+    fn convex_stiffness(&self, strain: &Vector4<f64>) -> Matrix4<f64> {
+        self.stiffness(strain)
+    }
+}

@@ -1,0 +1,59 @@
+//! What was odd about a mesh that cloth was made from.
+
+use std::fmt;
+
+use crate::Mesh;
+
+/// A face with less area than this share of its longest side squared has collapsed.
+pub(super) const FLAT: f64 = 1e-12;
+
+/// Something odd about a mesh that cloth was made from all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// This many vertices are in no face. They keep their numbers, have no mass, and stay where
+    /// they are unless a thread pulls them.
+    LooseVertices(usize),
+    /// This many faces have no area. In spring cloth their edges are springs like any other, and
+    /// fabric leaves them out.
+    FlatFaces(usize),
+    /// This many edges have more than two faces. Each face bends against the next.
+    BranchingEdges(usize),
+    /// This many lines of the file had an unknown keyword.
+    SkippedLines(usize),
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (what, count, outcome) = match self {
+            Warning::LooseVertices(count) => ("vertices in no face", count, "kept, without mass"),
+            Warning::FlatFaces(count) => ("faces with no area", count, "they add no mass"),
+            Warning::BranchingEdges(count) => {
+                ("edges with more than two faces", count, "each face bends against the next")
+            }
+            Warning::SkippedLines(count) => ("lines with an unknown keyword", count, "skipped"),
+        };
+        write!(f, "{what}: {count} ({outcome})")
+    }
+}
+
+pub(super) fn warnings(mesh: &Mesh) -> Vec<Warning> {
+    let loose = mesh.in_faces().iter().filter(|&&used| !used).count();
+    let branching = mesh.edges().iter().filter(|edge| edge.sides.len() > 2).count();
+    let warn = |kind: fn(usize) -> Warning, count: usize| (count > 0).then(|| kind(count));
+    let warnings = [
+        warn(Warning::LooseVertices, loose),
+        warn(Warning::FlatFaces, flat_faces(mesh)),
+        warn(Warning::BranchingEdges, branching),
+        warn(Warning::SkippedLines, mesh.skipped_lines()),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+fn flat_faces(mesh: &Mesh) -> usize {
+    let at = mesh.positions();
+    let is_flat = |&(face, area): &(&[usize], f64)| {
+        face.windows(2).any(|side| area <= FLAT * (at[side[1]] - at[side[0]]).norm_squared())
+    };
+    mesh.faces().zip(mesh.face_areas()).filter(is_flat).count()
+}

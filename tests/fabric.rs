@@ -1,0 +1,383 @@
+//! Membranes, hinges and the cloth made of them, against closed forms and published values.
+
+mod common;
+
+use std::f64::consts::{PI, TAU};
+
+use common::*;
+use tautcloth::nalgebra::{Matrix3, Rotation3, Vector3};
+use tautcloth::{
+    Axis, Cloth, Fabric, Force, Hinge, Hinges, Membrane, Membranes, Mesh, Nodes, Result,
+    Simulation, Spring, Springs, Stretch, Term, Vec3, Want, evaluate,
+};
+
+const CORNER: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.5, 1.0, 0.0]];
+
+fn energy(term: &dyn Term, nodes: &Nodes) -> Result<f64> {
+    Ok(evaluate(term, nodes, Want::VALUE)?.value.unwrap())
+}
+
+fn deform(nodes: &mut Nodes, place: impl Fn(Vec3) -> Vec3) -> Result<()> {
+    (0..nodes.len())
+        .try_for_each(|node| Ok(nodes.set_position(node, place(nodes.positions()[node]))?))
+}
+
+fn weightless(cloth: Cloth<impl tautcloth::Build>) -> Result<Simulation> {
+    let mut sim = Simulation::new();
+    sim.add_cloth(cloth)?;
+    Ok(sim)
+}
+
+#[test]
+fn a_woven_triangle_has_its_closed_form_along_the_warp() -> Result<()> {
+    let mut material = Stretch::woven(300.0, 100.0, 20.0);
+    material.coupling = 50.0;
+    // The map has Green strains of 0.105 along x and -0.075 along y, and a shear of 0.22.
+    let map = Matrix3::new(1.1, 0.2, 0.0, 0.0, 0.9, 0.0, 0.0, 0.0, 1.0);
+    for (warp, [along, across]) in
+        [([1.0, 0.0, 5.0], [0.105, -0.075]), ([0.0, -3.0, 0.0], [-0.075, 0.105])]
+    {
+        let mut nodes = nodes_at(CORNER)?;
+        let term = Membranes::new([Membrane::at_rest(&nodes, [0, 1, 2], material, warp)?]);
+        deform(&mut nodes, |at| map * at)?;
+        let expected = 150.0 * along * along
+            + 50.0 * across * across
+            + 50.0 * along * across
+            + 10.0 * 0.22 * 0.22;
+        assert_close(energy(&term, &nodes)?, expected, 1e-12);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_warp_follows_the_texture() -> Result<()> {
+    let square =
+        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 0 3\nvt 2 3\nvt 2 0\nf 1/1 2/2 3/3 4/4";
+    let fabric = Fabric::new(0.2, Stretch::woven(300.0, 100.0, 20.0), 0.0);
+    let cloth = Cloth::from_mesh(Mesh::parse_obj(square)?).fabric(fabric);
+    for (cloth, stiffness) in [(cloth.clone(), 100.0), (cloth.warp_along([1.0, 0.0]), 300.0)] {
+        let mut sim = weightless(cloth)?;
+        deform(sim.nodes_mut(), |at| Vec3::new(1.1 * at.x, at.y, 0.0))?;
+        assert_close(
+            sim.evaluate(Want::VALUE)?.value.unwrap(),
+            0.5 * stiffness * 0.105 * 0.105,
+            1e-12,
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn rigid_motion_changes_no_energy_and_forces_have_no_resultant() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..50 {
+        let rest = nodes_at([(); 4].map(|()| random_vector(&mut random)))?;
+        let membrane =
+            Membrane::at_rest(&rest, [0, 1, 2], Stretch::woven(3.0, 1.0, 0.5), [1.0, 2.0, 3.0])?;
+        let terms: [&dyn Term; 2] = [
+            &Membranes::new([membrane]),
+            &Hinges::new([Hinge::at_rest(&rest, [0, 1], [2, 3], 2.0)?]),
+        ];
+        for term in terms {
+            assert_close(energy(term, &rest)?, 0.0, 1e-24);
+            let mut nodes =
+                nodes_at(rest.positions().iter().map(|at| at + 0.1 * random_vector(&mut random)))?;
+            let gradient = evaluate(term, &nodes, Want::GRADIENT)?.gradient.unwrap();
+            let forces = || gradient.as_slice().chunks(3).map(Vec3::from_row_slice);
+            let torque = forces().zip(nodes.positions()).map(|(force, at)| at.cross(&force)).sum();
+            assert_near(forces().sum(), [0.0; 3], 1e-12 * gradient.amax());
+            assert_near(torque, [0.0; 3], 1e-12 * gradient.amax());
+
+            let (before, turn) =
+                (energy(term, &nodes)?, Rotation3::new(2.0 * random_vector(&mut random)));
+            deform(&mut nodes, |at| turn * at + Vec3::new(1.0, 2.0, 3.0))?;
+            assert_close(energy(term, &nodes)?, before, 1e-10 * before);
+        }
+    }
+    Ok(())
+}
+
+/// A unit square that slides along its left edge, with `load` (N) spread along its right one.
+fn pulled_square(nodes: [usize; 2], stretch: Stretch, load: f64) -> Result<Simulation> {
+    let [columns, rows] = nodes;
+    let mut sim = Simulation::planar();
+    sim.add_cloth(
+        Cloth::grid(nodes, [1.0, 1.0]).fabric(Fabric::new(0.2, stretch, 1e-5)).fixed([0]),
+    )?;
+    (0..rows).try_for_each(|row| sim.nodes_mut().fix_axis(row * columns, Axis::X))?;
+    let ends = (0..rows - 1).flat_map(|row| [row, row + 1]).map(|row| (row + 1) * columns - 1);
+    sim.add(Force::on_each(ends, [load / (2 * (rows - 1)) as f64, 0.0]))?;
+    sim.settings_mut().size_tolerance = 1e-10;
+    Ok(sim)
+}
+
+/// At a stretch of 1.1 the Green strain is 0.105, the load `k · 0.105 · 1.1`, and the Green strain
+/// across `-ν · 0.105`.
+#[test]
+fn a_pulled_sheet_stretches_alike_on_any_mesh() -> Result<()> {
+    for nodes in [[2, 2], [9, 4], [17, 23]] {
+        let mut sim = pulled_square(nodes, Stretch::isotropic(1e4, 0.3)?, 1e4 * 0.105 * 1.1)?;
+        run(&mut sim, 1, 1e5)?;
+        let across = (1.0_f64 - 2.0 * 0.3 * 0.105).sqrt();
+        assert_near(position(&sim, nodes[0] * nodes[1] - 1), [1.1, across, 0.0], 1e-8);
+    }
+    Ok(())
+}
+
+#[test]
+fn the_limit_is_approached_and_never_passed() -> Result<()> {
+    // Without the limit, the lightest of these loads would stretch the sheet by 32%.
+    for load in [50.0, 5e3, 5e5] {
+        let mut sim =
+            pulled_square([5, 5], Stretch::isotropic(100.0, 0.3)?.limited_to(0.05), load)?;
+        sim.settings_mut().size_tolerance = 1e-4;
+        for _ in 0..10 {
+            assert!(sim.step(FRAME)?.converged());
+            (0..25).for_each(|node| assert!(position(&sim, node).x < 1.05));
+        }
+        assert!(position(&sim, 24).x > 1.047, "{load} N");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_crushed_or_inverted_sheet_recovers() -> Result<()> {
+    for scales in [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.5, 0.0], [1e-9; 3], [1.0, -0.3, 0.0]] {
+        for nodes in [[2, 2], [4, 4]] {
+            let mut sim = Simulation::new();
+            let fabric = Fabric::new(0.2, Stretch::isotropic(1e3, 0.3)?, 0.0);
+            let cloth = sim.add_cloth(Cloth::grid(nodes, [1.0, 1.0]).fabric(fabric))?;
+            deform(sim.nodes_mut(), |at| at.component_mul(&Vec3::from(scales)))?;
+            run(&mut sim, 30, FRAME)?;
+            let strain = cloth.strains(&sim)?.into_iter().fold(0.0, f64::max);
+            assert!(strain < 0.01, "{scales:?}, {nodes:?}: {strain}");
+            assert_near(sim.nodes().momentum(), [0.0; 3], 1e-9);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn slivers_solve_and_flat_triangles_are_left_out_or_refused() -> Result<()> {
+    let text = "v 0 0 0\nv 1 0 0\nv 0.5 1e-6 0\nv 0.5 1 0\nv 2 0 0\nv 0.5 -1 0\nv 0.5 0 1\n\
+                f 1 2 3\nf 1 3 4\nf 3 4 2\nf 1 2 5\nf 1 1 2\nf 1 2 6\nf 1 2 7\nf 7 2 1\n";
+    let mesh = Mesh::parse_obj(text)?;
+    let mut sim = under_gravity(Cloth::from_mesh(mesh).fabric(Fabric::COTTON).fixed([0, 1]))?;
+    run(&mut sim, 12, FRAME)?;
+    assert!(position(&sim, 3).z < -0.5);
+    assert_near(position(&sim, 4), [2.0, 0.0, 0.0], 0.0);
+    let flat = Membrane::at_rest(sim.nodes(), [0, 1, 4], Fabric::COTTON.stretch, [1.0, 0.0]);
+    assert_refused(flat, &["node 0, node 1, node 4", "area at rest"]);
+    Ok(())
+}
+
+/// The centre of a flat, unstressed disc under a dead load drops by `0.6534433 R (p R / k)^⅓` at a
+/// Poisson ratio of 0.3, by the Föppl membrane equations.
+#[test]
+fn hencky_membrane() -> Result<()> {
+    const RINGS: usize = 16;
+    let start = |ring: usize| if ring == 0 { 0 } else { 1 + 3 * ring * (ring - 1) };
+    let vertex = |ring: usize, k: usize| start(ring) + k % (6 * ring).max(1);
+    let places = (0..=RINGS).flat_map(|ring| (0..(6 * ring).max(1)).map(move |k| (ring, k)));
+    let positions = places.map(|(ring, k)| {
+        let angle = TAU * k as f64 / (6 * ring).max(1) as f64;
+        0.5 * ring as f64 / RINGS as f64 * Vec3::new(angle.cos(), angle.sin(), 0.0)
+    });
+    let mut faces = Vec::new();
+    for (ring, k) in (1..=RINGS).flat_map(|ring| (0..6 * ring).map(move |k| (ring, k))) {
+        let inner = k - k / ring;
+        faces.push([vertex(ring, k), vertex(ring, k + 1), vertex(ring - 1, inner)]);
+        if k % ring != ring - 1 {
+            faces.push([vertex(ring, k + 1), vertex(ring - 1, inner + 1), vertex(ring - 1, inner)]);
+        }
+    }
+    let fabric = Fabric::new(20.0 / G, Stretch::isotropic(1e5, 0.3)?, 0.0);
+    let disc = Cloth::from_mesh(Mesh::new(positions, faces)?).fabric(fabric);
+    let mut sim = under_gravity(disc.fixed(start(RINGS)..start(RINGS + 1)))?;
+    sim.settings_mut().size_tolerance = 1e-7;
+    run(&mut sim, 1, 1e3)?;
+    assert_close(-position(&sim, 0).z, 0.01516508, 0.01 * 0.01516508);
+    Ok(())
+}
+
+/// A hinge along x whose second wing lies flat and whose first has turned up by `angle`.
+fn wings(angle: f64) -> [[f64; 3]; 4] {
+    [[0.0; 3], [0.1, 0.0, 0.0], [0.05, 0.1 * angle.cos(), 0.1 * angle.sin()], [0.05, -0.1, 0.0]]
+}
+
+/// Four equal masses on stiff edges, with no support: `ω² = k |∇θ|² / m`.
+#[test]
+fn free_hinge() -> Result<()> {
+    let slopes = [-16.75, -15.75, 12.5, 20.0];
+    let mut sim = Simulation::new();
+    for corner in [[0.0, 0.0], [0.1, 0.0], [0.03, 0.08], [0.06, -0.05]] {
+        sim.add_node(corner, 0.01)?;
+    }
+    let edges = [[0, 1], [0, 2], [1, 2], [0, 3], [1, 3]];
+    sim.add(Springs::new(edges.map(|[a, b]| Spring::at_rest(sim.nodes(), a, b, 1e9).unwrap())))?;
+    let mut hinge = Hinge::at_rest(sim.nodes(), [0, 1], [2, 3], 0.01)?;
+    hinge.rest_angle = -1e-3;
+    let hinges = sim.add(Hinges::new([hinge]))?;
+    let gradient = evaluate(sim.term(hinges)?, sim.nodes(), Want::GRADIENT)?.gradient.unwrap();
+    (0..4).for_each(|node| assert_close(gradient[3 * node + 2] / 1e-5, slopes[node], 1e-9));
+
+    let (period, mut crossings, mut before) = (0.190761187671, Vec::new(), 1e-3);
+    sim.settings_mut().tolerance = 1e-9;
+    for _ in 0..700 {
+        run(&mut sim, 1, period / 500.0)?;
+        let now = sim.term(hinges)?.get(0)?.angle(sim.nodes())? + 1e-3;
+        if before > 0.0 && now <= 0.0 {
+            crossings.push(sim.time() - period / 500.0 * now / (now - before));
+        }
+        before = now;
+    }
+    assert_close(crossings[1] - crossings[0], period, 1e-3 * period);
+    assert_near(sim.nodes().momentum(), [0.0; 3], 1e-12);
+    Ok(())
+}
+
+#[test]
+fn a_hinge_winds_through_a_whole_turn_and_back() -> Result<()> {
+    let mut sim = Simulation::new();
+    for corner in wings(0.0) {
+        sim.add_node(corner, 1e-6)?;
+    }
+    [0, 1, 3].into_iter().try_for_each(|node| sim.nodes_mut().fix(node))?;
+    sim.add(Springs::new([0, 1].map(|end| Spring::at_rest(sim.nodes(), end, 2, 1e6).unwrap())))?;
+    let hinges = sim.add(Hinges::new([Hinge::at_rest(sim.nodes(), [0, 1], [2, 3], 1.0)?]))?;
+    for eighths in (1..=10).chain((-10..10).rev()) {
+        let angle = f64::from(eighths) * PI / 4.0;
+        sim.term_mut(hinges)?.get_mut(0)?.rest_angle = angle;
+        run(&mut sim, 1, 0.1)?;
+        assert_near(position(&sim, 2), wings(angle)[2], 1e-5);
+        assert_close(sim.term(hinges)?.get(0)?.angle(sim.nodes())?, angle, 1e-4);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hinge_rests_as_modelled_or_flat_and_survives_a_wing_on_its_axis() -> Result<()> {
+    for degrees in [-170.0_f64, 0.0, 170.0] {
+        let angle = degrees.to_radians();
+        let cloth = Cloth::from_mesh(Mesh::new(wings(angle), [[0, 1, 2], [1, 0, 3]])?)
+            .fabric(Fabric::PAPER);
+        assert!(
+            weightless(cloth.clone())?.evaluate(Want::GRADIENT)?.gradient.unwrap().amax() < 1e-9
+        );
+        // The edge is 0.1 m long, between triangles of 0.005 m².
+        let mut sim = weightless(cloth.flat_at_rest())?;
+        let expected = 0.5 * Fabric::PAPER.bending * angle * angle;
+        assert_close(sim.evaluate(Want::VALUE)?.value.unwrap(), expected, 1e-12);
+        sim.nodes_mut().set_position(2, [0.05, 0.0, 0.0])?;
+        assert!(sim.evaluate(Want::ALL)?.gradient.unwrap().amax() < 1e6);
+    }
+    Ok(())
+}
+
+/// Equal hinges on an equilateral mesh are a plate with `D = k √3 / 2` and a Poisson ratio of -1/3.
+#[test]
+fn hinge_lattice() -> Result<()> {
+    let lattice = Mesh::grid([4, 4], [3.0, 3.0])?;
+    let lattice = Mesh::new(lattice.positions().iter().copied(), lattice.triangles())?;
+    let lattice =
+        lattice.transformed(|at| Vec3::new(at.x - 0.5 * at.y, 0.75_f64.sqrt() * at.y, 0.0))?;
+    for curvatures in
+        [Vector3::new(1e-3, 0.0, 0.0), [1e-3, 1e-3, 0.0].into(), [0.0, 2e-4, 1e-3].into()]
+    {
+        let mut sim = Simulation::new();
+        let fabric = Fabric::new(0.2, Fabric::PAPER.stretch, 0.866025403784);
+        let hinges = sim.add_cloth(Cloth::from_mesh(lattice.clone()).fabric(fabric))?.hinges();
+        let height = |at: Vec3| {
+            curvatures.dot(&Vec3::new(0.5 * at.x * at.x, 0.5 * at.y * at.y, at.x * at.y))
+        };
+        deform(sim.nodes_mut(), |at| at.xy().push(height(at)))?;
+        // One hinge of each direction belongs to each cell of the lattice.
+        let cell = [[5, 6], [5, 9], [5, 10]].map(|edge| edge.map(tautcloth::Point::from));
+        let mut hinges = sim.remove(hinges)?;
+        hinges.retain(|hinge| cell.iter().any(|edge| edge == &hinge.points[..2]));
+        hinges.iter().for_each(|hinge| assert_close(hinge.stiffness, 1.0, 1e-9));
+        let [xx, yy, xy] = curvatures.into();
+        let plate = 0.5
+            * fabric.bending
+            * ((xx + yy) * (xx + yy) - 2.0 * (4.0 / 3.0) * (xx * yy - xy * xy));
+        assert_close(energy(&hinges, sim.nodes())? / 0.75_f64.sqrt(), plate, 1e-4 * plate);
+    }
+    Ok(())
+}
+
+#[test]
+fn presets_have_their_published_values() {
+    for (fabric, [area_density, stiffness, bending]) in [
+        (Fabric::COTTON, [0.1503, 261.1, 2.338e-6]),
+        (Fabric::WOOL, [0.2348, 96.56, 2.812e-6]),
+        (Fabric::WOOL_LYCRA, [0.1782, 24.93, 2.246e-7]),
+        (Fabric::POLYESTER, [0.1646, 120.5, 7.457e-7]),
+        (Fabric::PAPER, [0.24, 9e5, 7.418e-3]),
+    ] {
+        let Stretch { warp, coupling, .. } = fabric.stretch;
+        assert_close(fabric.area_density / area_density, 1.0, 1e-3);
+        assert_close((warp - coupling * coupling / warp) / stiffness, 1.0, 1e-3);
+        assert_close(fabric.bending / bending, 1.0, 1e-3);
+    }
+}
+
+#[test]
+fn bad_fabric_is_refused_with_its_range() -> Result<()> {
+    assert_refused(Stretch::isotropic(1.0, 1.0), &["poisson is 1.0", "between -1 and 1"]);
+    assert_refused(Stretch::isotropic(-1.0, 0.3), &["stiffness (N/m) is -1.0"]);
+    let sound = Stretch::woven(4.0, 1.0, 1.0);
+    let mut unstable = sound;
+    unstable.coupling = 2.5;
+    let mut sim = Simulation::new();
+    let square = || Cloth::grid([2, 2], [1.0, 1.0]);
+    for (fabric, words) in [
+        (Fabric::new(0.2, unstable, 0.0), "coupling (N/m) is 2.5"),
+        (Fabric::new(0.2, Stretch::woven(1.0, f64::NAN, 1.0), 0.0), "weft (N/m) is NaN"),
+        (Fabric::new(0.2, sound.limited_to(0.0), 0.0), "limit is 0.0"),
+        (Fabric::new(0.2, sound, -1.0), "bending (N m) is -1.0"),
+        (Fabric::new(-0.2, sound, 0.0), "area_density (kg/m²) is -0.2"),
+    ] {
+        assert_refused(sim.add_cloth(square().fabric(fabric)), &[words, "must be"]);
+    }
+    assert_refused(
+        sim.add_cloth(square().fabric(Fabric::WOOL).warp_along([0.0; 3])),
+        &["warp_along"],
+    );
+    assert!(sim.nodes().is_empty());
+    Ok(())
+}
+
+/// The depth of the lowest point of the scene `hang` after ten steps, of thirty that must converge.
+fn fall(n: usize, stiffness: f64) -> Result<f64> {
+    let mut sim = hang(n, stiffness)?;
+    let mut reports = run(&mut sim, 10, FRAME)?;
+    let fall = sim.nodes().positions().iter().map(|at| -at.z).fold(0.0, f64::max);
+    reports.extend(run(&mut sim, 20, FRAME)?);
+    let mean = mean_factorisations(&reports);
+    println!("{n}², {stiffness:e} N/m: falls {fall:.3} m, {mean:.1} factorisations a step");
+    Ok(fall)
+}
+
+/// Ten steps of backward Euler: `g dt² (1 + 2 + ... + 10)`.
+const FREE_FALL: f64 = 55.0 * G * FRAME * FRAME;
+
+#[test]
+fn a_small_sheet_falls_at_full_speed() -> Result<()> {
+    assert_close(fall(24, 1e4)?, FREE_FALL, 5e-3);
+    Ok(())
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_standard_sheet_falls_at_full_speed() -> Result<()> {
+    assert_close(fall(64, 1e4)?, FREE_FALL, 5e-3);
+    Ok(())
+}
+
+/// Triangles this stiff resist bending too, and whip part of the sheet ahead of free fall.
+#[test]
+#[ignore = "slow"]
+fn the_stiff_standard_sheet_does_not_lag() -> Result<()> {
+    assert!(fall(64, 1e6)? > FREE_FALL - 5e-3);
+    Ok(())
+}

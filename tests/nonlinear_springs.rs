@@ -1,0 +1,120 @@
+//! Cubic, rubber and tension-only springs against their closed forms.
+
+mod common;
+
+use common::*;
+use tautcloth::nalgebra::Rotation3;
+use tautcloth::{
+    Force, Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Vec3, Want,
+    evaluate,
+};
+
+const CUBIC: Response = Response::Cubic { linear: 100.0, cubic: 1e4 };
+const RUBBER: Response = Response::Rubber { c1: 1.6e5, c2: 4e4, area: 1e-5 };
+
+/// Energy, tension and stiffness at `length`, read along a slanting axis away from the origin.
+fn measure(response: Response, rest_length: f64, length: f64) -> Result<[f64; 3]> {
+    let (axis, start) =
+        (Rotation3::new(Vec3::new(0.3, -1.0, 0.7)) * Vec3::x(), Vec3::repeat(0.125));
+    let nodes = nodes_at([start, start + length * axis])?;
+    let term = NonlinearSprings::new([NonlinearSpring::new(0, 1, response, rest_length)]);
+    let all = evaluate(&term, &nodes, Want::ALL)?;
+    let tension = all.gradient.unwrap().fixed_rows::<3>(3).dot(&axis);
+    assert_close(term.get(0)?.tension(&nodes)?, tension, 1e-10);
+    let entries = all.hessian.unwrap().into_iter().filter(|&(row, column, _)| row.max(column) < 3);
+    let stiffness = entries.map(|(row, column, value)| axis[row] * value * axis[column]).sum();
+    Ok([all.value.unwrap(), tension, stiffness])
+}
+
+#[test]
+fn cubic_spring() -> Result<()> {
+    for [load, extension, energy, stiffness] in [
+        [-20.0, -0.1, 0.75, 400.0],
+        [1.0, 0.00990288524055, 0.00492739971232, 102.942014083],
+        [20.0, 0.1, 0.75, 400.0],
+        [100.0, 0.2, 6.0, 1300.0],
+        [1000.0, 0.456978016293, 119.465226758, 6364.86722126],
+    ] {
+        let mut sim = Simulation::new();
+        let wall = sim.nodes_mut().add_anchor([0.0; 3])?;
+        let end = sim.add_node([1.0, 0.0, 0.0], 0.0)?;
+        sim.add(NonlinearSprings::new([NonlinearSpring::new(wall, end, CUBIC, 1.0)]))?;
+        sim.add(Force::on_each([end], [load, 0.0, 0.0]))?;
+        sim.settings_mut().tolerance = 1e-10;
+        run(&mut sim, 1, 1.0)?;
+        assert_close((position(&sim, end).x - 1.0) / extension, 1.0, 1e-8);
+        for (measured, expected) in
+            measure(CUBIC, 1.0, 1.0 + extension)?.into_iter().zip([energy, load, stiffness])
+        {
+            assert_close(measured / expected, 1.0, 1e-8);
+        }
+    }
+    Ok(())
+}
+
+/// The rows at 0.5, 1 and 2 also tell the true tension from two common mistakes: taking the energy
+/// density for the stress, and taking lengths for the invariants.
+#[test]
+fn mooney_rivlin_spring() -> Result<()> {
+    for (stretch, expected) in [
+        (0.25, [1.35, -100.8, 10272.0]),
+        (0.5, [0.28, -16.8, 928.0]),
+        (0.9, [0.00653827160494, -1.36801097394, 156.371284865]),
+        (1.0, [0.0, 0.0, 120.0]),
+        (1.1, [0.00556694214876, 1.07432006011, 96.4764701865]),
+        (1.5, [0.111111111111, 3.94074074074, 55.7037037037]),
+        (2.0, [0.37, 6.3, 41.5]),
+        (3.0, [1.19111111111, 10.0148148148, 34.6666666667]),
+        (5.0, [3.8656, 16.6656, 32.5504]),
+    ] {
+        for (measured, expected) in measure(RUBBER, 0.1, 0.1 * stretch)?.into_iter().zip(expected) {
+            assert_close(measured, expected, (1e-10 * f64::abs(expected)).max(1e-12));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn rubber_crushed_to_a_point_is_refused_and_nearly_so_springs_back() -> Result<()> {
+    assert_refused(measure(RUBBER, 0.1, 0.0), &["nonlinear spring", "energy is not finite"]);
+    let mut sim = Simulation::new();
+    sim.add_node([0.0; 3], 0.0)?;
+    sim.add_node([1e-7, 0.0, 0.0], 0.0)?;
+    sim.nodes_mut().fix(0)?;
+    sim.add(NonlinearSprings::new([NonlinearSpring::new(0, 1, RUBBER, 0.1)]))?;
+    run(&mut sim, 1, FRAME)?;
+    assert_near(position(&sim, 1), [0.1, 0.0, 0.0], 1e-5);
+    Ok(())
+}
+
+/// Backward Euler for a cord that cannot stretch: free flight, taken back to the circle if it left.
+#[test]
+fn a_weight_on_a_slack_cord_falls_freely_until_it_is_caught() -> Result<()> {
+    let mut sim = Simulation::new();
+    let hook = sim.nodes_mut().add_anchor([0.0; 3])?;
+    let (mut at, mut speed) = (Vec3::new(0.6, 0.0, 0.3), Vec3::zeros());
+    let weight = sim.add_node(at, 1.0)?;
+    let cord = Response::TensionOnly { stiffness: 1e9 };
+    sim.add(NonlinearSprings::new([NonlinearSpring::new(hook, weight, cord, 1.0)]))?;
+    sim.add(Gravity::earth())?;
+    for _ in 0..40 {
+        let next = (at + FRAME * (speed - FRAME * G * Vec3::z())).cap_magnitude(1.0);
+        (at, speed) = (next, (next - at) / FRAME);
+        run(&mut sim, 1, FRAME)?;
+        assert_near(position(&sim, weight), at, 1e-4);
+    }
+    assert_eq!(measure(cord, 1.0, 0.0)?, [0.0; 3]);
+    Ok(())
+}
+
+#[test]
+fn bad_parameters_are_refused_with_their_range() {
+    assert_refused(measure(CUBIC, 0.0, 1.0), &["rest_length (m) is 0.0", "more than zero"]);
+    for (response, words) in [
+        (Response::Cubic { linear: 1.0, cubic: -1.0 }, "cubic (N/m³) is -1.0"),
+        (Response::Rubber { c1: 1.0, c2: f64::NAN, area: 1.0 }, "c2 (Pa) is NaN"),
+        (Response::TensionOnly { stiffness: -1.0 }, "stiffness (N/m) is -1.0"),
+    ] {
+        assert_refused(measure(response, 1.0, 1.0), &[words, "zero or more"]);
+    }
+}
