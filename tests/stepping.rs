@@ -6,8 +6,8 @@ use std::ops::{ControlFlow, Range};
 
 use common::*;
 use tautcloth::{
-    Error, Gravity, Mat3, Nodes, Output, Point, Pose, Refresh, Result, Simulation, Stage,
-    StepError, Stop, Term, Vec3, Want,
+    Cloth, Error, Fabric, Gravity, Mat3, Nodes, Output, Point, Pose, Refresh, Result, Simulation,
+    Stage, StepError, Stop, Term, Vec3, Want,
 };
 
 /// Linear drag on node 0, which has no potential: a force that is held still while minimising
@@ -209,5 +209,21 @@ fn no_move_passes_a_terms_step_limit() -> Result<()> {
     run(&mut sim, 2, 0.1)?;
     assert!(sim.step(0.2).is_err());
     assert_close(position(&sim, 0).z, -0.03 * G, 1e-6);
+    Ok(())
+}
+
+#[test]
+fn a_failed_step_puts_back_what_elements_remember() -> Result<()> {
+    let mut sim = falling_mass()?;
+    let cloth = Cloth::grid([4, 4], [1.0, 1.0]).fabric(Fabric::COTTON).fixed([0, 3]);
+    let hinges = sim.add_cloth(cloth)?.hinges();
+    let drag = sim.add(Drag { deadline: 0.06, ..IDLE })?;
+    let flat = sim.term(hinges)?.clone();
+    // The first half is accepted before the second fails.
+    assert!(sim.step(0.1).is_err());
+    assert!(sim.term(hinges)?.iter().eq(flat.iter()));
+    sim.remove(drag)?;
+    sim.step(0.05)?;
+    assert!(sim.term(hinges)?.iter().ne(flat.iter()));
     Ok(())
 }
