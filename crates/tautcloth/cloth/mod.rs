@@ -19,6 +19,8 @@ pub use weave::Weave;
 pub trait Build: sealed::Build {}
 
 mod sealed {
+    use std::borrow::Cow;
+
     use super::{BadValue, Mesh, Result, Site};
 
     pub trait Build {
@@ -28,7 +30,7 @@ mod sealed {
         fn validate(&self) -> Result<(), BadValue>;
 
         /// The faces that share out the mass.
-        fn heavy_faces(mesh: &Mesh) -> Result<Mesh>;
+        fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>>;
 
         /// Adds all the cloth's terms, or none.
         fn add_terms(&self, site: &mut Site) -> Result<Self::Terms>;
@@ -137,14 +139,23 @@ impl<B: Build> Cloth<B> {
             return Err(ModelError::NoSuchPoint { subject, point: vertex.into(), count }.into());
         }
 
-        let first = nodes.len();
-        for (position, mass) in mesh.positions().iter().zip(self.masses(&B::heavy_faces(&mesh)?)) {
+        let (first, heavy_faces) = (nodes.len(), B::heavy_faces(&mesh)?);
+        for (position, mass) in mesh.positions().iter().zip(self.masses(&heavy_faces)) {
             let node = nodes.add(position + self.translation, mass)?;
             nodes.set_velocity(node, self.velocity)?;
         }
         self.fixed.iter().try_for_each(|vertex| nodes.fix(first + vertex))?;
 
-        let mut site = Site::new(&self.name, &mesh, nodes, first, terms);
+        let mut site = Site {
+            name: &self.name,
+            mesh: &mesh,
+            heavy_faces: &heavy_faces,
+            nodes,
+            first,
+            terms,
+            springs: Vec::new(),
+            membrane: None,
+        };
         let terms = self.build.add_terms(&mut site)?;
         let (springs, membrane) = (site.springs, site.membrane);
         let (triangles, warnings) = (mesh.triangles().into(), warning::warnings(&mesh));

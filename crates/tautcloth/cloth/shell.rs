@@ -1,5 +1,7 @@
 //! Cloth made of a fabric: membrane triangles, with a hinge between each pair of neighbours.
 
+use std::borrow::Cow;
+
 use super::warning::FLAT;
 use super::weave::distinct;
 use super::{Build, Cloth, ClothHandle, Site, sealed};
@@ -64,9 +66,9 @@ impl sealed::Build for Shell {
         self.fabric.validate()
     }
 
-    fn heavy_faces(mesh: &Mesh) -> Result<Mesh> {
+    fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {
         let triangles = mesh.triangles().into_iter().filter(|&corners| has_area(mesh, corners));
-        Ok(Mesh::new(mesh.positions().iter().copied(), triangles)?)
+        Ok(Cow::Owned(Mesh::new(mesh.positions().iter().copied(), triangles)?))
     }
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
@@ -100,7 +102,7 @@ impl Shell {
     }
 
     fn hinges(&self, site: &Site) -> Result<Hinges> {
-        let mesh = <Self as sealed::Build>::heavy_faces(site.mesh)?;
+        let mesh = site.heavy_faces;
         let edges = mesh.edges();
         let folds = edges.iter().flat_map(|edge| {
             edge.sides.windows(2).map(|pair| (edge.ends, [pair[0].beyond[0], pair[1].beyond[0]]))
@@ -109,7 +111,7 @@ impl Shell {
         let folds = folds.filter(|(_, wings)| wings[0] != wings[1] && self.fabric.bending > 0.0);
         let elements = folds.map(|([a, b], wings)| {
             let length = (mesh.positions()[b] - mesh.positions()[a]).norm();
-            let areas: f64 = wings.iter().map(|&wing| area(&mesh, [a, b, wing])).sum();
+            let areas: f64 = wings.iter().map(|&wing| area(mesh, [a, b, wing])).sum();
             let stiffness = self.fabric.bending * length * length / areas;
             let [edge, wings] = [[a, b], wings].map(|pair| pair.map(|at| site.first + at));
             let mut hinge = Hinge::at_rest(site.nodes, edge, wings, stiffness)?;

@@ -6,8 +6,10 @@ use crate::{
 };
 
 pub struct Site<'a> {
-    name: &'a str,
+    pub name: &'a str,
     pub mesh: &'a Mesh,
+    /// The faces that share out the mass, over the same vertices.
+    pub heavy_faces: &'a Mesh,
     pub nodes: &'a Nodes,
     /// The node of vertex 0.
     pub first: usize,
@@ -17,17 +19,7 @@ pub struct Site<'a> {
     pub membrane: Option<Handle<Membranes>>,
 }
 
-impl<'a> Site<'a> {
-    pub fn new(
-        name: &'a str,
-        mesh: &'a Mesh,
-        nodes: &'a Nodes,
-        first: usize,
-        terms: &'a mut Terms,
-    ) -> Self {
-        Self { name, mesh, nodes, first, terms, springs: Vec::new(), membrane: None }
-    }
-
+impl Site<'_> {
     /// A checked term of `elements`, named after the cloth and `part`.
     pub fn term<E: Element<Kind>, Kind: 'static>(
         &self,

@@ -1,5 +1,7 @@
 //! Cloth made of three families of springs.
 
+use std::borrow::Cow;
+
 use super::{Build, Cloth, ClothHandle, Site, sealed};
 use crate::{BadValue, Handle, Mesh, Result, Springs};
 
@@ -69,8 +71,8 @@ impl sealed::Build for Weave {
         BadValue::non_negative("bend_stiffness (N/m)", self.bend_stiffness)
     }
 
-    fn heavy_faces(mesh: &Mesh) -> Result<Mesh> {
-        Ok(mesh.clone())
+    fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {
+        Ok(Cow::Borrowed(mesh))
     }
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {

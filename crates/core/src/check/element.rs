@@ -224,12 +224,9 @@ impl<'a> Inspector<'a> {
                 Verdict::Undecided => self.report.undecided += 1,
                 // A function that never changed may be constant, or rounded too coarsely to tell.
                 Verdict::Refuted { .. }
-                    if ladder.is_flat()
-                        && [1.0, 1e3, 1e6].into_iter().any(|far| {
-                            self.read_moved(point, axis, far * size)[entry] != centre[entry]
-                        }) =>
+                    if ladder.is_flat() && self.varies_further_off(column, size, entry, centre) =>
                 {
-                    self.report.undecided += 1
+                    self.report.undecided += 1;
                 }
                 Verdict::Refuted { expected } => {
                     let fault = match entry.checked_sub(1) {
@@ -246,6 +243,19 @@ impl<'a> Inspector<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether `entry` of the reading changes once `column` moves by the element's size or more.
+    fn varies_further_off(
+        &mut self,
+        column: usize,
+        size: f64,
+        entry: usize,
+        centre: &Reading,
+    ) -> bool {
+        let (point, axis) = self.locate(column);
+        let mut moves = [1.0, 1e3, 1e6].into_iter().map(|times| times * size);
+        moves.any(|by| self.read_moved(point, axis, by)[entry] != centre[entry])
     }
 
     fn read_moved(&mut self, point: Point, axis: usize, by: f64) -> Reading {

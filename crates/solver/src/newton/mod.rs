@@ -86,7 +86,8 @@ impl Newton<'_> {
         Ok(())
     }
 
-    /// Solves `(H + damping a M) d = -g` and predicts the stresses `s + K J d`; false if `H` is singular.
+    /// Solves `(H + damping a M) d = -g` and predicts the stresses `s + K J d`; false if the
+    /// matrix is singular.
     fn find_direction(&mut self, damping: f64) -> Result<bool, Error> {
         let Workspace { assembly, system, shift, gradient, direction, sizes, .. } =
             &mut *self.space;
