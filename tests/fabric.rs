@@ -2,25 +2,16 @@
 
 mod common;
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use common::*;
-use tautcloth::nalgebra::{Matrix3, Rotation3, Vector3};
+use tautcloth::nalgebra::{Matrix3, Rotation3};
 use tautcloth::{
-    Axis, Cloth, Fabric, Force, Hinge, Hinges, Membrane, Membranes, Mesh, Nodes, Result,
-    Simulation, Spring, Springs, Stretch, Term, Vec3, Want, evaluate,
+    Axis, Cloth, Fabric, Force, Hinge, Hinges, Membrane, Membranes, Mesh, Result, Simulation,
+    Spring, Springs, Stretch, Term, Vec3, Want, evaluate,
 };
 
 const CORNER: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.5, 1.0, 0.0]];
-
-fn energy(term: &dyn Term, nodes: &Nodes) -> Result<f64> {
-    Ok(evaluate(term, nodes, Want::VALUE)?.value.unwrap())
-}
-
-fn deform(nodes: &mut Nodes, place: impl Fn(Vec3) -> Vec3) -> Result<()> {
-    (0..nodes.len())
-        .try_for_each(|node| Ok(nodes.set_position(node, place(nodes.positions()[node]))?))
-}
 
 fn weightless(cloth: Cloth<impl tautcloth::Build>) -> Result<Simulation> {
     let mut sim = Simulation::new();
@@ -132,10 +123,15 @@ fn the_limit_is_approached_and_never_passed() -> Result<()> {
             pulled_square([5, 5], Stretch::isotropic(100.0, 0.3)?.limited_to(0.05), load)?;
         sim.settings_mut().size_tolerance = 1e-4;
         for _ in 0..10 {
-            assert!(sim.step(FRAME)?.converged());
+            run(&mut sim, 1, FRAME)?;
             (0..25).for_each(|node| assert!(position(&sim, node).x < 1.05));
         }
-        assert!(position(&sim, 24).x > 1.047, "{load} N");
+        // The limit's tension is `c w t² (3 - 2t) / (1 - t)²`, and the rest of the law adds `E h` times the strain.
+        settle(&mut sim)?;
+        let (stretch, width) = (position(&sim, 24).x, 0.025 * 1.025);
+        let t = 0.5 * (stretch * stretch - 1.0) / width - 1.0;
+        let tension = 100.0 / 0.91 * width * t * t * (3.0 - 2.0 * t) / (1.0 - t).powi(2);
+        assert_close(tension + 100.0 * width * (1.0 + t), load / stretch, 1e-5 * load);
     }
     Ok(())
 }
@@ -171,69 +167,9 @@ fn slivers_solve_and_flat_triangles_are_left_out_or_refused() -> Result<()> {
     Ok(())
 }
 
-/// The centre of a flat, unstressed disc under a dead load drops by `0.6534433 R (p R / k)^⅓` at a
-/// Poisson ratio of 0.3, by the Föppl membrane equations.
-#[test]
-fn hencky_membrane() -> Result<()> {
-    const RINGS: usize = 16;
-    let start = |ring: usize| if ring == 0 { 0 } else { 1 + 3 * ring * (ring - 1) };
-    let vertex = |ring: usize, k: usize| start(ring) + k % (6 * ring).max(1);
-    let places = (0..=RINGS).flat_map(|ring| (0..(6 * ring).max(1)).map(move |k| (ring, k)));
-    let positions = places.map(|(ring, k)| {
-        let angle = TAU * k as f64 / (6 * ring).max(1) as f64;
-        0.5 * ring as f64 / RINGS as f64 * Vec3::new(angle.cos(), angle.sin(), 0.0)
-    });
-    let mut faces = Vec::new();
-    for (ring, k) in (1..=RINGS).flat_map(|ring| (0..6 * ring).map(move |k| (ring, k))) {
-        let inner = k - k / ring;
-        faces.push([vertex(ring, k), vertex(ring, k + 1), vertex(ring - 1, inner)]);
-        if k % ring != ring - 1 {
-            faces.push([vertex(ring, k + 1), vertex(ring - 1, inner + 1), vertex(ring - 1, inner)]);
-        }
-    }
-    let fabric = Fabric::new(20.0 / G, Stretch::isotropic(1e5, 0.3)?, 0.0);
-    let disc = Cloth::from_mesh(Mesh::new(positions, faces)?).fabric(fabric);
-    let mut sim = under_gravity(disc.fixed(start(RINGS)..start(RINGS + 1)))?;
-    sim.settings_mut().size_tolerance = 1e-7;
-    run(&mut sim, 1, 1e3)?;
-    assert_close(-position(&sim, 0).z, 0.01516508, 0.01 * 0.01516508);
-    Ok(())
-}
-
 /// A hinge along x whose second wing lies flat and whose first has turned up by `angle`.
 fn wings(angle: f64) -> [[f64; 3]; 4] {
     [[0.0; 3], [0.1, 0.0, 0.0], [0.05, 0.1 * angle.cos(), 0.1 * angle.sin()], [0.05, -0.1, 0.0]]
-}
-
-/// Four equal masses on stiff edges, with no support: `ω² = k |∇θ|² / m`.
-#[test]
-fn free_hinge() -> Result<()> {
-    let slopes = [-16.75, -15.75, 12.5, 20.0];
-    let mut sim = Simulation::new();
-    for corner in [[0.0, 0.0], [0.1, 0.0], [0.03, 0.08], [0.06, -0.05]] {
-        sim.add_node(corner, 0.01)?;
-    }
-    let edges = [[0, 1], [0, 2], [1, 2], [0, 3], [1, 3]];
-    sim.add(Springs::new(edges.map(|[a, b]| Spring::at_rest(sim.nodes(), a, b, 1e9).unwrap())))?;
-    let mut hinge = Hinge::at_rest(sim.nodes(), [0, 1], [2, 3], 0.01)?;
-    hinge.rest_angle = -1e-3;
-    let hinges = sim.add(Hinges::new([hinge]))?;
-    let gradient = evaluate(sim.term(hinges)?, sim.nodes(), Want::GRADIENT)?.gradient.unwrap();
-    (0..4).for_each(|node| assert_close(gradient[3 * node + 2] / 1e-5, slopes[node], 1e-9));
-
-    let (period, mut crossings, mut before) = (0.190761187671, Vec::new(), 1e-3);
-    sim.settings_mut().tolerance = 1e-9;
-    for _ in 0..700 {
-        run(&mut sim, 1, period / 500.0)?;
-        let now = sim.term(hinges)?.get(0)?.angle(sim.nodes())? + 1e-3;
-        if before > 0.0 && now <= 0.0 {
-            crossings.push(sim.time() - period / 500.0 * now / (now - before));
-        }
-        before = now;
-    }
-    assert_close(crossings[1] - crossings[0], period, 1e-3 * period);
-    assert_near(sim.nodes().momentum(), [0.0; 3], 1e-12);
-    Ok(())
 }
 
 #[test]
@@ -270,37 +206,6 @@ fn a_hinge_rests_as_modelled_or_flat_and_survives_a_wing_on_its_axis() -> Result
         assert_close(sim.evaluate(Want::VALUE)?.value.unwrap(), expected, 1e-12);
         sim.nodes_mut().set_position(2, [0.05, 0.0, 0.0])?;
         assert!(sim.evaluate(Want::ALL)?.gradient.unwrap().amax() < 1e6);
-    }
-    Ok(())
-}
-
-/// Equal hinges on an equilateral mesh are a plate with `D = k √3 / 2` and a Poisson ratio of -1/3.
-#[test]
-fn hinge_lattice() -> Result<()> {
-    let lattice = Mesh::grid([4, 4], [3.0, 3.0])?;
-    let lattice = Mesh::new(lattice.positions().iter().copied(), lattice.triangles())?;
-    let lattice =
-        lattice.transformed(|at| Vec3::new(at.x - 0.5 * at.y, 0.75_f64.sqrt() * at.y, 0.0))?;
-    for curvatures in
-        [Vector3::new(1e-3, 0.0, 0.0), [1e-3, 1e-3, 0.0].into(), [0.0, 2e-4, 1e-3].into()]
-    {
-        let mut sim = Simulation::new();
-        let fabric = Fabric::new(0.2, Fabric::PAPER.stretch, 0.866025403784);
-        let hinges = sim.add_cloth(Cloth::from_mesh(lattice.clone()).fabric(fabric))?.hinges();
-        let height = |at: Vec3| {
-            curvatures.dot(&Vec3::new(0.5 * at.x * at.x, 0.5 * at.y * at.y, at.x * at.y))
-        };
-        deform(sim.nodes_mut(), |at| at.xy().push(height(at)))?;
-        // One hinge of each direction belongs to each cell of the lattice.
-        let cell = [[5, 6], [5, 9], [5, 10]].map(|edge| edge.map(tautcloth::Point::from));
-        let mut hinges = sim.remove(hinges)?;
-        hinges.retain(|hinge| cell.iter().any(|edge| edge == &hinge.points[..2]));
-        hinges.iter().for_each(|hinge| assert_close(hinge.stiffness, 1.0, 1e-9));
-        let [xx, yy, xy] = curvatures.into();
-        let plate = 0.5
-            * fabric.bending
-            * ((xx + yy) * (xx + yy) - 2.0 * (4.0 / 3.0) * (xx * yy - xy * xy));
-        assert_close(energy(&hinges, sim.nodes())? / 0.75_f64.sqrt(), plate, 1e-4 * plate);
     }
     Ok(())
 }

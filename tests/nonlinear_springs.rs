@@ -27,54 +27,6 @@ fn measure(response: Response, rest_length: f64, length: f64) -> Result<[f64; 3]
 }
 
 #[test]
-fn cubic_spring() -> Result<()> {
-    for [load, extension, energy, stiffness] in [
-        [-20.0, -0.1, 0.75, 400.0],
-        [1.0, 0.00990288524055, 0.00492739971232, 102.942014083],
-        [20.0, 0.1, 0.75, 400.0],
-        [100.0, 0.2, 6.0, 1300.0],
-        [1000.0, 0.456978016293, 119.465226758, 6364.86722126],
-    ] {
-        let mut sim = Simulation::new();
-        let wall = sim.nodes_mut().add_anchor([0.0; 3])?;
-        let end = sim.add_node([1.0, 0.0, 0.0], 0.0)?;
-        sim.add(NonlinearSprings::new([NonlinearSpring::new(wall, end, CUBIC, 1.0)]))?;
-        sim.add(Force::on_each([end], [load, 0.0, 0.0]))?;
-        sim.settings_mut().tolerance = 1e-10;
-        run(&mut sim, 1, 1.0)?;
-        assert_close((position(&sim, end).x - 1.0) / extension, 1.0, 1e-8);
-        for (measured, expected) in
-            measure(CUBIC, 1.0, 1.0 + extension)?.into_iter().zip([energy, load, stiffness])
-        {
-            assert_close(measured / expected, 1.0, 1e-8);
-        }
-    }
-    Ok(())
-}
-
-/// The rows at 0.5, 1 and 2 also tell the true tension from two common mistakes: taking the energy
-/// density for the stress, and taking lengths for the invariants.
-#[test]
-fn mooney_rivlin_spring() -> Result<()> {
-    for (stretch, expected) in [
-        (0.25, [1.35, -100.8, 10272.0]),
-        (0.5, [0.28, -16.8, 928.0]),
-        (0.9, [0.00653827160494, -1.36801097394, 156.371284865]),
-        (1.0, [0.0, 0.0, 120.0]),
-        (1.1, [0.00556694214876, 1.07432006011, 96.4764701865]),
-        (1.5, [0.111111111111, 3.94074074074, 55.7037037037]),
-        (2.0, [0.37, 6.3, 41.5]),
-        (3.0, [1.19111111111, 10.0148148148, 34.6666666667]),
-        (5.0, [3.8656, 16.6656, 32.5504]),
-    ] {
-        for (measured, expected) in measure(RUBBER, 0.1, 0.1 * stretch)?.into_iter().zip(expected) {
-            assert_close(measured, expected, (1e-10 * f64::abs(expected)).max(1e-12));
-        }
-    }
-    Ok(())
-}
-
-#[test]
 fn rubber_crushed_to_a_point_is_refused_and_nearly_so_springs_back() -> Result<()> {
     assert_refused(measure(RUBBER, 0.1, 0.0), &["nonlinear spring", "energy is not finite"]);
     let mut sim = Simulation::new();

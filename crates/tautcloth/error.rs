@@ -29,7 +29,7 @@ pub enum Error {
     /// A handle names nothing in this simulation.
     #[error("the handle's {what} is not in this simulation; it was removed, or belongs to another")]
     StaleHandle {
-        /// `"term"` or `"cloth"`.
+        /// `"term"`, `"cloth"` or `"body"`.
         what: &'static str,
     },
     /// Threads could not be started.

@@ -1,21 +1,24 @@
 //! Records what a simulation looks like, and writes it as pictures.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use tautcloth_render::{Drawing, Line, Surface, save_gif, save_png};
+use tautcloth_render::{Drawing, save_gif, save_png};
 
-use crate::{Gravity, NonlinearSprings, Pins, Result, Simulation, Spring, Springs, Vec3, View};
+use crate::drawing::draw;
+use crate::{Point, Result, Simulation, View};
+
+/// Each frame keeps its own traces, so they must have a bound.
+const LONGEST_TRACE: usize = 2000;
 
 /// Frames of a simulation, to be saved as PNG or GIF pictures.
 ///
-/// Cloth is shaded, other springs are lines, and fixed, pinned and anchored points are yellow. A
+/// Cloth and bodies are shaded, other springs and rods are lines, and fixed, pinned and anchored points are yellow. A
 /// planar scene has an arrow for gravity. Only shapes are kept until the film is saved, so the
 /// view can be chosen afterwards, and one camera frames the whole motion.
 #[derive(Clone, Debug, Default)]
 pub struct Film {
     frames: Vec<Drawing>,
+    traced: Vec<Point>,
 }
 
 impl Film {
@@ -24,9 +27,21 @@ impl Film {
         Self::default()
     }
 
+    /// Draws the path of `point` through the frames that are recorded from now on, up to the
+    /// last 2000.
+    pub fn trace(&mut self, point: impl Into<Point>) {
+        self.traced.push(point.into());
+    }
+
     /// Adds a frame: the simulation as it is now.
     pub fn record(&mut self, sim: &Simulation) -> Result<()> {
-        self.frames.push(draw(sim)?);
+        let mut traces = self.frames.last().map_or(Vec::new(), |last| last.traces.clone());
+        traces.resize(self.traced.len(), Vec::new());
+        for (trace, &point) in traces.iter_mut().zip(&self.traced) {
+            trace.drain(..(trace.len() + 1).saturating_sub(LONGEST_TRACE));
+            trace.push(sim.nodes().position(point)?);
+        }
+        self.frames.push(Drawing { traces, ..draw(sim)? });
         Ok(())
     }
 
@@ -52,54 +67,4 @@ impl Film {
         let paths: Vec<PathBuf> = (0..self.frames.len()).map(path).collect();
         Ok(save_png(&self.frames, &paths, &view)?)
     }
-}
-
-fn draw(sim: &Simulation) -> Result<Drawing> {
-    let nodes = sim.nodes();
-    let planar = nodes.dimension() == 2;
-    let mut drawing = Drawing { time: sim.time(), planar, ..Drawing::default() };
-
-    let mut in_cloth = vec![false; nodes.len()];
-    for cloth in &sim.cloths {
-        let (positions, strains) = (cloth.positions(sim)?.to_vec(), cloth.strains(sim)?);
-        in_cloth[cloth.nodes()].fill(true);
-        drawing.lines.extend(cloth.mesh.threads().iter().map(|&[a, b]| Line {
-            ends: [positions[a], positions[b]],
-            strain: strains[a].min(strains[b]),
-        }));
-        drawing.surfaces.push(Surface {
-            positions,
-            strains,
-            triangles: Arc::clone(&cloth.triangles),
-        });
-    }
-
-    let woven: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
-    let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !woven.contains(handle));
-    let linear = linear.flat_map(|(_, springs)| springs.iter().copied());
-    let nonlinear = sim.terms.of_type::<NonlinearSprings>().flat_map(|(_, springs)| springs.iter());
-    // Only the shape is drawn, so the law does not matter.
-    let nonlinear = nonlinear.map(|it| Spring::new(it.ends[0], it.ends[1], 0.0, it.rest_length));
-    for spring in linear.chain(nonlinear) {
-        let ends = [nodes.position(spring.ends[0])?, nodes.position(spring.ends[1])?];
-        drawing.lines.push(Line { ends, strain: spring.relative_extension(nodes)?.abs() });
-        let is_anchor = |&end: &usize| nodes.weights(spring.ends[end]).next().is_none();
-        drawing.pins.extend((0..2).filter(is_anchor).map(|end| ends[end]));
-    }
-
-    for ((&position, free), in_cloth) in
-        nodes.positions().iter().zip(nodes.free_axes()).zip(in_cloth)
-    {
-        if free[..nodes.dimension()].contains(&false) {
-            drawing.pins.push(position);
-        } else if !in_cloth {
-            drawing.dots.push(position);
-        }
-    }
-    for pin in sim.terms.of_type::<Pins>().flat_map(|(_, pins)| pins.iter()) {
-        drawing.pins.push(nodes.position(pin.point)?);
-    }
-    let gravity = sim.terms.of_type::<Gravity>().map(|(_, gravity)| gravity.acceleration);
-    drawing.down = planar.then(|| gravity.sum::<Vec3>());
-    Ok(drawing)
 }

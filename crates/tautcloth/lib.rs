@@ -29,13 +29,16 @@
 //! | Make pictures | [`Film`], [`View`] |
 //! | Solve sparse systems | [`sparse`] |
 
+mod body;
 mod cloth;
+mod drawing;
 mod error;
 mod film;
 mod simulation;
 mod terms;
 mod threads;
 
+pub use body::{Body, BodyHandle};
 pub use cloth::{Build, Cloth, ClothHandle, Shell, Warning, Weave};
 pub use error::{Error, Result};
 pub use film::Film;
@@ -44,19 +47,24 @@ pub use terms::Handle;
 pub use threads::with_threads;
 
 pub use tautcloth_core::{
-    Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, CheckReport, Convexity, Coordinates, Corners,
-    Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault, Formula,
-    Law, MAX_ARITY, MAX_NODES, Mat3, Mismatch, Nodes, Output, Point, Pose, Real, Refresh, Stage,
-    Strain, Term, Triplet, Vec3, Want, check_derivatives, evaluate,
+    Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity, Coordinates,
+    Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault,
+    Formula, Law, Load, MAX_ARITY, MAX_NODES, Mat3, Mismatch, Nodes, Output, Point, Pose, Real,
+    Refresh, Stage, Strain, Term, Triplet, Vec3, Want, check_derivatives, evaluate,
 };
 pub use tautcloth_energy::{
-    Fabric, Force, Forces, Gravity, Hinge, Hinges, Hooke, Length, Membrane, Membranes,
-    NonlinearSpring, NonlinearSprings, Pin, Pins, Response, Spring, Springs, Stretch,
+    AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,
+    Floor, Floors, Force, Forces, Gravity, Hinge, Hinges, Hooke, Joint, Joints, Keys, Length,
+    Liquid, Membrane, Membranes, Moment, Moments, NonlinearSpring, NonlinearSprings, Pin, Pins,
+    Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Spring, Springs, Stretch, WetBodies,
+    WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
 };
 pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
-pub use tautcloth_render::{Colouring, Error as PictureError, View};
+pub use tautcloth_render::{Colouring, Error as PictureError, Plot, View};
 pub use tautcloth_solver::Error as StepError;
-pub use tautcloth_solver::{Iteration, Method, Settings, StepReport, Stop, TermEnergy, Timings};
+pub use tautcloth_solver::{
+    Integrator, Iteration, Method, Settings, StepReport, Stop, TermEnergy, Timings,
+};
 
 pub use {nalgebra, nalgebra_sparse, sprs};
 

@@ -4,15 +4,15 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use tautcloth_core::{Pose, Slots, check_terms, evaluate_sum, validate};
-use tautcloth_solver::Stepper;
+use tautcloth_core::{Pose, check_terms, evaluate_sum, validate};
+use tautcloth_solver::{Scene, Stepper};
 
 use crate::cloth::Placed;
 use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
 use crate::{
-    Build, CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle, Iteration, ModelError,
-    Nodes, Result, Settings, StepReport, Term, Want,
+    Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle,
+    Iteration, ModelError, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.
@@ -23,6 +23,7 @@ pub struct Simulation {
     pub(crate) nodes: Nodes,
     pub(crate) terms: Terms,
     pub(crate) cloths: Vec<Arc<Placed>>,
+    pub(crate) bodies: Vec<BodyHandle>,
     stepper: Stepper,
 }
 
@@ -55,10 +56,15 @@ impl Simulation {
 
     /// Adds the nodes and terms of a cloth. Its vertices become the next nodes, in their order.
     pub fn add_cloth<B: Build>(&mut self, cloth: Cloth<B>) -> Result<ClothHandle<B>> {
-        let count = self.nodes.len();
-        let added = cloth.add_to(&mut self.nodes, &mut self.terms);
-        let handle = added.inspect_err(|_| self.nodes.truncate(count))?;
+        let handle = self.nodes.all_or_none(|nodes| cloth.add_to(nodes, &mut self.terms))?;
         self.cloths.push(Arc::clone(&handle.placed));
+        Ok(handle)
+    }
+
+    /// Adds a rigid body. It takes the next four nodes.
+    pub fn add_body(&mut self, body: Body) -> Result<BodyHandle> {
+        let handle = self.nodes.all_or_none(|nodes| body.add_to(nodes, &mut self.terms))?;
+        self.bodies.push(handle.clone());
         Ok(handle)
     }
 
@@ -76,6 +82,12 @@ impl Simulation {
     /// A term, to change between steps. The next step checks it again.
     pub fn term_mut<T: Term>(&mut self, handle: Handle<T>) -> Result<&mut T> {
         self.terms.get_mut(handle)
+    }
+
+    /// Chooses whether [`Integrator::Imex`](crate::Integrator::Imex) takes the forces of a term
+    /// from the start of each step. Other integrators ignore the choice.
+    pub fn set_explicit<T: Term>(&mut self, handle: Handle<T>, explicit: bool) -> Result<()> {
+        self.terms.set_explicit(handle, explicit)
     }
 
     /// Takes a term out.
@@ -101,7 +113,7 @@ impl Simulation {
         self.stepper.time()
     }
 
-    /// Takes a backward Euler step of `dt` seconds.
+    /// Takes a step of `dt` seconds, by the integrator of the settings.
     ///
     /// A step that does not converge is taken in halves, and its report says so. If that fails
     /// too the result is an error, and after any error the simulation is as it was.
@@ -116,7 +128,38 @@ impl Simulation {
         dt: f64,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        Ok(self.stepper.step(&mut self.nodes, &mut self.terms.list, dt, &mut observer)?)
+        let (stepper, scene) = self.scene();
+        Ok(stepper.step(scene, dt, &mut observer)?)
+    }
+
+    /// Moves the nodes to a stable equilibrium, and leaves them at rest. The clock stands still.
+    ///
+    /// The load is taken on in increments of automatic size, and an unstable equilibrium is left
+    /// for a stable one. If there is none the result is an error, and the simulation is as it was.
+    pub fn find_equilibrium(&mut self) -> Result<StepReport> {
+        self.find_equilibrium_observed(|_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`find_equilibrium`](Self::find_equilibrium), with the `observer` of
+    /// [`step_observed`](Self::step_observed).
+    pub fn find_equilibrium_observed(
+        &mut self,
+        mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        let (stepper, scene) = self.scene();
+        Ok(stepper.find_equilibrium(scene, &mut observer)?)
+    }
+
+    /// The force in N with which its support held `node` in the last step or static solve. It is
+    /// zero along free axes, and before the node's first step.
+    pub fn reaction(&self, node: usize) -> Result<Vec3> {
+        self.nodes.position(node)?;
+        Ok(self.stepper.reactions().get(node).copied().unwrap_or_default())
+    }
+
+    fn scene(&mut self) -> (&mut Stepper, Scene<'_>) {
+        let Terms { list, explicit, .. } = &mut self.terms;
+        (&mut self.stepper, Scene { nodes: &mut self.nodes, terms: list, explicit })
     }
 }
 
@@ -134,7 +177,7 @@ impl Simulation {
         Ok(SymmetricMatrix::from_triplets(size, hessian.unwrap_or_default())?)
     }
 
-    /// The matrix that a step of `dt` seconds would factorise first, in N/m: mass over `dt²` plus
+    /// The matrix that a backward Euler step of `dt` seconds would factorise first, in N/m: mass over `dt²` plus
     /// a positive semidefinite part of the Hessian. Its rows are the free coordinates, in order.
     pub fn step_matrix(&self, dt: f64) -> Result<SymmetricMatrix> {
         Ok(self.stepper.step_matrix(&self.nodes, &self.terms.list, dt)?)
@@ -159,8 +202,7 @@ impl Simulation {
     ) -> Result<T> {
         let terms: Vec<&dyn Term> = self.terms.list.iter().map(Box::as_ref).collect();
         terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
-        let (start, shift) = (Slots::positions(&self.nodes), Slots::zeros(&self.nodes));
-        Ok(look(&terms, &Pose::new(&self.nodes, &start, &shift))?)
+        Ok(self.nodes.at_present(|pose| look(&terms, pose))?)
     }
 }
 

@@ -46,6 +46,8 @@ impl<T> fmt::Debug for Handle<T> {
 #[derive(Default)]
 pub struct Terms {
     pub list: Vec<Box<dyn Term>>,
+    /// In step with `list`: whether IMEX treats the term explicitly.
+    pub explicit: Vec<bool>,
     /// Increasing, and in step with `list`.
     ids: Vec<u64>,
 }
@@ -56,6 +58,7 @@ impl Terms {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         self.list.push(Box::new(term));
+        self.explicit.push(false);
         self.ids.push(id);
         Handle { id, term: PhantomData }
     }
@@ -74,8 +77,15 @@ impl Terms {
     pub fn remove<T: Term>(&mut self, handle: Handle<T>) -> Result<T> {
         let index = self.find(handle)?;
         self.ids.remove(index);
+        self.explicit.remove(index);
         let term: Box<dyn Any> = self.list.remove(index);
         term.downcast().map(|term| *term).map_err(|_| STALE)
+    }
+
+    pub fn set_explicit<T>(&mut self, handle: Handle<T>, explicit: bool) -> Result<()> {
+        let index = self.find(handle)?;
+        self.explicit[index] = explicit;
+        Ok(())
     }
 
     /// Every term of type `T`.

@@ -2,8 +2,8 @@
 #![allow(dead_code, reason = "each suite uses only some of these")]
 
 use tautcloth::{
-    Build, Cloth, Fabric, Gravity, Nodes, Result, Simulation, Spring, Springs, StepReport, Stretch,
-    Vec3,
+    Build, Cloth, Fabric, Gravity, Integrator, Mesh, Nodes, Result, Simulation, Spring, Springs,
+    StepReport, Stretch, Term, Vec3, Want, evaluate,
 };
 
 pub const G: f64 = 9.81;
@@ -60,6 +60,75 @@ pub fn run(sim: &mut Simulation, steps: usize, dt: f64) -> Result<Vec<StepReport
         reports.push(report);
     }
     Ok(reports)
+}
+
+/// A static solve that must converge.
+#[track_caller]
+pub fn settle(sim: &mut Simulation) -> Result<StepReport> {
+    let report = sim.find_equilibrium()?;
+    assert!(report.converged(), "{report}");
+    Ok(report)
+}
+
+/// How a grid is cut into triangles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cut {
+    /// Every diagonal the same way.
+    Rising,
+    /// Diagonals like the squares of a chessboard.
+    Alternating,
+    /// Every other row moved by half a cell, for nearly equilateral triangles with no edge along y.
+    Staggered,
+    /// Inner nodes moved at random by up to a fifth of a cell, and the shorter diagonals.
+    Irregular,
+}
+
+/// Triangles over a rectangle of `cells`, with vertices numbered as in a grid.
+pub fn cut_grid(cells: [usize; 2], size: [f64; 2], cut: Cut) -> Result<Mesh> {
+    let (grid, mut random) =
+        (Mesh::grid(cells.map(|count| count + 1), size)?, fastrand::Rng::with_seed(5));
+    let cell = Vec3::new(size[0] / cells[0] as f64, size[1] / cells[1] as f64, 0.0);
+    let place = |vertex: usize| [vertex % (cells[0] + 1), vertex / (cells[0] + 1)];
+    let mut positions = grid.positions().to_vec();
+    for (vertex, at) in positions.iter_mut().enumerate() {
+        let inner = [0, 1].map(|axis| f64::from(place(vertex)[axis] % cells[axis] != 0));
+        let offset = match cut {
+            Cut::Staggered => Vec3::new((place(vertex)[1] % 2) as f64 / 2.0, 0.0, 0.0),
+            Cut::Irregular => 0.2 * random_vector(&mut random),
+            _ => continue,
+        };
+        *at += offset.component_mul(&cell).component_mul(&Vec3::new(inner[0], inner[1], 0.0));
+    }
+    let mut faces = Vec::new();
+    for quad in grid.faces() {
+        let ([a, b, c, d], [column, row]) =
+            ([0, 1, 2, 3].map(|corner| quad[corner]), place(quad[0]));
+        let rising = match cut {
+            Cut::Rising => true,
+            Cut::Alternating => (column + row) % 2 == 0,
+            _ => (positions[a] - positions[c]).norm() <= (positions[b] - positions[d]).norm(),
+        };
+        faces.extend(if rising { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] });
+    }
+    Ok(Mesh::new(positions, faces)?)
+}
+
+pub fn energy(term: &dyn Term, nodes: &Nodes) -> Result<f64> {
+    Ok(evaluate(term, nodes, Want::VALUE)?.value.unwrap())
+}
+
+pub fn deform(nodes: &mut Nodes, place: impl Fn(Vec3) -> Vec3) -> Result<()> {
+    Ok((0..nodes.len())
+        .try_for_each(|node| nodes.set_position(node, place(nodes.positions()[node])))?)
+}
+
+pub fn implicit_integrators() -> impl Iterator<Item = Integrator> {
+    Integrator::ALL.iter().copied().filter(|integrator| !integrator.is_explicit())
+}
+
+/// Those that take rods, joints and bodies.
+pub fn rigid_integrators() -> impl Iterator<Item = Integrator> {
+    implicit_integrators().chain([Integrator::SymplecticEuler])
 }
 
 pub fn mean_factorisations(reports: &[StepReport]) -> f64 {

@@ -3,6 +3,7 @@
 mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
+mod physics;
 mod planted;
 mod shells;
 mod user_terms;

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Stage, Stressed, Term};
+use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Slack, Stage, Stressed, Term};
 
 /// One element of an [`Elements`] term.
 ///
-/// Do not implement this: every [`Formula`](crate::Formula), [`Energy`](crate::Energy) and
-/// [`Elastic`](crate::Elastic) has it. `Kind` tells the three apart, and is inferred.
+/// Do not implement this: every [`Formula`](crate::Formula), [`Energy`](crate::Energy),
+/// [`Elastic`](crate::Elastic) and [`Load`](crate::Load) has it. `Kind` tells them apart, and is
+/// inferred.
 pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const TERM_NAME: &'static str;
@@ -18,11 +19,31 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const TERM_CONVEXITY: Convexity;
     #[doc(hidden)]
+    const TERM_IS_RIGID: bool = false;
+    #[doc(hidden)]
     fn write_stencil(&self, points: &mut [Point]);
     #[doc(hidden)]
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
     #[doc(hidden)]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
+    #[doc(hidden)]
+    fn reads_held(&self, _pose: &Pose) -> bool {
+        false
+    }
+    #[doc(hidden)]
+    fn is_limited(&self) -> bool {
+        false
+    }
+    #[doc(hidden)]
+    fn step_bound(&self, _nodes: &Nodes) -> f64 {
+        f64::INFINITY
+    }
+    #[doc(hidden)]
+    fn begin_stage(&mut self, _stage: &Stage) {}
+    #[doc(hidden)]
+    fn tighten_all(_elements: &mut [Self], _pose: &Pose, _stress: &[f64]) -> Slack {
+        Slack::default()
+    }
     #[doc(hidden)]
     fn accept_pose(&mut self, _pose: &Pose) {}
     #[doc(hidden)]
@@ -213,6 +234,30 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
 
     fn stressed(&self) -> Option<&dyn Stressed> {
         E::as_stressed(self)
+    }
+
+    fn is_rigid(&self) -> bool {
+        E::TERM_IS_RIGID && !self.is_empty()
+    }
+
+    fn tighten(&mut self, pose: &Pose, stress: &[f64]) -> Slack {
+        E::tighten_all(&mut self.elements, pose, stress)
+    }
+
+    fn has_barrier(&self) -> bool {
+        self.iter().any(E::is_limited)
+    }
+
+    fn lags(&self, pose: &Pose) -> bool {
+        self.iter().any(|element| element.reads_held(pose))
+    }
+
+    fn longest_step(&self, nodes: &Nodes) -> f64 {
+        self.iter().map(|element| element.step_bound(nodes)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn begin(&mut self, stage: &Stage, _: &Pose) {
+        self.iter_mut().for_each(|element| element.begin_stage(stage));
     }
 
     fn accept(&mut self, _: &Stage, pose: &Pose) {

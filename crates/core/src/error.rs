@@ -1,6 +1,6 @@
 //! What can be wrong with nodes and terms.
 
-use crate::{Mismatch, Point, Vec3};
+use crate::{Mismatch, Nodes, Point, Vec3};
 
 /// A fault in the nodes or terms of a scene.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -89,6 +89,11 @@ pub struct BadValue {
 }
 
 impl BadValue {
+    /// A `parameter` whose `value` is not what is `allowed`.
+    pub fn new(parameter: &'static str, value: f64, allowed: &'static str) -> Self {
+        Self { parameter, value, allowed }
+    }
+
     /// Fails unless `holds`; `allowed` completes the sentence "it must be".
     pub fn require(
         holds: bool,
@@ -121,6 +126,12 @@ impl BadValue {
         vector.iter().try_for_each(|&value| Self::finite(parameter, value))?;
         let allowed = "zero along z: a planar scene has only x and y, with y up";
         Self::require(dimension == 3 || vector.z == 0.0, parameter, vector.z, allowed)
+    }
+
+    /// Refuses a planar scene.
+    pub fn in_space(nodes: &Nodes) -> Result<(), Self> {
+        let dimension = nodes.dimension() as f64;
+        Self::require(dimension == 3.0, "the dimension of the scene", dimension, "3 for this")
     }
 
     /// The error that names `subject` as the owner of this parameter.

@@ -2,7 +2,7 @@
 
 use nalgebra::DVector;
 
-use crate::{Buffers, Error, Mat3, Nodes, Point, Pose, Slots, Term, Vec3, Want, validate};
+use crate::{Buffers, Error, Mat3, Nodes, Point, Pose, Term, Vec3, Want, validate};
 
 /// One entry of a sparse matrix: row, column and value. Entries at the same place add up.
 pub type Triplet = (usize, usize, f64);
@@ -25,11 +25,11 @@ pub struct Evaluation {
 }
 
 /// Computes the wanted parts of `term` at the present positions of `nodes`, with the kernels
-/// that the solver uses.
+/// that the solver uses. The gradient includes dampers and loads at the present velocities; they
+/// add nothing to the value.
 pub fn evaluate(term: &dyn Term, nodes: &Nodes, want: Want) -> Result<Evaluation, Error> {
     validate(term, nodes)?;
-    let (start, shift) = (Slots::positions(nodes), Slots::zeros(nodes));
-    evaluate_sum(&[term], &Pose::new(nodes, &start, &shift), want)
+    nodes.at_present(|pose| evaluate_sum(&[term], pose, want))
 }
 
 /// Computes the wanted parts of the sum of `terms`, which must be valid.

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{Add, Div, Mul, Sub};
 
-use nalgebra::{Const, RealField, Vector3};
+use nalgebra::{Const, RealField, SMatrix, Vector3};
 use num_dual::{DualSVec64, HyperDualSVec64};
 
 use crate::{BadValue, Blocks, Convexity, Element, Mat3, Nodes, Output, Point, Pose, Vec3};
@@ -84,27 +84,42 @@ impl<E: Formula<N>, const N: usize> Element<ByFormula<N>> for E {
 
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
         let x = pose.corners(self.points()).positions();
-        output.write(e, || self.energy(&x), || gradient(self, &x), || hessian(self, &x));
+        let gradient = || first_derivatives(&x, |x| [self.energy(x)]).map(|row| row.transpose());
+        output.write(
+            e,
+            || self.energy(&x),
+            gradient,
+            || second_derivatives(&x, |x| self.energy(x)),
+        );
     }
 }
 
-fn gradient<const N: usize>(formula: &impl Formula<N>, x: &[Vec3; N]) -> [Vec3; N] {
+/// The derivatives of the `M` results of `formula` by each point.
+pub(crate) fn first_derivatives<const N: usize, const M: usize>(
+    x: &[Vec3; N],
+    formula: impl Fn(&[Vector3<FirstOrder>; N]) -> [FirstOrder; M],
+) -> [SMatrix<f64, M, 3>; N] {
     from_fn(|i| {
         let mut seeded = x.map(FirstOrder::vector);
         seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative(axis));
-        formula.energy(&seeded).eps.unwrap_generic(Const, Const)
+        let slopes: [Vec3; M] =
+            formula(&seeded).map(|result| result.eps.unwrap_generic(Const, Const));
+        SMatrix::from_fn(|result, axis| slopes[result][axis])
     })
 }
 
 /// One pass for each pair of points: narrow duals, mostly zero, beat one dual as wide as the
 /// whole element.
-fn hessian<const N: usize>(formula: &impl Formula<N>, x: &[Vec3; N]) -> Blocks<N> {
+pub(crate) fn second_derivatives<const N: usize>(
+    x: &[Vec3; N],
+    formula: impl Fn(&[Vector3<SecondOrder>; N]) -> SecondOrder,
+) -> Blocks<N> {
     let mut blocks = [[Mat3::zeros(); N]; N];
     for (i, j) in (0..N).flat_map(|i| (0..=i).map(move |j| (i, j))) {
         let mut seeded = x.map(SecondOrder::vector);
         seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative1(axis));
         seeded[j] = seeded[j].map_with_location(|axis, _, x| x.derivative2(axis));
-        let block: Mat3 = formula.energy(&seeded).eps1eps2.unwrap_generic(Const, Const);
+        let block: Mat3 = formula(&seeded).eps1eps2.unwrap_generic(Const, Const);
         blocks[j][i] = block.transpose();
         blocks[i][j] = block;
     }

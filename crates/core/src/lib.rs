@@ -3,6 +3,7 @@
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own.
 
+mod basis;
 mod check;
 mod coordinates;
 mod elastic;
@@ -11,20 +12,27 @@ mod energy;
 mod error;
 mod evaluation;
 mod formula;
+mod load;
 mod nodes;
 mod output;
 mod pose;
+mod slots;
 mod term;
 
+pub use basis::{Basis, Grip, Rigidity};
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
-pub use elastic::{Blocks, ByLaw, Elastic, Law, Strain};
+pub use elastic::{
+    Automatic, Blocks, ByLaw, Elastic, Law, Measure, RIGID_TOLERANCE, Slack, Strain, Stressed,
+};
 pub use elements::{Element, ElementId, Elements};
 pub use energy::{ByHand, Energy};
 pub use error::{BadValue, Error};
 pub use evaluation::{Evaluation, Triplet, evaluate, evaluate_sum};
 pub use formula::{ByFormula, Formula, Real};
+pub use load::{ByLoad, Load};
 pub use nodes::{MAX_NODES, Nodes, Point};
 pub use output::{Buffers, Output, Want};
-pub use pose::{Corners, Pose, Slots};
-pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Stressed, Term, validate};
+pub use pose::{Corners, Pose};
+pub use slots::Slots;
+pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term, validate};

@@ -213,6 +213,13 @@ impl Nodes {
         Ok(self.locate(point))
     }
 
+    /// How fast a node or a place moves, in m/s.
+    pub fn velocity(&self, point: impl Into<Point>) -> Result<Vec3, Error> {
+        let point = point.into();
+        self.require(point, || "velocity".into())?;
+        Ok(self.blend(point, &self.velocities))
+    }
+
     /// The distance between two points, in m.
     pub fn distance(&self, a: impl Into<Point>, b: impl Into<Point>) -> Result<f64, Error> {
         Ok((self.position(a)? - self.position(b)?).norm())
@@ -227,6 +234,12 @@ impl Nodes {
     /// The total momentum, in kg m/s.
     pub fn momentum(&self) -> Vec3 {
         self.weigh(&self.velocities)
+    }
+
+    /// The total angular momentum about the origin, in kg m²/s.
+    pub fn angular_momentum(&self) -> Vec3 {
+        let spin = |node: usize| self.positions[node].cross(&self.velocities[node]);
+        (0..self.len()).map(|node| self.masses[node] * spin(node)).sum()
     }
 
     /// The total kinetic energy, in J.
@@ -252,23 +265,29 @@ impl Nodes {
         own.into_iter().chain(blended.iter().copied())
     }
 
-    /// Moves each node by its shift, and gives it the velocity that covers the shift in `dt`.
+    /// Moves each node by its shift, and gives it a new velocity.
     #[doc(hidden)]
-    pub fn advance(&mut self, shifts: &[Vec3], dt: f64) {
-        let states = self.positions.iter_mut().zip(&mut self.velocities);
-        for ((position, velocity), shift) in states.zip(shifts) {
-            *position += shift;
-            *velocity = shift / dt;
+    pub fn advance(&mut self, shifts: &[Vec3], velocities: &[Vec3]) {
+        for node in 0..self.len() {
+            self.positions[node] += shifts[node];
+            self.velocities[node] = self.free_part(node, velocities[node]);
         }
     }
 
-    /// Takes back the nodes from `count` on, which nothing may refer to.
+    /// Runs `build`, and if it fails, takes back the nodes and places that it added.
     #[doc(hidden)]
-    pub fn truncate(&mut self, count: usize) {
-        self.positions.truncate(count);
-        self.velocities.truncate(count);
-        self.masses.truncate(count);
-        self.free.truncate(count);
+    pub fn all_or_none<T, E>(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (count, places) = (self.len(), self.places.len());
+        build(self).inspect_err(|_| {
+            self.positions.truncate(count);
+            self.velocities.truncate(count);
+            self.masses.truncate(count);
+            self.free.truncate(count);
+            self.places.truncate(places);
+        })
     }
 
     /// Every node, then every place.

@@ -3,66 +3,7 @@
 //! A position is kept as two numbers, a start and a shift, and differences are taken part by
 //! part. A tiny step, or a scene far from the origin, then keeps all its digits.
 
-use std::ops::{Deref, DerefMut};
-
-use crate::{Error, Nodes, Point, Vec3};
-
-/// One vector for every point: the nodes first, then the places.
-#[derive(Clone, Debug, Default)]
-pub struct Slots(Vec<Vec3>);
-
-impl Slots {
-    /// A zero for every point of `nodes`.
-    pub fn zeros(nodes: &Nodes) -> Self {
-        Self(nodes.points().map(|_| Vec3::zeros()).collect())
-    }
-
-    /// The position of every point of `nodes`.
-    pub fn positions(nodes: &Nodes) -> Self {
-        Self(nodes.points().map(|point| nodes.locate(point)).collect())
-    }
-
-    /// Given the nodes' shifts, fills in those of the places.
-    pub fn follow_nodes(&mut self, nodes: &Nodes) {
-        let (of_nodes, of_places) = self.0.split_at_mut(nodes.len());
-        for (place, shift) in of_places.iter_mut().enumerate() {
-            *shift = nodes.blend(Point::Place(place), of_nodes);
-        }
-    }
-
-    /// The sum of the dot products, point by point.
-    pub fn dot(&self, other: &Self) -> f64 {
-        self.iter().zip(other.iter()).map(|(a, b)| a.dot(b)).sum()
-    }
-
-    /// Sets this to `own · self + weight · other`.
-    pub fn mix(&mut self, own: f64, weight: f64, other: &Self) {
-        self.iter_mut().zip(other.iter()).for_each(|(a, b)| *a = own * *a + weight * b);
-    }
-
-    /// Where the vector of `point` is kept.
-    #[inline]
-    pub fn index_of(nodes: &Nodes, point: Point) -> usize {
-        match point {
-            Point::Node(node) => node,
-            Point::Place(place) => nodes.len() + place,
-        }
-    }
-}
-
-impl Deref for Slots {
-    type Target = [Vec3];
-
-    fn deref(&self) -> &[Vec3] {
-        &self.0
-    }
-}
-
-impl DerefMut for Slots {
-    fn deref_mut(&mut self) -> &mut [Vec3] {
-        &mut self.0
-    }
-}
+use crate::{Basis, Error, Nodes, Point, Slots, Vec3};
 
 /// The positions at which a term is evaluated.
 ///
@@ -71,14 +12,17 @@ impl DerefMut for Slots {
 #[derive(Clone, Copy, Debug)]
 pub struct Pose<'a> {
     nodes: &'a Nodes,
+    pub(crate) basis: &'a Basis,
     start: &'a [Vec3],
     shift: &'a [Vec3],
+    held: &'a [Vec3],
 }
 
 impl<'a> Pose<'a> {
+    /// The pose at `shift`, with what lags held at `held`.
     #[doc(hidden)]
-    pub fn new(nodes: &'a Nodes, start: &'a Slots, shift: &'a Slots) -> Self {
-        Self { nodes, start, shift }
+    pub fn new(nodes: &'a Nodes, basis: &'a Basis, shift: &'a Slots, held: &'a Slots) -> Self {
+        Self { nodes, basis, start: &basis.start, shift, held }
     }
 
     /// The same start with another shift.
@@ -107,6 +51,29 @@ impl<'a> Pose<'a> {
     #[inline]
     pub fn shift(&self, point: Point) -> Vec3 {
         self.shift[Slots::index_of(self.nodes, point)]
+    }
+
+    /// The velocity of `point` if it were here, in m/s. It is zero in statics.
+    #[inline]
+    pub fn velocity(&self, point: Point) -> Vec3 {
+        self.basis.velocity[Slots::index_of(self.nodes, point)] + self.rate() * self.shift(point)
+    }
+
+    /// How much the velocity of a point grows with its position, in 1/s. It is zero outside an
+    /// implicit step.
+    #[inline]
+    pub fn rate(&self) -> f64 {
+        self.basis.rate
+    }
+
+    /// The pose that a minimisation holds still, for forces that have no potential.
+    ///
+    /// A term that reads it says so in [`Term::lags`](crate::Term::lags). The solver then
+    /// minimises again until this pose has caught up with the solution.
+    #[inline]
+    #[must_use]
+    pub fn held(&self) -> Self {
+        Self { shift: self.held, ..*self }
     }
 
     /// The positions of one element's points.
@@ -141,6 +108,18 @@ impl Nodes {
 }
 
 impl<const N: usize> Corners<N> {
+    /// Some of the corners, in any order.
+    #[inline]
+    pub fn pick<const K: usize>(&self, corners: [usize; K]) -> Corners<K> {
+        Corners { start: corners.map(|at| self.start[at]), shift: corners.map(|at| self.shift[at]) }
+    }
+
+    /// The corners after `factor` times their shifts.
+    #[inline]
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        Self { start: self.start, shift: self.shift.map(|shift| factor * shift) }
+    }
+
     /// Every corner's position, in m.
     #[inline]
     pub fn positions(&self) -> [Vec3; N] {

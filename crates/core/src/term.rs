@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Error, Nodes, Output, Point, Pose, Vec3};
+use crate::{Error, Nodes, Output, Point, Pose, Slack, Stressed};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -11,7 +11,7 @@ pub const MAX_ARITY: usize = 256;
 /// A potential energy that is a sum over elements, each of which depends on a few points.
 ///
 /// This is the most general way to add an energy. [`Formula`](crate::Formula),
-/// [`Energy`](crate::Energy) and [`Elastic`](crate::Elastic) need less code.
+/// [`Energy`](crate::Energy), [`Elastic`](crate::Elastic) and [`Load`](crate::Load) need less code.
 ///
 /// Evaluation is pure, and runs on several threads at once. A term with state of its own changes
 /// it only in [`begin`](Self::begin), [`refresh`](Self::refresh) and [`accept`](Self::accept),
@@ -57,6 +57,33 @@ pub trait Term: Any + Send + Sync {
         None
     }
 
+    /// Whether it is a rigid law, which no finite stiffness can stand for.
+    #[doc(hidden)]
+    fn is_rigid(&self) -> bool {
+        false
+    }
+
+    /// A rigid law takes the `stress` that a minimisation found as its multipliers.
+    #[doc(hidden)]
+    fn tighten(&mut self, _pose: &Pose, _stress: &[f64]) -> Slack {
+        Slack::default()
+    }
+
+    /// Whether its energy becomes infinite at a limit. Explicit integrators refuse such a term.
+    fn has_barrier(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads [`Pose::held`] in the stage of `pose`.
+    fn lags(&self, _pose: &Pose) -> bool {
+        false
+    }
+
+    /// The longest step that can follow the present motion, in s. A longer one is halved.
+    fn longest_step(&self, _nodes: &Nodes) -> f64 {
+        f64::INFINITY
+    }
+
     /// The fraction of the straight move between two poses that is safe to take, from 0 to 1.
     /// Every move of the solver is held to it.
     fn step_limit(&self, _from: &Pose, _to: &Pose) -> f64 {
@@ -72,7 +99,7 @@ pub trait Term: Any + Send + Sync {
         Refresh::Settled
     }
 
-    /// The stage is solved, and the nodes are about to move to `pose`.
+    /// The step is solved, and the nodes are about to move to `pose`.
     fn accept(&mut self, _stage: &Stage, _pose: &Pose) {}
 
     /// All the state that `begin`, `refresh` and `accept` can change.
@@ -132,13 +159,13 @@ pub enum Refresh {
     Changed,
 }
 
-/// One implicit solve of a time step.
+/// One solve, or one evaluation of the forces, within a step.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Stage {
     /// The time at which the solved positions hold, in s.
     pub time: f64,
-    /// The length of the step, or of its part if it was halved, in s.
+    /// The length of the step, or of its part if it was halved, in s. It is zero in statics.
     pub dt: f64,
 }
 
@@ -147,46 +174,6 @@ impl Stage {
     pub fn new(time: f64, dt: f64) -> Self {
         Self { time, dt }
     }
-}
-
-/// What the carried-stress Newton method needs from a term with strain `c`, Jacobian `J`, stress
-/// `s` and stiffness `K`. The solver owns the carried stress `t`.
-///
-/// Stress slices hold [`components`](Self::components) numbers for each element of the run, and
-/// the other slices one entry for each point of each element.
-pub trait Stressed {
-    /// The number of strain components of an element.
-    fn components(&self) -> usize;
-
-    /// Like [`Term::evaluate`], with the positive semidefinite `JᵀKJ + G(t)` for the Hessian.
-    /// Without a carried stress, `t` is the actual one.
-    fn linearise(&self, pose: &Pose, run: Range<usize>, carried: Option<&[f64]>, output: Output);
-
-    /// Writes `s + K J d`, where `d` is the shift of `direction`.
-    fn predict_stress(&self, pose: &Pose, direction: &Pose, run: Range<usize>, stress: &mut [f64]);
-
-    /// Writes `Jᵀ K (c(trial) - c - size J d)`: the force from the strain that the linear model
-    /// did not foresee.
-    fn overshoot(
-        &self,
-        pose: &Pose,
-        trial: &Pose,
-        direction: &Pose,
-        size: f64,
-        run: Range<usize>,
-        forces: &mut [Vec3],
-    );
-
-    /// Writes `(JᵀKJ + Σ stress ∇²c) p` with nothing clamped, where `p` is the shift of `vector`.
-    /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
-    fn multiply(
-        &self,
-        pose: &Pose,
-        vector: &Pose,
-        run: Range<usize>,
-        stress: &[f64],
-        product: &mut [Vec3],
-    );
 }
 
 /// Checks that every element of `term` has distinct points that exist, and sound parameters.

@@ -1,6 +1,6 @@
 //! Hooke's law: `E = s₀·c + k |c|² / 2` for a strain `c`.
 
-use nalgebra::{SMatrix, SVector};
+use nalgebra::{Matrix1, SMatrix, SVector, Vector1};
 use tautcloth_core::Law;
 
 /// Stress that grows in proportion to strain, alike in each of `M` components.
@@ -44,5 +44,22 @@ impl<const M: usize> Law<M> for Hooke<M> {
     #[inline]
     fn convex_stiffness(&self, strain: &SVector<f64, M>) -> SMatrix<f64, M, M> {
         self.stiffness(strain)
+    }
+}
+
+/// Hooke's law for a positive strain, and nothing for a negative one.
+pub(crate) struct OneSided(pub Hooke<1>);
+
+impl Law<1> for OneSided {
+    fn energy(&self, strain: &Vector1<f64>) -> f64 {
+        if strain.x < 0.0 { 0.0 } else { self.0.energy(strain) }
+    }
+
+    fn stress(&self, strain: &Vector1<f64>) -> Vector1<f64> {
+        if strain.x < 0.0 { Vector1::zeros() } else { self.0.stress(strain) }
+    }
+
+    fn stiffness(&self, strain: &Vector1<f64>) -> Matrix1<f64> {
+        if strain.x < 0.0 { Matrix1::zeros() } else { self.0.stiffness(strain) }
     }
 }

@@ -1,30 +1,86 @@
-//! The built-in energy terms: strains, the laws applied to them, and loads.
+//! The built-in terms: strains, the laws applied to them, loads, and what is rigid.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own, and knows nothing of time stepping.
 
-mod dihedral;
-mod fabric;
-mod force;
-mod gravity;
-mod green;
-mod hinge;
 mod hooke;
-mod length;
-mod membrane;
-mod nonlinear;
-mod pin;
-mod spring;
-mod stretch;
+mod keys;
 
-pub use fabric::Fabric;
-pub use force::{Force, Forces};
-pub use gravity::Gravity;
-pub use hinge::{Hinge, Hinges};
+mod bending {
+    pub mod angle;
+    pub mod crease;
+    pub mod dihedral;
+    pub mod hinge;
+    pub mod patch;
+    pub mod plate;
+}
+
+mod fluid {
+    pub mod afloat;
+    pub mod drag;
+    pub mod liquid;
+    pub mod pressure;
+    pub mod wet;
+    pub mod wind;
+}
+
+mod loads {
+    pub mod attraction;
+    pub mod floor;
+    pub mod force;
+    pub mod gravity;
+    pub mod moment;
+}
+
+mod rigid {
+    pub mod frame;
+    pub mod joint;
+    pub mod rod;
+    pub mod solid;
+}
+
+mod sheets {
+    pub mod fabric;
+    pub mod green;
+    pub mod membrane;
+    pub mod stretch;
+}
+
+mod springs {
+    pub mod length;
+    pub mod nonlinear;
+    pub mod pin;
+    pub mod seam;
+    pub mod spring;
+}
+
+pub use bending::angle::{AngleSpring, AngleSprings};
+pub use bending::crease::{Crease, Creases};
+pub use bending::hinge::{Hinge, Hinges};
+pub use bending::patch::{Border, Patch};
+pub use bending::plate::{Plate, Plates};
+pub use fluid::afloat::{WetBodies, WetBody};
+pub use fluid::drag::{BodyDrag, BodyDrags, Drag};
+pub use fluid::liquid::Liquid;
+pub use fluid::pressure::{Pressure, Pressures};
+pub use fluid::wet::{WetEdge, WetEdges, WetFace, WetFaces};
+pub use fluid::wind::{Wind, Winds};
 pub use hooke::Hooke;
-pub use length::Length;
-pub use membrane::{Membrane, Membranes};
-pub use nonlinear::{NonlinearSpring, NonlinearSprings, Response};
-pub use pin::{Pin, Pins};
-pub use spring::{Spring, Springs};
-pub use stretch::Stretch;
+pub use keys::Keys;
+pub use loads::attraction::Attraction;
+pub use loads::floor::{Floor, Floors};
+pub use loads::force::{Force, Forces};
+pub use loads::gravity::Gravity;
+pub use loads::moment::{Moment, Moments};
+pub use rigid::frame::{Frame, Rigid, Rigids};
+pub use rigid::joint::{Joint, Joints};
+pub use rigid::rod::{Rod, Rods};
+pub use rigid::solid::Solid;
+pub use sheets::fabric::{Fabric, Woven};
+pub use sheets::membrane::{Membrane, Membranes};
+pub use sheets::stretch::Stretch;
+pub use springs::length::Length;
+pub use springs::nonlinear::{NonlinearSpring, NonlinearSprings, Response};
+pub use springs::pin::{Pin, Pins};
+pub use springs::seam::{Seam, Seams};
+pub use springs::spring::{Spring, Springs};

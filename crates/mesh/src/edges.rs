@@ -17,6 +17,8 @@ pub struct Side {
     /// For each end of the edge, its other neighbour round the face. In a triangle both are the
     /// opposite corner.
     pub beyond: [usize; 2],
+    /// Whether the face runs from the first end to the second.
+    pub forward: bool,
 }
 
 impl Mesh {
@@ -35,7 +37,7 @@ impl Mesh {
                 let [before, a, b, after] = [0, 1, 2, 3].map(|k| ring[(corner + k) % ring.len()]);
                 let (ends, beyond) =
                     if a < b { ([a, b], [before, after]) } else { ([b, a], [after, before]) };
-                sides.push((ends, Side { beyond }));
+                sides.push((ends, Side { beyond, forward: a < b }));
             }
         }
         sides.sort_by_key(|&(ends, _)| ends);

@@ -7,6 +7,7 @@ mod edges;
 mod error;
 mod mesh;
 mod obj;
+mod shapes;
 mod triangulate;
 
 pub use edges::{Edge, Side};

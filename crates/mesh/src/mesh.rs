@@ -49,28 +49,6 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// A rectangle of quads in the x-y plane with `nodes` vertices along x and y, from the origin
-    /// to `size` (m). Vertex `j * nodes[0] + i` is in column `i` and row `j`.
-    pub fn grid(nodes: [usize; 2], size: [f64; 2]) -> Result<Self, Error> {
-        let [columns, rows] = nodes;
-        if columns.min(rows) < 2 || columns.saturating_mul(rows) > MAX_VERTICES {
-            let problem = format!(
-                "{columns} by {rows} nodes; use at least 2 each way and {MAX_VERTICES} in all at most"
-            );
-            return Err(Error::invalid("grid", problem));
-        }
-        if !size.iter().all(|side| side.is_finite() && *side > 0.0) {
-            let problem = format!("its size is {size:?} m, but must be finite and more than zero");
-            return Err(Error::invalid("grid", problem));
-        }
-        let along =
-            |index: usize, axis: usize| size[axis] * index as f64 / (nodes[axis] - 1) as f64;
-        let positions =
-            (0..columns * rows).map(|a| [along(a % columns, 0), along(a / columns, 1), 0.0]);
-        let cells = (0..columns * (rows - 1)).filter(|a| a % columns != columns - 1);
-        Self::new(positions, cells.map(|a| [a, a + 1, a + columns + 1, a + columns]))
-    }
-
     /// The position of each vertex, in m.
     pub fn positions(&self) -> &[Vec3] {
         &self.positions

@@ -72,6 +72,26 @@ impl Canvas {
         }
     }
 
+    /// Tints whatever lies behind a convex quad, and the `background` where nothing does.
+    pub fn veil(
+        &mut self,
+        [a, b, c, d]: [Vec3; 4],
+        tint: impl Fn(Colour) -> Colour,
+        background: Colour,
+    ) {
+        for corners in [[a, b, c], [a, c, d]] {
+            let depths = Vec3::from(corners.map(|corner| corner.z));
+            for (index, weights) in self.lattice.covered_by(corners.map(|corner| corner.xy())) {
+                let (depth, (behind, colour)) =
+                    (depths.dot(&weights), self.samples[index].unwrap_or((f64::MIN, background)));
+                // Samples on the diagonal are met twice, at the same depth but for rounding.
+                if behind + 1e-6 < depth {
+                    self.samples[index] = Some((depth, tint(colour)));
+                }
+            }
+        }
+    }
+
     /// Draws a line with round ends; from a point to itself, a disc. Its depth is that of a rod,
     /// so it shows on a surface that it lies in.
     pub fn stroke(&mut self, [from, to]: [Vec3; 2], radius: f64, colour: Colour) {

@@ -10,6 +10,24 @@ pub(crate) const INK: Colour = Colour::new(0.025, 0.03, 0.045);
 pub(crate) const FRONT: Colour = Colour::new(0.72, 0.12, 0.085);
 pub(crate) const BACK: Colour = Colour::new(0.06, 0.3, 0.48);
 pub(crate) const PIN: Colour = Colour::new(1.0, 0.72, 0.0);
+pub(crate) const SOLID: Colour = Colour::new(0.62, 0.38, 0.15);
+pub(crate) const LIQUID: Colour = Colour::new(0.1, 0.42, 0.7);
+pub(crate) const FLOOR: Colour = Colour::new(0.4, 0.38, 0.34);
+
+/// For traces and the curves of plots, in turn. The first seven are those of Okabe and Ito, which
+/// survive colour blindness.
+pub(crate) const SERIES: [[u8; 3]; 10] = [
+    [0, 114, 178],
+    [213, 94, 0],
+    [0, 158, 115],
+    [204, 121, 167],
+    [230, 159, 0],
+    [86, 180, 233],
+    [0, 0, 0],
+    [130, 130, 130],
+    [110, 50, 160],
+    [130, 90, 40],
+];
 
 /// From no strain to the top of the scale. It brightens all the way, so it survives colour
 /// blindness, and stops short of the pins' yellow.

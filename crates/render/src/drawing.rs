@@ -11,7 +11,7 @@ pub struct Drawing {
     pub time: f64,
     /// Whether the scene lies in the x-y plane, to be seen square on with y up.
     pub planar: bool,
-    /// Cloth.
+    /// Cloth and bodies.
     pub surfaces: Vec<Surface>,
     /// Springs and threads.
     pub lines: Vec<Line>,
@@ -19,6 +19,10 @@ pub struct Drawing {
     pub dots: Vec<Vec3>,
     /// Held points, marked in yellow on top of everything.
     pub pins: Vec<Vec3>,
+    /// The paths of traced points so far.
+    pub traces: Vec<Vec<Vec3>>,
+    /// Liquid and floors.
+    pub levels: Vec<Level>,
     /// The direction of gravity, shown by an arrow in a corner of a planar scene.
     pub down: Option<Vec3>,
 }
@@ -32,6 +36,17 @@ pub struct Surface {
     pub strains: Vec<f64>,
     /// The vertices of each triangle.
     pub triangles: Arc<[[usize; 3]]>,
+    /// Whether it is a solid, whose edges stay sharp unless they are slight.
+    pub faceted: bool,
+}
+
+/// A level plane, drawn so that what is beyond it shows through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level {
+    /// Its z, or its y in a planar scene.
+    pub height: f64,
+    /// Whether it is the surface of a liquid, and not a floor.
+    pub liquid: bool,
 }
 
 /// A straight stroke.
@@ -48,7 +63,9 @@ impl Drawing {
     pub(crate) fn points(&self) -> impl Iterator<Item = Vec3> + '_ {
         let corners = self.triangles().flatten();
         let ends = self.lines.iter().flat_map(|line| line.ends);
-        corners.chain(ends).chain(self.dots.iter().chain(&self.pins).copied())
+        corners
+            .chain(ends)
+            .chain(self.dots.iter().chain(&self.pins).chain(self.traces.iter().flatten()).copied())
     }
 
     pub(crate) fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> + '_ {

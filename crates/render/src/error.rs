@@ -16,6 +16,9 @@ pub enum Error {
         /// Its range.
         allowed: &'static str,
     },
+    /// A plot has nothing that it can draw.
+    #[error("plot: {0}")]
+    InvalidPlot(String),
     /// An animation has no frames.
     #[error("there are no frames to draw; record at least one")]
     NoFrames,

@@ -71,7 +71,7 @@ pub fn save_gif(drawings: &[Drawing], path: &Path, view: &View) -> Result<(), Er
     })
 }
 
-fn write_file(
+pub(crate) fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {

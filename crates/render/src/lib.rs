@@ -1,4 +1,4 @@
-//! Shaded, antialiased pictures and animations, drawn with no GPU or display.
+//! Shaded, antialiased pictures and animations, and plots, drawn with no GPU or display.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own.
@@ -11,13 +11,15 @@ mod error;
 mod files;
 mod legend;
 mod painter;
+mod plot;
 mod shadow;
 mod surface;
 mod view;
 
-pub use drawing::{Drawing, Line, Surface};
+pub use drawing::{Drawing, Level, Line, Surface};
 pub use error::Error;
 pub use files::{save_gif, save_png};
+pub use plot::Plot;
 pub use view::{Colouring, View};
 
 type Vec2 = nalgebra::Vector2<f64>;

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use crate::camera::Camera;
 use crate::canvas::{Canvas, ON_TOP};
-use crate::colour::{BACK, Colour, INK, PAPER, PIN, strain_colour};
+use crate::colour::{BACK, Colour, FLOOR, INK, LIQUID, PAPER, PIN, SERIES, strain_colour};
 use crate::surface::Projected;
-use crate::{Colouring, Drawing, Error, Vec2, Vec3, View, legend, shadow};
+use crate::{Colouring, Drawing, Error, Level, Vec2, Vec3, View, legend, shadow};
 
 /// The rows that one thread paints at a time. It bounds the memory for samples.
 const BAND: usize = 32;
@@ -14,10 +14,16 @@ const BAND: usize = 32;
 /// The share of the light that full shadow takes away.
 const SHADOW: f64 = 0.22;
 
+/// How far liquid and floors reach beyond the scene, as a share of its size, and how much they hide.
+const MARGIN: f64 = 0.2;
+const OPACITY: f64 = 0.45;
+
 pub(crate) struct Painter {
     size: [usize; 2],
     camera: Camera,
     top_strain: Option<f64>,
+    /// The corners of a box a little wider than all that is drawn.
+    bounds: [Vec3; 2],
     /// The radius of a line, in pixels. Other marks are multiples of it.
     pen: f64,
 }
@@ -36,7 +42,12 @@ impl Painter {
         let [width, height] = view.size;
         let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * height as f64);
         let camera = Camera::framing(drawings, view, footer);
+        let points = drawings.iter().flat_map(Drawing::points).map(|point| [point; 2]);
+        let [low, high] =
+            points.reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)]).unwrap_or_default();
+        let margin = Vec3::repeat(MARGIN * (high - low).norm());
         Ok(Self {
+            bounds: [low - margin, high + margin],
             size: view.size,
             camera,
             top_strain,
@@ -72,6 +83,13 @@ impl Painter {
         for &dot in &drawing.dots {
             canvas.stroke([project(dot); 2], 2.2 * self.pen, INK);
         }
+        for (trace, &colour) in drawing.traces.iter().zip(SERIES.iter().cycle().skip(1)) {
+            let colour = Colour::from(colour.map(|byte| (f64::from(byte) / 255.0).powf(2.2)));
+            for pair in trace.windows(2) {
+                canvas.stroke([project(pair[0]), project(pair[1])], 0.6 * self.pen, colour);
+            }
+        }
+        drawing.levels.iter().for_each(|&level| self.paint_level(level, drawing.planar, canvas));
         for (radius, colour) in [(5.0, INK), (3.9, PIN)] {
             for &pin in &drawing.pins {
                 canvas.stroke([project(pin).xy().push(ON_TOP); 2], radius * self.pen, colour);
@@ -85,6 +103,27 @@ impl Painter {
         if let Some(top) = self.top_strain {
             legend::paint(canvas, Vec2::new(self.size[0] as f64, self.size[1] as f64), top);
         }
+    }
+
+    /// In a planar scene it is all that lies below the level, seen from the front.
+    fn paint_level(&self, Level { height, liquid }: Level, planar: bool, canvas: &mut Canvas) {
+        let [low, high] = self.bounds;
+        let far = 100.0 * (high - low).norm();
+        let quad =
+            [(false, false), (true, false), (true, true), (false, true)].map(|(right, top)| {
+                let pick = |upper: bool, axis: usize| if upper { high[axis] } else { low[axis] };
+                if planar {
+                    Vec3::new(
+                        low.x + if right { far } else { -far },
+                        if top { height } else { low.y - far },
+                        high.z,
+                    )
+                } else {
+                    Vec3::new(pick(right, 0), pick(top, 1), height)
+                }
+            });
+        let tint = |behind: Colour| behind.lerp(if liquid { &LIQUID } else { &FLOOR }, OPACITY);
+        canvas.veil(quad.map(|corner| self.camera.project(corner)), tint, PAPER);
     }
 
     /// An arrow along the unit `direction`, in the top left corner.

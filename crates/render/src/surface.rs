@@ -2,7 +2,7 @@
 
 use crate::camera::Camera;
 use crate::canvas::Canvas;
-use crate::colour::{BACK, Colour, FRONT, strain_colour};
+use crate::colour::{BACK, Colour, FRONT, SOLID, strain_colour};
 use crate::{Surface, Vec3};
 
 /// Unit directions to the lights, in the picture's axes: above left, and low on the right.
@@ -12,6 +12,7 @@ const FILL: Vec3 = Vec3::new(0.8, 0.0, 0.6);
 /// Where the cosine between a face and the mean normal at its corner is below this, the corner is
 /// a crease, or the winding is mixed, and the face keeps its own normal.
 const CREASE: f64 = 0.5;
+const FACET: f64 = 0.97;
 
 /// A surface in the picture's coordinates.
 pub(crate) struct Projected<'a> {
@@ -33,13 +34,16 @@ impl<'a> Projected<'a> {
 
     /// Paints the surface, by strain if there is a `top_strain` for the scale.
     pub fn paint(&self, canvas: &mut Canvas, top_strain: Option<f64>) {
+        let (sharp, colours) =
+            if self.surface.faceted { (FACET, [SOLID; 2]) } else { (CREASE, [FRONT, BACK]) };
         for triangle in self.surface.triangles.iter() {
             let corners = triangle.map(|vertex| self.points[vertex]);
             let face = unit(area_normal(corners));
             let normals = triangle.map(|vertex| self.normals[vertex]);
-            let normals = normals.map(|mean| if mean.dot(&face) < CREASE { face } else { mean });
+            let normals = normals.map(|mean| if mean.dot(&face) < sharp { face } else { mean });
             let strains = Vec3::from(triangle.map(|vertex| self.surface.strains[vertex]));
-            let (side, side_colour) = if face.z >= 0.0 { (1.0, FRONT) } else { (-1.0, BACK) };
+            let (side, side_colour) =
+                if face.z >= 0.0 { (1.0, colours[0]) } else { (-1.0, colours[1]) };
             canvas.triangle(corners, |weights| {
                 let normal = (0..3).map(|corner| weights[corner] * normals[corner]).sum();
                 let by_strain = top_strain.map(|top| strain_colour(strains.dot(&weights) / top));

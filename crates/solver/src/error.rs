@@ -1,6 +1,6 @@
 //! Why a step was not taken. After any of these, the simulation is as it was before the step.
 
-use crate::StepReport;
+use crate::{Integrator, StepReport};
 
 /// A step that was refused, cancelled or could not be solved.
 #[derive(Debug, thiserror::Error)]
@@ -12,10 +12,15 @@ pub enum Error {
     /// The linear system is too large.
     #[error(transparent)]
     Sparse(#[from] tautcloth_sparse::Error),
-    /// Even the shortest part of the step failed.
+    /// Even the shortest part of the step failed, or the smallest increment of load.
     #[error(
-        "the step failed at {time} s: with dt = {dt} s the solver still {}, and node {node} was \
-         furthest from converging; {}. The simulation is unchanged",
+        "{} the solver still {}, and node {node} was furthest from converging; {}. The \
+         simulation is unchanged",
+        if *dt > 0.0 {
+            format!("the step failed at {time} s: with dt = {dt} s")
+        } else {
+            "no equilibrium was found: with small increments of load".into()
+        },
         report.stop,
         report.stop.remedy()
     )]
@@ -23,12 +28,63 @@ pub enum Error {
     NotConverged {
         /// When the part that failed began, in s.
         time: f64,
-        /// Its length, in s.
+        /// Its length in s, or zero in statics.
         dt: f64,
         /// The node that was furthest from meeting the tolerances.
         node: usize,
         /// The work that was done, and why it stopped.
         report: Box<StepReport>,
+    },
+    /// Rods, joints or bodies cannot all hold, or not with finite forces.
+    #[error(
+        "{subject} cannot be held: it is off by {error:.1e} m, and its force grows without bound; \
+         correct the lengths and fixed nodes that contradict it, or give a taut chain some slack"
+    )]
+    #[non_exhaustive]
+    Violated {
+        /// The element that was furthest from holding.
+        subject: String,
+        /// How far, in m.
+        error: f64,
+    },
+    /// Statics found a load that nothing balances.
+    #[error(
+        "there is no equilibrium: about {force:.2e} N on the object of node {node} stays unbalanced \
+         however far it moves; hold the object, or balance its loads"
+    )]
+    #[non_exhaustive]
+    NoEquilibrium {
+        /// The node that ran furthest.
+        node: usize,
+        /// The unbalanced force, in N.
+        force: f64,
+    },
+    /// The integrator cannot take a part of the scene.
+    #[error("{integrator} cannot treat {subject}, explicitly; leave it to an implicit integrator")]
+    #[non_exhaustive]
+    Unsupported {
+        /// The integrator of the settings.
+        integrator: Integrator,
+        /// The term or node, and what about it.
+        subject: String,
+    },
+    /// Explicit forces have made the motion grow without a cause.
+    #[error(
+        "{integrator} blew up by {time} s with dt = {dt} s; start again with dt = {stable_dt:.2e} s, \
+         which is stable for that long, or use an implicit integrator"
+    )]
+    #[non_exhaustive]
+    BlewUp {
+        /// The integrator of the settings.
+        integrator: Integrator,
+        /// When the step that showed it began, in s.
+        time: f64,
+        /// The length of that step, in s.
+        dt: f64,
+        /// A step that is stable for the present stiffness and damping, in s. Explicit Euler and
+        /// explicit midpoint have none without damping: at this one they at most double the energy
+        /// of a vibration in a run of the same length.
+        stable_dt: f64,
     },
     /// The observer cancelled the step.
     #[error("the step was cancelled by its observer; the simulation is unchanged")]

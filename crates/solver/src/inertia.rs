@@ -1,28 +1,22 @@
-//! The inertia of a stage as a term: `Σ a m |shift - v dt|² / 2`, with `a = 1 / dt²`.
+//! What holds each node in a stage, as a term: `Σ k |shift - aim|² / 2 - push · shift`.
 //!
-//! Adding it to the potential energy gives the objective whose minimum is the backward Euler step.
+//! In a time step `k = m / h²`, and the aim is where the node would go with no force on it. In
+//! statics it is a tether. The push is the force of the terms that are treated explicitly.
 
 use std::ops::Range;
 
-use tautcloth_core::{Convexity, Mat3, Nodes, Output, Point, Pose, Term, Vec3};
+use tautcloth_core::{Convexity, Mat3, Nodes, Output, Point, Pose, Slots, Term};
 
 pub(crate) struct Inertia {
-    dt: f64,
+    /// What each node has on the diagonal of the matrix, in N/m.
+    pub stiffness: Vec<f64>,
+    pub aim: Slots,
+    pub push: Slots,
 }
 
 impl Inertia {
-    pub fn backward_euler(dt: f64) -> Self {
-        Self { dt }
-    }
-
-    /// `a m`: what `mass` adds to the diagonal of the matrix, in N/m.
-    pub fn stiffness(&self, mass: f64) -> f64 {
-        mass / (self.dt * self.dt)
-    }
-
-    /// Where `node` would go with no force on it, from the start of the step.
-    fn predicted_shift(&self, nodes: &Nodes, node: usize) -> Vec3 {
-        self.dt * nodes.velocities()[node]
+    pub fn new(nodes: &Nodes, stiffness: Vec<f64>) -> Self {
+        Self { stiffness, aim: Slots::zeros(nodes), push: Slots::zeros(nodes) }
     }
 }
 
@@ -45,12 +39,13 @@ impl Term for Inertia {
 
     fn evaluate(&self, pose: &Pose, elements: Range<usize>, mut output: Output) {
         for (e, node) in elements.enumerate() {
-            let stiffness = self.stiffness(pose.nodes().masses()[node]);
-            let lead = pose.shift(node.into()) - self.predicted_shift(pose.nodes(), node);
+            let (stiffness, push) = (self.stiffness[node], self.push[node]);
+            let shift = pose.shift(node.into());
+            let lead = shift - self.aim[node];
             output.write(
                 e,
-                || 0.5 * stiffness * lead.norm_squared(),
-                || [stiffness * lead],
+                || 0.5 * stiffness * lead.norm_squared() - push.dot(&shift),
+                || [stiffness * lead - push],
                 || [[Mat3::from_diagonal_element(stiffness)]],
             );
         }

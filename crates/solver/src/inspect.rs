@@ -1,13 +1,15 @@
-//! Looks at the objective of the next step without taking it: its matrix and its derivatives.
+//! Looks at the objective of a backward Euler step without taking it: its matrix and its derivatives.
 
 use std::collections::HashMap;
 
-use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
+use tautcloth_core::{CheckReport, Nodes, Slots, Stage, Term, Want, check_terms, evaluate_sum};
 use tautcloth_sparse::SymmetricMatrix;
 
 use crate::assembly::{Assembly, Curvature, Stresses};
-use crate::inertia::Inertia;
+use crate::integrator::Implicit;
 use crate::objective::Objective;
+use crate::stage::Problem;
+use crate::stepper::validate_step;
 use crate::{Error, Stepper};
 
 /// How far two orders of summation may differ, relative to the sum of the magnitudes.
@@ -24,7 +26,7 @@ impl Stepper {
     ) -> Result<SymmetricMatrix, Error> {
         self.with_objective(nodes, terms, dt, |objective, shift| {
             let curvature = self.settings.method.curvature();
-            Ok(Assembled::new(objective, shift, curvature, &self.stress)?.matrix)
+            Ok(Assembled::new(objective, shift, curvature, &self.state.stress)?.matrix)
         })
     }
 
@@ -45,9 +47,15 @@ impl Stepper {
         dt: f64,
         look: impl FnOnce(&Objective, &Slots) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.validate(nodes, terms, dt)?;
-        let (start, inertia) = (Slots::positions(nodes), Inertia::backward_euler(dt));
-        look(&Objective::new(nodes, &start, &inertia, terms), &Slots::zeros(nodes))
+        validate_step(dt)?;
+        self.validate(nodes, terms)?;
+        let (stage, still) = (Stage::new(self.time() + dt, dt), Slots::zeros(nodes));
+        let Problem { basis, inertia, .. } =
+            Implicit::backward_euler(nodes, dt).problem(nodes, &self.settings, stage, &still);
+        look(
+            &Objective::new(nodes, &basis, &inertia, &still, terms.iter().map(Box::as_ref)),
+            &still,
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! Assembly, Newton's method and backward Euler time stepping, over any terms.
+//! Assembly, Newton's method, time stepping and statics, over any terms.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own, and names no energy.
@@ -7,6 +7,7 @@ mod assembly;
 mod error;
 mod inertia;
 mod inspect;
+mod integrator;
 mod linear;
 mod newton;
 mod objective;
@@ -14,9 +15,13 @@ mod pieces;
 mod report;
 mod settings;
 mod stage;
+mod statics;
 mod stepper;
+mod sums;
+mod work;
 
 pub use error::Error;
+pub use integrator::Integrator;
 pub use report::{Iteration, Observer, StepReport, Stop, TermEnergy, Timings};
 pub use settings::{Method, Settings};
-pub use stepper::Stepper;
+pub use stepper::{Scene, Stepper};

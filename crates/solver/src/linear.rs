@@ -7,7 +7,7 @@ use crate::StepReport;
 use crate::assembly::{Assembly, Unknowns};
 use crate::report::timed;
 
-/// The matrix is positive semidefinite by construction, so only rounding can spoil a pivot. These
+/// A clamped matrix is positive semidefinite by construction, so only rounding can spoil a pivot. These
 /// multiples of each node's largest diagonal entry are then added to its diagonal, in turn.
 const SHIFTS: [f64; 6] = [0.0, 1e-15, 1e-14, 1e-12, 1e-10, 1e-8];
 
@@ -68,20 +68,34 @@ impl LinearSystem {
         support: impl Fn(usize, f64) -> f64,
         log: &mut StepReport,
     ) -> bool {
-        for level in self.level..SHIFTS.len() {
-            self.level = level;
-            for (unknown, (node, _)) in unknowns.coordinates().enumerate() {
-                let stiffness = self.stiffness(unknowns, node);
-                let added = support(node, stiffness) + self.shift() * stiffness;
-                *diagonal_entry(&mut self.matrix, unknown) = self.diagonal[unknown] + added;
-            }
-            log.factorisations += 1;
-            let phase = &mut log.timings.factorisation;
-            if timed(phase, || self.cholesky.factorise(&self.matrix)).is_ok() {
-                return true;
-            }
+        (self.level..SHIFTS.len()).any(|level| self.factorise_at(level, unknowns, &support, log))
+    }
+
+    /// The same for a matrix that may be indefinite, with only the shift that rounding can need.
+    pub fn factorise_if_definite(
+        &mut self,
+        unknowns: &Unknowns,
+        support: impl Fn(usize, f64) -> f64,
+        log: &mut StepReport,
+    ) -> bool {
+        self.factorise_at(self.level.max(1), unknowns, support, log)
+    }
+
+    fn factorise_at(
+        &mut self,
+        level: usize,
+        unknowns: &Unknowns,
+        support: impl Fn(usize, f64) -> f64,
+        log: &mut StepReport,
+    ) -> bool {
+        self.level = level;
+        for (unknown, (node, _)) in unknowns.coordinates().enumerate() {
+            let stiffness = self.stiffness(unknowns, node);
+            let added = support(node, stiffness) + self.shift() * stiffness;
+            *diagonal_entry(&mut self.matrix, unknown) = self.diagonal[unknown] + added;
         }
-        false
+        log.factorisations += 1;
+        timed(&mut log.timings.factorisation, || self.cholesky.factorise(&self.matrix)).is_ok()
     }
 
     /// Replaces gradients by the moves that cancel them: `-H⁻¹ g`.

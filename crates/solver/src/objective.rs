@@ -1,30 +1,38 @@
 //! The function that a stage minimises over the shifts of the nodes: inertia plus every term.
 
-use tautcloth_core::{Nodes, Pose, Slots, Term};
+use tautcloth_core::{Basis, Nodes, Pose, Slots, Term};
 
 use crate::inertia::Inertia;
 
+#[derive(Clone)]
 pub(crate) struct Objective<'a> {
     pub nodes: &'a Nodes,
     pub inertia: &'a Inertia,
-    /// The scene's terms in their order, then the inertia.
+    /// The terms in their order, then the inertia.
     pub terms: Vec<&'a dyn Term>,
-    start: &'a Slots,
+    /// The shift at which whatever lags is held.
+    pub held: &'a Slots,
+    basis: &'a Basis,
 }
 
 impl<'a> Objective<'a> {
     pub fn new(
         nodes: &'a Nodes,
-        start: &'a Slots,
+        basis: &'a Basis,
         inertia: &'a Inertia,
-        terms: &'a [Box<dyn Term>],
+        held: &'a Slots,
+        terms: impl IntoIterator<Item = &'a dyn Term>,
     ) -> Self {
-        let terms = terms.iter().map(Box::as_ref).chain([inertia as &dyn Term]).collect();
-        Self { nodes, inertia, terms, start }
+        let terms = terms.into_iter().chain([inertia as &dyn Term]).collect();
+        Self { nodes, inertia, terms, held, basis }
+    }
+
+    pub fn holding(&self, held: &'a Slots) -> Self {
+        Self { held, ..self.clone() }
     }
 
     pub fn pose<'b>(&'b self, shift: &'b Slots) -> Pose<'b> {
-        Pose::new(self.nodes, self.start, shift)
+        Pose::new(self.nodes, self.basis, shift, self.held)
     }
 
     /// The fraction of the straight move between two shifts that every term allows.

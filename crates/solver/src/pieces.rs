@@ -44,9 +44,9 @@ impl Piece {
         at_start.max(extent(points().map(|point| pose.position(point))))
     }
 
-    /// Its mass, in kg.
-    pub fn mass(&self, nodes: &Nodes) -> f64 {
-        self.nodes.iter().map(|&node| nodes.masses()[node]).sum()
+    /// The sum of `per_node` over the piece.
+    pub fn sum(&self, per_node: &[f64]) -> f64 {
+        self.nodes.iter().map(|&node| per_node[node]).sum()
     }
 
     /// The sum of `per_node` over the piece, along the axes on which none of its nodes is fixed.

@@ -13,7 +13,7 @@ pub type Observer<'a> = &'a mut dyn FnMut(&Iteration) -> ControlFlow<()>;
 pub struct Iteration {
     /// Its number within the step, from 1.
     pub number: usize,
-    /// The length of the part of the step being solved, in s: shorter after a halving.
+    /// The length of the part of the step being solved, in s: shorter after a halving, zero in statics.
     pub dt: f64,
     /// The largest unbalanced force on a free coordinate at its start, in N.
     pub residual: f64,
@@ -43,6 +43,12 @@ pub enum Stop {
     RoundLimit,
     /// An element's energy or derivatives were NaN or infinite.
     NotFinite,
+    /// A rod, joint or body could not be held.
+    Violated,
+    /// A body turns too far in one step for the step to follow it.
+    TooFast,
+    /// A move that no search vets, such as an explicit one, passed a term's step limit.
+    Blocked,
 }
 
 impl Stop {
@@ -59,6 +65,7 @@ impl Stop {
                 "look at the `refresh` of your terms, raise max_rounds, or take shorter steps"
             }
             Stop::Singular | Stop::NotFinite => "narrow the range of masses and stiffnesses",
+            Stop::TooFast | Stop::Blocked => "take shorter steps, or raise max_halvings",
             _ => {
                 "make sure that the node has mass or support, raise max_iterations, \
                   or take shorter steps"
@@ -77,6 +84,9 @@ impl fmt::Display for Stop {
             Stop::Singular => "met a singular matrix",
             Stop::RoundLimit => "ran out of rounds before every term had settled",
             Stop::NotFinite => "met an energy that is not finite",
+            Stop::Violated => "could not hold a rigid element",
+            Stop::TooFast => "could not follow a fast spin",
+            Stop::Blocked => "passed a term's step limit",
         })
     }
 }
@@ -119,15 +129,17 @@ pub(crate) fn timed<T>(phase: &mut Duration, work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The account of one step. Work counts include attempts that failed.
+/// The account of one step, or of a static solve. Work counts include attempts that failed.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct StepReport {
     /// Why the solver stopped: of the parts of a halved step, the worst.
     pub stop: Stop,
-    /// For each time that the step or a part of it was halved, why.
+    /// For each time that the step or a part of it was halved, or an increment of load cut, why.
     pub halvings: Vec<Stop>,
-    /// Minimisations: one, unless the step was halved or a term asked to be refreshed.
+    /// The increments in which statics took on the load; none in a time step.
+    pub increments: usize,
+    /// Minimisations: one a stage, and more for rigid laws and forces with no potential.
     pub rounds: usize,
     /// Newton iterations.
     pub iterations: usize,
@@ -171,6 +183,7 @@ impl fmt::Display for StepReport {
              residual {residual:.1e} N, {milliseconds:.0} ms"
         )?;
         match self.halvings.first() {
+            _ if self.increments > 0 => write!(f, "; in {} increments", self.increments),
             Some(reason) => {
                 write!(f, "; in {} parts, as the whole {reason}", self.halvings.len() + 1)
             }

@@ -2,6 +2,8 @@
 
 use tautcloth_core::{BadValue, Error};
 
+use crate::Integrator;
+
 /// The variant of Newton's method. Both solve the same equations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,6 +21,8 @@ pub enum Method {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
+    /// The rule that a time step follows.
+    pub integrator: Integrator,
     /// The variant of Newton's method.
     pub method: Method,
     /// A step has converged when Newton would change no node's velocity by more than this, in
@@ -27,9 +31,13 @@ pub struct Settings {
     /// Nor may Newton move a node by more than this fraction of the size of its own object,
     /// which is what decides for long steps and small scenes. The default is 1e-4.
     pub size_tolerance: f64,
+    /// Statics stops when no more than this fraction of an object's load is unbalanced, and Newton
+    /// would move no node by more than this fraction of its size. The default is 1e-9.
+    pub static_tolerance: f64,
     /// The most Newton iterations of one minimisation. The default is 500.
     pub max_iterations: usize,
-    /// The most minimisations in a step, for terms that ask to be refreshed. The default is 50.
+    /// The most minimisations in a stage, for rigid laws and forces with no potential.
+    /// The default is 50.
     pub max_rounds: usize,
     /// How many times over a step that fails may be halved, at most 20. The default is 6, so the
     /// shortest part is a 64th of the step.
@@ -41,6 +49,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            integrator: Integrator::default(),
+            static_tolerance: 1e-9,
             method: Method::default(),
             tolerance: 1e-3,
             size_tolerance: 1e-4,
@@ -57,6 +67,7 @@ impl Settings {
         let Self { max_iterations, max_rounds, max_halvings, .. } = *self;
         BadValue::positive("tolerance (m/s)", self.tolerance)
             .and(BadValue::positive("size_tolerance", self.size_tolerance))
+            .and(BadValue::positive("static_tolerance", self.static_tolerance))
             .and(BadValue::positive("max_iterations", max_iterations as f64))
             .and(BadValue::positive("max_rounds", max_rounds as f64))
             .and(BadValue::require(

@@ -2,104 +2,129 @@
 
 use std::time::Instant;
 
-use tautcloth_core::{BadValue, Nodes, Term, validate};
+use tautcloth_core::{BadValue, Nodes, Term, Vec3, validate};
 
 use crate::assembly::Stresses;
+use crate::integrator::{Audit, History};
 use crate::newton::Workspace;
+use crate::work::{Setback, Work};
 use crate::{Error, Observer, Settings, StepReport, Stop};
 
-/// Advances nodes under terms by backward Euler.
+/// What a step acts on.
+pub struct Scene<'a> {
+    /// The point masses.
+    pub nodes: &'a mut Nodes,
+    /// The energies and loads.
+    pub terms: &'a mut [Box<dyn Term>],
+    /// For each term, whether [`Integrator::Imex`](crate::Integrator::Imex) treats it explicitly.
+    pub explicit: &'a [bool],
+}
+
+/// Advances nodes under terms.
 #[derive(Default)]
 pub struct Stepper {
     /// How steps are solved.
     pub settings: Settings,
-    pub(crate) time: f64,
-    pub(crate) stress: Stresses,
+    pub(crate) state: State,
     /// A cache: no result depends on what it holds.
-    pub(crate) workspace: Option<Workspace>,
+    workspace: Option<Workspace>,
+}
+
+/// All that the solver keeps from step to step and that affects later results.
+#[derive(Clone, Default)]
+pub(crate) struct State {
+    pub time: f64,
+    pub stress: Stresses,
+    pub history: Option<History>,
+    pub audit: Audit,
+    pub reactions: Vec<Vec3>,
 }
 
 impl Stepper {
     /// The sum of the steps taken, in s.
     pub fn time(&self) -> f64 {
-        self.time
+        self.state.time
+    }
+
+    /// The force that held each node along its fixed axes in the last step, in N.
+    pub fn reactions(&self) -> &[Vec3] {
+        &self.state.reactions
     }
 
     /// Takes one step of `dt` seconds. On an error, nothing has changed.
-    pub fn step(
+    pub fn step(&mut self, scene: Scene, dt: f64, observer: Observer) -> Result<StepReport, Error> {
+        validate_step(dt)?;
+        self.transact(scene, observer, |work| {
+            work.require_support()?;
+            work.step_in_parts(dt)
+        })
+    }
+
+    /// Moves the nodes to a stable equilibrium. On an error, nothing has changed.
+    pub fn find_equilibrium(
         &mut self,
-        nodes: &mut Nodes,
-        terms: &mut [Box<dyn Term>],
-        dt: f64,
+        scene: Scene,
         observer: Observer,
     ) -> Result<StepReport, Error> {
-        let began = Instant::now();
-        self.validate(nodes, terms, dt)?;
-        let before = (nodes.clone(), save(terms), self.time, self.stress.clone());
-        let mut log = StepReport::default();
-        let outcome = self.step_in_parts(nodes, terms, dt, observer, &mut log);
-        log.timings.total = began.elapsed();
-        if outcome.is_err() {
-            restore(terms, &before.1);
-            (*nodes, _, self.time, self.stress) = before;
-        }
-        outcome.map(|()| log)
+        self.transact(scene, observer, |work| work.find_equilibrium())
     }
 
-    pub(crate) fn validate(
-        &self,
-        nodes: &Nodes,
-        terms: &[Box<dyn Term>],
-        dt: f64,
-    ) -> Result<(), tautcloth_core::Error> {
-        // Far beyond any use, but 1 / dt² must leave room for the masses and for halving.
-        BadValue::require((1e-30..=1e30).contains(&dt), "dt (s)", dt, "from 1e-30 to 1e30")
-            .map_err(|problem| problem.of("step"))?;
-        self.settings.validate()?;
-        terms.iter().try_for_each(|term| validate(term.as_ref(), nodes))
-    }
-
-    /// Solves the step, and in place of any part that fails, its two halves.
-    fn step_in_parts(
+    fn transact(
         &mut self,
-        nodes: &mut Nodes,
-        terms: &mut [Box<dyn Term>],
-        dt: f64,
+        Scene { nodes, terms, explicit }: Scene,
         observer: Observer,
-        log: &mut StepReport,
-    ) -> Result<(), Error> {
+        task: impl FnOnce(&mut Work) -> Result<(), Error>,
+    ) -> Result<StepReport, Error> {
+        let began = Instant::now();
+        self.validate(nodes, terms)?;
+        let Self { settings, state, workspace } = self;
+        let log = StepReport::default();
+        let mut work = Work { nodes, terms, explicit, settings, state, workspace, observer, log };
+        let (nodes_before, before) = (work.nodes.clone(), work.save());
+        if let Err(error) = task(&mut work) {
+            *work.nodes = nodes_before;
+            work.restore(before);
+            return Err(error);
+        }
+        work.log.timings.total = began.elapsed();
+        Ok(work.log)
+    }
+
+    pub(crate) fn validate(&self, nodes: &Nodes, terms: &[Box<dyn Term>]) -> Result<(), Error> {
+        self.settings.validate()?;
+        Ok(terms.iter().try_for_each(|term| validate(term.as_ref(), nodes))?)
+    }
+}
+
+pub(crate) fn validate_step(dt: f64) -> Result<(), Error> {
+    // Far beyond any use, but 1 / dt² must leave room for the masses and for halving.
+    BadValue::require((1e-30..=1e30).contains(&dt), "dt (s)", dt, "from 1e-30 to 1e30")
+        .map_err(|problem| problem.of("step").into())
+}
+
+impl Work<'_> {
+    /// Solves the step, and in place of any part that fails, its two halves.
+    fn step_in_parts(&mut self, dt: f64) -> Result<(), Error> {
         // How many times each part still to do has been halved. Depths only grow, up to the limit.
         let mut parts = vec![0];
         while let Some(depth) = parts.pop() {
             let dt = dt / f64::from(1_u32 << depth);
-            let may_halve = depth < self.settings.max_halvings;
-            let saved = save(terms);
-            let stop = match self.solve_stage(nodes, terms, dt, observer, log) {
-                Err(Error::Model(tautcloth_core::Error::NotFinite { .. })) if may_halve => {
-                    Stop::NotFinite
-                }
-                outcome => outcome?,
-            };
-            if stop == Stop::RoundingLimit {
-                log.stop = stop;
-            } else if stop != Stop::Converged && may_halve {
-                restore(terms, &saved);
-                log.halvings.push(stop);
-                parts.extend([depth + 1; 2]);
-            } else if stop != Stop::Converged {
-                let node = self.workspace.as_ref().map_or(0, |space| space.worst_node);
-                let report = Box::new(StepReport { stop, ..log.clone() });
-                return Err(Error::NotConverged { time: self.time, dt, node, report });
+            let before = self.save();
+            let Err(setback) = self.step_whole(dt) else { continue };
+            match setback.worth_retrying().filter(|_| depth < self.settings.max_halvings) {
+                Some(stop) => self.log.halvings.push(stop),
+                None => return Err(self.give_up(setback, dt)),
             }
+            self.restore(before);
+            parts.extend([depth + 1; 2]);
         }
         Ok(())
     }
-}
 
-fn save(terms: &[Box<dyn Term>]) -> Vec<Vec<f64>> {
-    terms.iter().map(|term| term.save()).collect()
-}
-
-fn restore(terms: &mut [Box<dyn Term>], states: &[Vec<f64>]) {
-    terms.iter_mut().zip(states).for_each(|(term, state)| term.restore(state));
+    fn step_whole(&mut self, dt: f64) -> Result<(), Setback> {
+        if self.terms.iter().any(|term| dt > term.longest_step(self.nodes)) {
+            return Err(Stop::TooFast.into());
+        }
+        self.integrate(dt)
+    }
 }

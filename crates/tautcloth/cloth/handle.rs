@@ -19,6 +19,11 @@ impl<B: Build> ClothHandle<B> {
         self.placed.nodes()
     }
 
+    /// The nodes of each of its triangles, for terms such as [`Wind`](crate::Wind).
+    pub fn triangles(&self) -> impl Iterator<Item = [usize; 3]> + '_ {
+        self.placed.triangles.iter().map(|corners| corners.map(|at| self.placed.first_node + at))
+    }
+
     /// What was odd about its mesh: at most one warning of each kind.
     pub fn warnings(&self) -> &[Warning] {
         &self.placed.warnings

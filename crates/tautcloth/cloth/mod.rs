@@ -1,5 +1,6 @@
 //! Cloth from a grid or any mesh: what its kinds have in common.
 
+mod bending;
 mod handle;
 mod shell;
 mod site;
@@ -48,10 +49,18 @@ pub struct Cloth<B = Weave> {
     shape: Shape,
     area_density: f64,
     equal_masses: bool,
+    damping: Damping,
     build: B,
     fixed: Vec<usize>,
     translation: Vec3,
     velocity: Vec3,
+}
+
+/// The viscosity over the stiffness, in s.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Damping {
+    pub stretch: f64,
+    pub bend: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +87,7 @@ impl Cloth {
             shape,
             area_density: 0.2,
             equal_masses: false,
+            damping: Damping::default(),
             build: Weave::DEFAULT,
             fixed: Vec::new(),
             translation: Vec3::zeros(),
@@ -87,9 +97,19 @@ impl Cloth {
 
     /// Makes the cloth of `fabric`, in place of springs, and sets its area density.
     pub fn fabric(self, fabric: crate::Fabric) -> Cloth<Shell> {
-        let Self { name, shape, equal_masses, fixed, translation, velocity, .. } = self;
+        let Self { name, shape, equal_masses, damping, fixed, translation, velocity, .. } = self;
         let (area_density, build) = (fabric.area_density, Shell::of(fabric));
-        Cloth { name, shape, area_density, equal_masses, build, fixed, translation, velocity }
+        Cloth {
+            name,
+            shape,
+            area_density,
+            equal_masses,
+            damping,
+            build,
+            fixed,
+            translation,
+            velocity,
+        }
     }
 }
 
@@ -107,6 +127,18 @@ impl<B: Build> Cloth<B> {
     /// Shares the mass equally among the vertices of the faces, and not by the area around each.
     pub fn equal_masses(self) -> Self {
         Self { equal_masses: true, ..self }
+    }
+
+    /// Makes stretching and shearing viscous, with a viscosity of `time` (s) times the stiffness.
+    /// A vibration of angular frequency `ω` then has the damping ratio `ω · time / 2`, and rigid
+    /// motion has none.
+    pub fn stretch_damping(self, time: f64) -> Self {
+        Self { damping: Damping { stretch: time, ..self.damping }, ..self }
+    }
+
+    /// The same for bending and creases.
+    pub fn bend_damping(self, time: f64) -> Self {
+        Self { damping: Damping { bend: time, ..self.damping }, ..self }
     }
 
     /// Holds these vertices, numbered from 0 within this cloth, exactly where they start.
@@ -135,7 +167,7 @@ impl<B: Build> Cloth<B> {
         };
         let count = mesh.positions().len();
         if let Some(&vertex) = self.fixed.iter().find(|&&vertex| vertex >= count) {
-            let subject = format!("{subject}, fixed vertices");
+            let subject = format!("{subject}, fixed or clamped vertices");
             return Err(ModelError::NoSuchPoint { subject, point: vertex.into(), count }.into());
         }
 
@@ -155,16 +187,20 @@ impl<B: Build> Cloth<B> {
             terms,
             springs: Vec::new(),
             membrane: None,
+            damping: self.damping,
+            warnings: warning::warnings(&mesh),
         };
         let terms = self.build.add_terms(&mut site)?;
-        let (springs, membrane) = (site.springs, site.membrane);
-        let (triangles, warnings) = (mesh.triangles().into(), warning::warnings(&mesh));
+        let Site { springs, membrane, warnings, .. } = site;
+        let triangles = mesh.triangles().into();
         let placed = Placed { first_node: first, mesh, triangles, springs, membrane, warnings };
         Ok(ClothHandle { placed: placed.into(), terms })
     }
 
     fn validate(&self, dimension: usize) -> Result<(), BadValue> {
         BadValue::non_negative("area_density (kg/m²)", self.area_density)?;
+        BadValue::non_negative("stretch_damping (s)", self.damping.stretch)?;
+        BadValue::non_negative("bend_damping (s)", self.damping.bend)?;
         self.build.validate()?;
         BadValue::vector("translation (m)", self.translation, dimension)?;
         BadValue::vector("velocity (m/s)", self.velocity, dimension)

@@ -1,29 +1,41 @@
-//! Cloth made of a fabric: membrane triangles, with a hinge between each pair of neighbours.
+//! Cloth made of a fabric: membrane triangles, and the choices of how they bend.
 
 use std::borrow::Cow;
 
+use super::bending::{Bending, Folds};
 use super::warning::FLAT;
 use super::weave::distinct;
 use super::{Build, Cloth, ClothHandle, Site, sealed};
 use crate::{
-    BadValue, Coordinates, Fabric, Handle, Hinge, Hinges, Membrane, Membranes, Mesh, Result, Vec3,
+    BadValue, Coordinates, Creases, Fabric, Handle, Hinges, MAX_NODES, Membrane, Membranes, Mesh,
+    Point, Result, Vec3,
 };
 
 /// The kind of [`Cloth`] that is made of a [`Fabric`], in physical units.
 ///
-/// Each triangle is a [`Membrane`]. Each edge between two has a [`Hinge`] of stiffness
-/// `bending · length² / (sum of their areas)`. Each thread of the mesh is a spring, as stiff as a
-/// square of the fabric along its warp.
-#[derive(Clone, Copy, Debug)]
+/// Each triangle is a [`Membrane`]. Each edge between two has a [`Hinge`](crate::Hinge) of
+/// stiffness `bending · length² / (sum of their areas)`, unless the cloth bends as a
+/// [`plate`](Cloth::plate). Each thread of the mesh is a spring, as stiff as a square of the fabric
+/// along its warp.
+#[derive(Clone, Debug)]
 pub struct Shell {
     fabric: Fabric,
     warp: Option<Vec3>,
-    flat_at_rest: bool,
+    bending: Bending,
+}
+
+/// The handles of a shell's terms.
+#[derive(Clone, Debug)]
+pub struct ShellTerms {
+    membrane: Handle<Membranes>,
+    hinges: Handle<Hinges>,
+    creases: Vec<Handle<Creases>>,
+    anchors: Vec<Point>,
 }
 
 impl Shell {
     pub(super) fn of(fabric: Fabric) -> Self {
-        Self { fabric, warp: None, flat_at_rest: false }
+        Self { fabric, warp: None, bending: Bending::default() }
     }
 }
 
@@ -35,10 +47,35 @@ impl Cloth<Shell> {
         Self { build: Shell { warp: Some(direction.into_vec3()), ..self.build }, ..self }
     }
 
-    /// Makes every hinge rest flat, as in cloth that was cut flat and then bent into the shape of
-    /// the mesh. Otherwise each rests at the angle that it is given.
-    pub fn flat_at_rest(self) -> Self {
-        Self { build: Shell { flat_at_rest: true, ..self.build }, ..self }
+    /// Makes it rest flat, as cloth does that was cut flat and then bent into the shape of the
+    /// mesh. Otherwise it rests in that shape. Creases keep the angles of the mesh.
+    pub fn flat_at_rest(mut self) -> Self {
+        self.build.bending.flat_at_rest = true;
+        self
+    }
+
+    /// Makes it bend as a thin plate with this `poisson` ratio, between -1 and 1. That costs more
+    /// than hinges, whose stiffness is right only on an equilateral mesh.
+    pub fn plate(mut self, poisson: f64) -> Self {
+        self.build.bending.poisson = Some(poisson);
+        self
+    }
+
+    /// Fixes these vertices, and holds the slope along each border edge between two of them.
+    pub fn clamped(mut self, vertices: impl IntoIterator<Item = usize>) -> Self {
+        let vertices: Vec<usize> = vertices.into_iter().take(MAX_NODES + 1).collect();
+        self.build.bending.clamped.extend(&vertices);
+        self.fixed(vertices)
+    }
+
+    /// Makes a fold line of the edges from each of `vertices` to the next. It bends there with this
+    /// `stiffness` per length (N m/rad per m), in place of the fabric's.
+    pub fn crease(mut self, vertices: impl IntoIterator<Item = usize>, stiffness: f64) -> Self {
+        self.build
+            .bending
+            .creases
+            .push((vertices.into_iter().take(MAX_NODES + 1).collect(), stiffness));
+        self
     }
 }
 
@@ -46,23 +83,35 @@ impl Cloth<Shell> {
 impl ClothHandle<Shell> {
     /// Its triangles.
     pub fn membrane(&self) -> Handle<Membranes> {
-        self.terms.0
+        self.terms.membrane
     }
 
-    /// Its hinges.
+    /// Its hinges. A plate has them only where three or more faces meet.
     pub fn hinges(&self) -> Handle<Hinges> {
-        self.terms.1
+        self.terms.hinges
+    }
+
+    /// A term for each fold line, in the order they were given, with its creases in order along it.
+    /// Their angles are positive in a valley, seen from the front of the cloth.
+    pub fn creases(&self) -> &[Handle<Creases>] {
+        &self.terms.creases
+    }
+
+    /// The anchors that give its clamped edges their slope. To move a clamp, move them with it.
+    pub fn clamp_anchors(&self) -> &[Point] {
+        &self.terms.anchors
     }
 }
 
 impl Build for Shell {}
 
 impl sealed::Build for Shell {
-    type Terms = (Handle<Membranes>, Handle<Hinges>);
+    type Terms = ShellTerms;
 
     fn validate(&self) -> Result<(), BadValue> {
         self.warp
             .map_or(Ok(()), |warp| BadValue::positive("the length of warp_along", warp.norm()))?;
+        self.bending.validate()?;
         self.fabric.validate()
     }
 
@@ -73,15 +122,26 @@ impl sealed::Build for Shell {
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
         let membrane = self.membrane(site)?;
-        let hinges = self.hinges(site)?;
+        let Folds { hinges, plates, creases, anchors } =
+            self.bending.build(site, self.fabric.bending)?;
         let threads = distinct(site.mesh.threads().iter().copied(), &[]);
-        let threads = site.springs("threads", &threads, self.fabric.stretch.warp)?;
-        let handles = (site.terms.insert(membrane), site.terms.insert(hinges));
-        site.membrane = Some(handles.0);
+        let threads =
+            site.springs("threads", &threads, self.fabric.stretch.warp, site.damping.stretch)?;
+        let terms = ShellTerms {
+            membrane: site.terms.insert(membrane),
+            hinges: site.terms.insert(hinges),
+            creases: creases.into_iter().map(|line| site.terms.insert(line)).collect(),
+            anchors,
+        };
+        if !(plates.0.is_empty() && plates.1.is_empty()) {
+            site.terms.insert(plates.0);
+            site.terms.insert(plates.1);
+        }
+        site.membrane = Some(terms.membrane);
         if !threads.is_empty() {
             site.springs.push(site.terms.insert(threads));
         }
-        Ok(handles)
+        Ok(terms)
     }
 }
 
@@ -91,40 +151,16 @@ impl Shell {
         let sound = triangles.filter(|&(corners, _)| has_area(site.mesh, corners));
         let elements = sound.map(|(corners, texture)| {
             let warp = self.warp.or(texture).unwrap_or_else(Vec3::x);
-            Membrane::at_rest(
-                site.nodes,
-                corners.map(|at| site.first + at),
-                self.fabric.stretch,
-                warp,
-            )
+            let corners = corners.map(|at| site.first + at);
+            let mut triangle = Membrane::at_rest(site.nodes, corners, self.fabric.stretch, warp)?;
+            triangle.damping = site.damping.stretch;
+            Ok(triangle)
         });
         site.term("membrane", elements)
     }
-
-    fn hinges(&self, site: &Site) -> Result<Hinges> {
-        let mesh = site.heavy_faces;
-        let edges = mesh.edges();
-        let folds = edges.iter().flat_map(|edge| {
-            edge.sides.windows(2).map(|pair| (edge.ends, [pair[0].beyond[0], pair[1].beyond[0]]))
-        });
-        // A doubled face would fold against itself.
-        let folds = folds.filter(|(_, wings)| wings[0] != wings[1] && self.fabric.bending > 0.0);
-        let elements = folds.map(|([a, b], wings)| {
-            let length = (mesh.positions()[b] - mesh.positions()[a]).norm();
-            let areas: f64 = wings.iter().map(|&wing| area(mesh, [a, b, wing])).sum();
-            let stiffness = self.fabric.bending * length * length / areas;
-            let [edge, wings] = [[a, b], wings].map(|pair| pair.map(|at| site.first + at));
-            let mut hinge = Hinge::at_rest(site.nodes, edge, wings, stiffness)?;
-            if self.flat_at_rest {
-                hinge.rest_angle = 0.0;
-            }
-            Ok(hinge)
-        });
-        site.term("hinges", elements)
-    }
 }
 
-fn area(mesh: &Mesh, corners: [usize; 3]) -> f64 {
+pub(super) fn area(mesh: &Mesh, corners: [usize; 3]) -> f64 {
     let [a, b, c] = corners.map(|vertex| mesh.positions()[vertex]);
     0.5 * (b - a).cross(&(c - a)).norm()
 }

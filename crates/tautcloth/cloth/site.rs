@@ -1,5 +1,6 @@
 //! A cloth whose nodes exist and whose terms are being made.
 
+use super::{Damping, Warning};
 use crate::terms::Terms;
 use crate::{
     Element, Elements, Handle, Membranes, Mesh, ModelError, Nodes, Result, Spring, Springs,
@@ -10,13 +11,15 @@ pub struct Site<'a> {
     pub mesh: &'a Mesh,
     /// The faces that share out the mass, over the same vertices.
     pub heavy_faces: &'a Mesh,
-    pub nodes: &'a Nodes,
+    pub nodes: &'a mut Nodes,
     /// The node of vertex 0.
     pub first: usize,
     pub terms: &'a mut Terms,
     /// The springs that were added, those along the edges first.
     pub springs: Vec<Handle<Springs>>,
     pub membrane: Option<Handle<Membranes>>,
+    pub damping: Damping,
+    pub warnings: Vec<Warning>,
 }
 
 impl Site<'_> {
@@ -33,9 +36,16 @@ impl Site<'_> {
     }
 
     /// Springs at rest between `pairs` of vertices; none if they would have no stiffness.
-    pub fn springs(&self, part: &str, pairs: &[[usize; 2]], stiffness: f64) -> Result<Springs> {
+    pub fn springs(
+        &self,
+        part: &str,
+        pairs: &[[usize; 2]],
+        stiffness: f64,
+        damping_time: f64,
+    ) -> Result<Springs> {
         let spring = |[a, b]: &[usize; 2]| {
             Spring::at_rest(self.nodes, self.first + a, self.first + b, stiffness)
+                .map(|spring| spring.damped(damping_time * stiffness))
         };
         self.term(part, pairs.iter().filter(|_| stiffness > 0.0).map(spring))
     }

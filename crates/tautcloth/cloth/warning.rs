@@ -21,6 +21,9 @@ pub enum Warning {
     BranchingEdges(usize),
     /// This many lines of the file had an unknown keyword.
     SkippedLines(usize),
+    /// This many clamped vertices are on no border edge whose other end is clamped too. They are
+    /// held in place, but not in slope.
+    LoneClamps(usize),
 }
 
 impl fmt::Display for Warning {
@@ -32,6 +35,9 @@ impl fmt::Display for Warning {
                 ("edges with more than two faces", count, "each face bends against the next")
             }
             Warning::SkippedLines(count) => ("lines with an unknown keyword", count, "skipped"),
+            Warning::LoneClamps(count) => {
+                ("clamped vertices on no clamped edge", count, "only fixed")
+            }
         };
         write!(f, "{what}: {count} ({outcome})")
     }

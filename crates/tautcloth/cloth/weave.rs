@@ -78,9 +78,9 @@ impl sealed::Build for Weave {
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
         let [structural, shear, bend] = families(site.mesh);
         let springs = [
-            site.springs("structural", &structural, self.stiffness)?,
-            site.springs("shear", &shear, self.shear_stiffness)?,
-            site.springs("bend", &bend, self.bend_stiffness)?,
+            site.springs("structural", &structural, self.stiffness, site.damping.stretch)?,
+            site.springs("shear", &shear, self.shear_stiffness, site.damping.stretch)?,
+            site.springs("bend", &bend, self.bend_stiffness, site.damping.bend)?,
         ];
         let handles = springs.map(|springs| site.terms.insert(springs));
         site.springs = handles.to_vec();

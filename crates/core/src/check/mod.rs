@@ -9,7 +9,7 @@ mod report;
 
 use rayon::prelude::*;
 
-use crate::{Error, Nodes, Pose, Slots, Term, validate};
+use crate::{Error, Nodes, Pose, Term, validate};
 use element::Inspector;
 pub use report::{CheckReport, Fault, Mismatch};
 
@@ -27,8 +27,7 @@ const FEWEST_ELEMENTS_A_TASK: usize = 64;
 /// A mistake gives [`Error::WrongDerivative`], for the first element that has one.
 pub fn check_derivatives(term: &dyn Term, nodes: &Nodes) -> Result<CheckReport, Error> {
     validate(term, nodes)?;
-    let (start, shift) = (Slots::positions(nodes), Slots::zeros(nodes));
-    check_terms(&[term], &Pose::new(nodes, &start, &shift))
+    nodes.at_present(|pose| check_terms(&[term], pose))
 }
 
 /// [`check_derivatives`] for valid terms at any pose.

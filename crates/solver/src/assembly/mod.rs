@@ -108,11 +108,16 @@ impl Assembly {
         self.blocks.fill(&self.unknowns, &self.runs, matrix.values_mut());
     }
 
-    /// The energy of one term.
-    pub fn energy(&self, term: usize) -> f64 {
-        let first = self.runs.partition_point(|run| run.term < term);
-        let runs = self.runs[first..].iter().take_while(|run| run.term == term);
-        runs.flat_map(|run| &run.base.values).fold(0.0, |sum, value| sum + value)
+    /// The gradient along the fixed axes, under the carried stresses.
+    pub fn reactions(&mut self, objective: &Objective, shift: &Slots) -> Vec<Vec3> {
+        let (nodes, pose) = (objective.nodes, objective.pose(shift));
+        self.for_each_run(objective, |run, term| run.measure_carried_forces(term, &pose));
+        let mut reactions = vec![Vec3::zeros(); nodes.len()];
+        self.per_node.sum_into(&mut reactions, |node, sources| {
+            let sum = self.sum_sources(sources, |run| &run.forces);
+            sum - nodes.free_part(node, sum)
+        });
+        reactions
     }
 
     /// How much higher the objective is at `trial` than at `shift`, good to about `resolution`;
@@ -186,10 +191,15 @@ impl Assembly {
         of_run: impl Fn(&Run) -> &[Vec3] + Sync,
     ) {
         self.per_node.sum_into(out, |node, sources| {
-            let parts = sources.iter().filter_map(|source| {
-                Some(source.weight * of_run(&self.runs[source.run()]).get(source.slot())?)
-            });
-            objective.nodes.free_part(node, parts.sum())
+            objective.nodes.free_part(node, self.sum_sources(sources, &of_run))
         });
+    }
+
+    #[inline]
+    fn sum_sources(&self, sources: &[Source], of_run: impl Fn(&Run) -> &[Vec3]) -> Vec3 {
+        let parts = sources.iter().filter_map(|source| {
+            Some(source.weight * of_run(&self.runs[source.run()]).get(source.slot())?)
+        });
+        parts.sum()
     }
 }

@@ -16,7 +16,9 @@ const POINTS_A_RUN: usize = 512;
 pub(crate) enum Curvature {
     /// The true Hessian.
     Exact,
-    /// A positive semidefinite part of it.
+    /// The same, with the carried stress in place of the actual one.
+    Unclamped,
+    /// A positive semidefinite part of the true Hessian.
     Convex,
     /// The same, with the carried stress in place of the actual one.
     Carried,
@@ -88,6 +90,8 @@ impl Run {
     pub fn evaluate(&mut self, term: &dyn Term, pose: &Pose, curvature: Option<Curvature>) {
         let Shape { arity, convexity, .. } = *self.shape;
         let elements = self.elements.clone();
+        let clamped = matches!(curvature, Some(Curvature::Convex | Curvature::Carried));
+        self.exact.clear();
         match (curvature.filter(|_| convexity != Convexity::Linear), term.stressed()) {
             (None, _) => {
                 self.base.hessians.clear();
@@ -95,7 +99,7 @@ impl Run {
             }
             (Some(Curvature::Exact), _) | (_, None) => {
                 self.base.evaluate(term, pose, elements, Want::ALL);
-                if curvature != Some(Curvature::Exact) && convexity != Convexity::Convex {
+                if clamped && convexity != Convexity::Convex {
                     self.exact.clone_from(&self.base.hessians);
                     for blocks in self.base.hessians.chunks_exact_mut(arity * arity) {
                         clamp_eigenvalues(blocks, arity, pose.nodes().dimension());
@@ -103,9 +107,9 @@ impl Run {
                 }
             }
             (Some(curvature), Some(stressed)) => {
-                let carried = (curvature == Curvature::Carried).then_some(&self.carried[..]);
+                let carried = (curvature != Curvature::Convex).then_some(&self.carried[..]);
                 let output = self.base.output(elements.len(), arity, Want::ALL);
-                stressed.linearise(pose, elements, carried, output);
+                stressed.linearise(pose, elements, carried, clamped, output);
             }
         }
 
@@ -157,6 +161,15 @@ impl Run {
             let ([pose, trial, direction], elements) = (poses, self.elements.clone());
             self.forces.resize(self.points().len(), Vec3::zeros());
             stressed.overshoot(pose, trial, direction, size, elements, &mut self.forces);
+        }
+    }
+
+    /// Sets `forces` to the gradient under the carried stress, which a stiff element gets right
+    /// long before its actual one.
+    pub fn measure_carried_forces(&mut self, term: &dyn Term, pose: &Pose) {
+        self.forces.clone_from(&self.base.gradients);
+        if let Some(stressed) = term.stressed() {
+            stressed.spread(pose, self.elements.clone(), &self.carried, &mut self.forces);
         }
     }
 

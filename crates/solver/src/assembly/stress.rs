@@ -10,6 +10,12 @@ use super::structure::Shape;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stresses(Vec<(Arc<Shape>, Vec<f64>)>);
 
+impl Stresses {
+    pub fn of_term(&self, term: usize) -> &[f64] {
+        &self.0[term].1
+    }
+}
+
 impl Assembly {
     pub fn save_stress(&self) -> Stresses {
         let shapes = self.structure.terms.iter();

@@ -19,15 +19,47 @@ const REFINED_ALLOWANCE: f64 = 4.0;
 /// more has left a wall, such as a barrier, whose steepness made the move short.
 const MOST_DELIVERED: f64 = 0.6;
 
+/// What a minimisation is to reach.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// The length of the step in s, to report.
+    pub dt: f64,
+    /// Whether a saddle will not do.
+    pub stable: bool,
+    /// The change of velocity for a move of 1 m, in 1/s.
+    rate: f64,
+    /// The longest move that may remain: in m, and as a share of the size of the node's object.
+    distance: f64,
+    share: f64,
+    /// The size in m of a lone point that has not moved.
+    least_size: f64,
+}
+
+impl Goal {
+    /// For a stage of a step of `dt`, in which a move changes the velocity by itself over `h`.
+    pub fn of_step(settings: &Settings, dt: f64, h: f64) -> Self {
+        let (distance, share) = (settings.tolerance * h, settings.size_tolerance);
+        Self { dt, stable: false, rate: 1.0 / h, distance, share, least_size: share * distance }
+    }
+
+    /// For an increment of load. Only one that may be the `last` needs the full accuracy.
+    pub fn of_statics(settings: &Settings, last: bool) -> Self {
+        let share = if last { settings.static_tolerance } else { settings.size_tolerance };
+        Self { dt: 0.0, stable: true, rate: 0.0, distance: f64::INFINITY, share, least_size: 0.0 }
+    }
+}
+
 /// How near one iteration found itself to the solution.
 pub(super) struct Progress {
     /// The largest node move as a multiple of what the tolerances allow.
-    error: f64,
+    pub error: f64,
     pub worst_node: usize,
-    /// The largest node move over `dt`, in m/s.
+    /// The largest change of velocity, in m/s.
     pub correction: f64,
+    /// The largest node move as a share of the size of its object.
+    pub reach: f64,
     /// Whether every force and every move is as small as rounding can explain.
-    at_rounding_level: bool,
+    pub at_rounding_level: bool,
 }
 
 impl Progress {
@@ -87,14 +119,19 @@ impl Watch {
 impl Newton<'_> {
     /// Compares the move along the direction with the tolerances, node by node.
     pub(super) fn measure_progress(&self) -> Progress {
-        let Settings { tolerance, size_tolerance, .. } = *self.settings;
-        let space = &*self.space;
+        let (goal, space) = (self.goal, &*self.space);
         let pose = self.objective.pose(&space.shift);
-        let mut progress =
-            Progress { error: 0.0, worst_node: 0, correction: 0.0, at_rounding_level: true };
+        let mut progress = Progress {
+            error: 0.0,
+            worst_node: 0,
+            correction: 0.0,
+            reach: 0.0,
+            at_rounding_level: true,
+        };
         for (node, &size) in space.sizes.iter().enumerate() {
             let (distance, travelled) = (space.direction[node].norm(), space.shift[node].norm());
-            progress.correction = progress.correction.max(distance / self.dt);
+            progress.correction = progress.correction.max(distance * goal.rate);
+            progress.reach = progress.reach.max(if size > 0.0 { distance / size } else { 0.0 });
 
             // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened
             // the move by as much.
@@ -103,10 +140,9 @@ impl Newton<'_> {
             let distance = distance * (blur / space.softness[node]).max(1.0);
 
             // A lone point has no size, so how far it moves stands in.
-            let size =
-                if size > 0.0 { size } else { travelled + size_tolerance * tolerance * self.dt };
+            let size = if size > 0.0 { size } else { travelled + goal.least_size };
             let rounding = ROUNDING * (pose.position(node.into()).amax() + travelled + size);
-            let allowed = (tolerance * self.dt).min((size_tolerance * size).max(rounding));
+            let allowed = goal.distance.min((goal.share * size).max(rounding));
             if distance / allowed > progress.error {
                 (progress.error, progress.worst_node) = (distance / allowed, node);
             }

@@ -12,20 +12,20 @@ use crate::Error;
 const LEFT_OVER: f64 = 1e-3;
 
 impl Newton<'_> {
-    /// Sets the shift, which must be zero, to the drift of the unheld pieces.
+    /// Adds the drift of the unheld pieces to the shift.
     pub fn drift(&mut self) -> Result<(), Error> {
         self.evaluate(None)?;
         let objective = self.objective;
         let nodes = objective.nodes;
         let Workspace { assembly, pieces, shift, gradient, trial, .. } = &mut *self.space;
 
-        trial.fill(Vec3::zeros());
+        trial.copy_from_slice(shift);
         let mut loaded = Vec::new();
         for piece in pieces.iter() {
             let net = piece.free_sum(nodes, gradient);
-            let stiffness = objective.inertia.stiffness(piece.mass(nodes));
+            let stiffness = piece.sum(&objective.inertia.stiffness);
             if stiffness > 0.0 && net != Vec3::zeros() {
-                piece.nodes.iter().for_each(|&node| trial[node] = -net / stiffness);
+                piece.nodes.iter().for_each(|&node| trial[node] -= net / stiffness);
                 loaded.push((piece, net));
             }
         }
@@ -42,7 +42,7 @@ impl Newton<'_> {
         for (piece, net) in loaded {
             let left_over = piece.free_sum(nodes, gradient).norm() / net.norm();
             if left_over.is_nan() || left_over > LEFT_OVER {
-                piece.nodes.iter().for_each(|&node| trial[node] = Vec3::zeros());
+                piece.nodes.iter().for_each(|&node| trial[node] = shift[node]);
             }
         }
         trial.follow_nodes(nodes);

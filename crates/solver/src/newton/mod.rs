@@ -6,11 +6,15 @@
 //! follows a curve that keeps the strains where the model put them. The gradient is always the
 //! true one: the path to the solution changes, and the solution does not.
 
+mod anderson;
 mod convergence;
 mod drift;
+mod lag;
 mod pace;
 mod refine;
+mod saddle;
 mod search;
+mod supports;
 mod workspace;
 
 use tautcloth_core::Vec3;
@@ -19,6 +23,7 @@ use crate::assembly::Curvature;
 use crate::objective::Objective;
 use crate::report::timed;
 use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
+pub(crate) use convergence::Goal;
 use convergence::Watch;
 use pace::Pace;
 pub(crate) use workspace::Workspace;
@@ -28,7 +33,7 @@ pub(crate) use workspace::Workspace;
 pub(crate) struct Newton<'a> {
     pub objective: &'a Objective<'a>,
     pub settings: &'a Settings,
-    pub dt: f64,
+    pub goal: Goal,
     pub space: &'a mut Workspace,
     pub log: &'a mut StepReport,
 }
@@ -40,9 +45,10 @@ impl Newton<'_> {
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let mut pace = Pace::default();
         for _ in 0..self.settings.max_iterations {
-            self.linearise()?;
-            self.space.measure_pieces(self.objective);
-            if !self.find_direction(pace.damping())? {
+            let exact = self.goal.stable && self.factorise(Curvature::Unclamped, pace.damping())?;
+            let factorised =
+                exact || self.factorise(self.settings.method.curvature(), pace.damping())?;
+            if !(factorised && self.find_direction()?) {
                 return Ok(Stop::Singular);
             }
             let mut progress = self.measure_progress();
@@ -62,7 +68,9 @@ impl Newton<'_> {
             let solved = stop.is_some_and(Stop::is_solved);
             self.space.assembly.carry_stress(if solved { 1.0 } else { step_size.min(1.0) });
             self.announce(step_size, observer)?;
-            if let Some(stop) = stop {
+            if solved && self.goal.stable && !exact && self.leave_saddle()? {
+                watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
+            } else if let Some(stop) = stop {
                 return Ok(stop);
             }
         }
@@ -70,7 +78,7 @@ impl Newton<'_> {
     }
 
     /// Evaluates the energies, the gradient and the residual at the present shift.
-    pub fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
+    fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
         let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
         timed(&mut self.log.timings.assembly, || {
             assembly.evaluate(self.objective, shift, curvature, gradient)
@@ -80,28 +88,34 @@ impl Newton<'_> {
     }
 
     /// Forms the true gradient `g` and the matrix `H = a M + JᵀKJ + G(t)`.
-    fn linearise(&mut self) -> Result<(), Error> {
-        self.evaluate(Some(self.settings.method.curvature()))?;
+    fn linearise(&mut self, curvature: Curvature) -> Result<(), Error> {
+        self.evaluate(Some(curvature))?;
         timed(&mut self.log.timings.assembly, || self.space.system.assemble(&self.space.assembly));
+        self.space.measure_pieces(self.objective, self.goal.stable);
         Ok(())
     }
 
-    /// Solves `(H + damping a M) d = -g` and predicts the stresses `s + K J d`; false if the
-    /// matrix is singular.
-    fn find_direction(&mut self, damping: f64) -> Result<bool, Error> {
-        let Workspace { assembly, system, shift, gradient, direction, sizes, .. } =
-            &mut *self.space;
-        let nodes = self.objective.nodes;
-        let support = |node: usize, stiffness| match nodes.masses()[node] {
+    /// Linearises and factorises `H + damping a M`; false if that is not positive definite.
+    fn factorise(&mut self, curvature: Curvature, damping: f64) -> Result<bool, Error> {
+        self.linearise(curvature)?;
+        let Workspace { assembly, system, gradient, sizes, .. } = &mut *self.space;
+        let support = |node: usize, stiffness| match self.objective.inertia.stiffness[node] {
             0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
-            mass => damping * self.objective.inertia.stiffness(mass),
+            inertia => damping * inertia,
         };
-        if !system.factorise(&assembly.unknowns, support, self.log) {
-            return Ok(false);
-        }
+        Ok(if curvature == Curvature::Unclamped {
+            system.factorise_if_definite(&assembly.unknowns, support, self.log)
+        } else {
+            system.factorise(&assembly.unknowns, support, self.log)
+        })
+    }
+
+    /// Solves `H d = -g` and predicts the stresses `s + K J d`; false if `d` is not finite.
+    fn find_direction(&mut self) -> Result<bool, Error> {
+        let Workspace { assembly, system, shift, gradient, direction, .. } = &mut *self.space;
         direction.copy_from_slice(gradient);
         system.cancel(&assembly.unknowns, direction, self.log)?;
-        direction.follow_nodes(nodes);
+        direction.follow_nodes(self.objective.nodes);
         let phase = &mut self.log.timings.assembly;
         timed(phase, || assembly.predict_stress(self.objective, shift, direction));
         Ok(direction.iter().flatten().all(|part| part.is_finite()))
@@ -110,7 +124,7 @@ impl Newton<'_> {
     fn announce(&mut self, step_size: f64, observer: Observer) -> Result<(), Error> {
         self.log.iterations += 1;
         let StepReport { iterations: number, residual, correction, .. } = *self.log;
-        let iteration = Iteration { number, dt: self.dt, residual, correction, step_size };
+        let iteration = Iteration { number, dt: self.goal.dt, residual, correction, step_size };
         if observer(&iteration).is_break() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

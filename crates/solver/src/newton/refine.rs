@@ -25,8 +25,8 @@ const MASSLESS_FLOOR: f64 = 1e-10;
 /// The vectors of the iteration. Forces are zero at places, so dot products run over the nodes.
 pub(super) struct Conjugate {
     /// `g + A d`.
-    residual: Slots,
-    heading: Slots,
+    pub residual: Slots,
+    pub heading: Slots,
     product: Slots,
     preconditioned: Slots,
 }
@@ -41,18 +41,31 @@ impl Conjugate {
 impl Newton<'_> {
     /// Replaces the factor's direction by the refined one, and predicts the stresses for it.
     pub(super) fn refine_direction(&mut self) -> Result<(), Error> {
-        let Workspace { assembly, system, shift, gradient, direction, conjugate, .. } =
-            &mut *self.space;
+        self.space.conjugate.residual.copy_from_slice(&self.space.gradient);
+        self.conjugate_gradients(MOST_ROUNDS, SETTLED)?;
+        let Workspace { assembly, shift, direction, .. } = &mut *self.space;
+        let phase = &mut self.log.timings.assembly;
+        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
+        Ok(())
+    }
+
+    /// Improves the direction, which must be the factor's answer to the residual. If it meets a
+    /// heading `p` along which the objective curves downward, it stops and returns `pᵀA p`.
+    pub(super) fn conjugate_gradients(
+        &mut self,
+        most_rounds: usize,
+        settled: f64,
+    ) -> Result<Option<f64>, Error> {
+        let Workspace { assembly, system, shift, direction, conjugate, .. } = &mut *self.space;
         let Conjugate { residual, heading, product, preconditioned } = conjugate;
-        let masses = self.objective.nodes.masses();
-        residual.copy_from_slice(gradient);
+        let inertia = &self.objective.inertia.stiffness;
         heading.copy_from_slice(direction);
         let first_descent = -residual.dot(heading);
         let mut descent = first_descent;
-        for round in 1..=MOST_ROUNDS {
+        for round in 1..=most_rounds {
             let phase = &mut self.log.timings.assembly;
             timed(phase, || assembly.multiply(self.objective, [shift, heading], product));
-            for node in (0..masses.len()).filter(|&node| masses[node] == 0.0) {
+            for node in (0..inertia.len()).filter(|&node| inertia[node] == 0.0) {
                 let stiffness = system.stiffness(&assembly.unknowns, node);
                 product[node] += MASSLESS_FLOOR * stiffness * heading[node];
             }
@@ -64,7 +77,9 @@ impl Newton<'_> {
                 break;
             }
             direction.mix(if round == 1 { 0.0 } else { 1.0 }, length, heading);
-            if curvature < 0.0 || round == MOST_ROUNDS {
+            if curvature < 0.0 {
+                return Ok(Some(curvature));
+            } else if round == most_rounds {
                 break;
             }
 
@@ -72,15 +87,13 @@ impl Newton<'_> {
             preconditioned.copy_from_slice(residual);
             system.cancel(&assembly.unknowns, preconditioned, self.log)?;
             let next_descent = -residual.dot(preconditioned);
-            if next_descent < SETTLED * first_descent {
+            if next_descent < settled * first_descent {
                 break;
             }
             heading.mix(next_descent / descent, 1.0, preconditioned);
             heading.follow_nodes(self.objective.nodes);
             descent = next_descent;
         }
-        let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
-        Ok(())
+        Ok(None)
     }
 }

@@ -69,7 +69,7 @@ impl Newton<'_> {
     }
 
     /// Puts the trial point at `size` along the curve, and returns the change of the objective.
-    fn attempt(&mut self, size: f64, slope: f64) -> Result<f64, Error> {
+    pub(super) fn attempt(&mut self, size: f64, slope: f64) -> Result<f64, Error> {
         let promised = size * slope;
         self.aim(size);
         let mut change = self.assess(promised);
@@ -114,7 +114,7 @@ impl Newton<'_> {
     }
 
     /// The largest step size, up to `size`, that the terms allow along the straight direction.
-    fn allowed(&mut self, size: f64) -> f64 {
+    pub(super) fn allowed(&mut self, size: f64) -> f64 {
         self.aim(size);
         size * self.objective.step_limit(&self.space.shift, &self.space.candidate)
     }

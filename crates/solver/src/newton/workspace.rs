@@ -66,16 +66,17 @@ impl Workspace {
         })
     }
 
-    /// Needs the assembly to have been evaluated.
-    pub(super) fn measure_pieces(&mut self, objective: &Objective) {
+    /// Needs the assembly to have been evaluated. A tether drives no motion that could be lost, so
+    /// in `statics` only loads count toward the softness.
+    pub(super) fn measure_pieces(&mut self, objective: &Objective, statics: bool) {
         let (pose, loads) = (objective.pose(&self.shift), &mut self.halfway);
         self.assembly.loads(objective, loads);
         for piece in &self.pieces {
-            let (size, mass) = (piece.size(&pose), piece.mass(objective.nodes));
+            let size = piece.size(&pose);
             // A load holds its piece as gravity holds a pendulum: with its force over the length.
             let load: f64 = piece.nodes.iter().map(|&node| loads[node].norm()).sum();
-            let hold =
-                objective.inertia.stiffness(mass) + if size > 0.0 { load / size } else { 0.0 };
+            let inertia = if statics { 0.0 } else { piece.sum(&objective.inertia.stiffness) };
+            let hold = inertia + if size > 0.0 { load / size } else { 0.0 };
             // With neither mass nor load, the piece has no soft motion to lose.
             let softness = if hold > 0.0 { hold / piece.nodes.len() as f64 } else { f64::INFINITY };
             for &node in &piece.nodes {

@@ -4,6 +4,7 @@
 //! block between the ends is its negative. With `l₀ = 0` the energy is the smooth `k l² / 2` and
 //! the block is `k I`. With `l₀ > 0` it has a cusp at `l = 0`; see [`Length`].
 
+use nalgebra::Matrix1;
 use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Strain};
 
 use crate::{Hooke, Length};
@@ -21,12 +22,25 @@ pub struct Spring {
     pub stiffness: f64,
     /// The length at which it has no tension in m, zero or more.
     pub rest_length: f64,
+    /// Added tension per rate of extension in N s/m, zero or more.
+    pub damping: f64,
 }
 
 impl Spring {
     /// A spring of `stiffness` (N/m) and `rest_length` (m) from `a` to `b`.
     pub fn new(a: impl Into<Point>, b: impl Into<Point>, stiffness: f64, rest_length: f64) -> Self {
-        Self { ends: [a.into(), b.into()], stiffness, rest_length }
+        Self { ends: [a.into(), b.into()], stiffness, rest_length, damping: 0.0 }
+    }
+
+    /// A dashpot: a spring with `damping` (N s/m) and no stiffness.
+    pub fn dashpot(a: impl Into<Point>, b: impl Into<Point>, damping: f64) -> Self {
+        Self::new(a, b, 0.0, 0.0).damped(damping)
+    }
+
+    /// Sets its damping (N s/m), which resists only the relative velocity along it.
+    #[must_use]
+    pub fn damped(self, damping: f64) -> Self {
+        Self { damping, ..self }
     }
 
     /// A spring of `stiffness` (N/m) that is at rest where `a` and `b` now are.
@@ -51,9 +65,15 @@ impl Spring {
         Ok(if self.rest_length > 0.0 { extension / self.rest_length } else { 0.0 })
     }
 
-    /// Its tension in N, negative in compression.
+    /// Its elastic tension in N, negative in compression.
     pub fn tension(&self, nodes: &Nodes) -> Result<f64, Error> {
         Ok(self.stiffness * self.extension(nodes)?)
+    }
+
+    /// Whether its strain is a length. Without a rest length or a damper it can be a smooth one.
+    #[inline]
+    fn measures_length(&self) -> bool {
+        self.rest_length > 0.0 || self.damping > 0.0
     }
 }
 
@@ -67,12 +87,12 @@ impl Elastic<2, 1> for Spring {
 
     #[inline]
     fn strain(&self) -> impl Strain<2, 1> {
-        if self.rest_length > 0.0 { Length::Beyond(self.rest_length) } else { Length::HalfSquare }
+        if self.measures_length() { Length::Beyond(self.rest_length) } else { Length::HalfSquare }
     }
 
     #[inline]
     fn law(&self) -> impl Law<1> {
-        if self.rest_length > 0.0 {
+        if self.measures_length() {
             Hooke::new(self.stiffness)
         } else {
             // k l² / 2 is linear in half the squared length.
@@ -80,7 +100,13 @@ impl Elastic<2, 1> for Spring {
         }
     }
 
+    #[inline]
+    fn viscosity(&self) -> Option<Matrix1<f64>> {
+        (self.damping > 0.0).then(|| Matrix1::new(self.damping))
+    }
+
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        BadValue::non_negative("damping (N s/m)", self.damping)?;
         BadValue::non_negative("stiffness (N/m)", self.stiffness)?;
         BadValue::non_negative("rest_length (m)", self.rest_length)
     }

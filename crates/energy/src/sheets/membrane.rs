@@ -3,25 +3,30 @@
 //! Its energy is per area, so a sheet behaves alike on any mesh. A collapsed triangle opens again;
 //! one with no area at rest is refused.
 
-use nalgebra::{Matrix2, Matrix3x2};
+use nalgebra::{Matrix2, Matrix3x2, Matrix4};
 use tautcloth_core::{
     BadValue, ByLaw, Coordinates, Elastic, Elements, Error, Law, Nodes, Point, Strain, Vec3,
 };
 
+use super::green::{Green, Principal};
+use super::stretch::StretchLaw;
 use crate::Stretch;
-use crate::green::{Green, Principal};
-use crate::stretch::StretchLaw;
 
 /// A term of membrane triangles.
 pub type Membranes = Elements<Membrane, ByLaw<3, 4>>;
 
 /// A triangle that resists stretching and shearing.
+///
+/// In a planar scene it is an element of a 2D solid: its area has a sign, so it resists being
+/// turned inside out, and turns back if it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Membrane {
     /// Its corners.
     pub corners: [Point; 3],
     /// Its material.
     pub material: Stretch,
+    /// The viscous stress over the elastic one, per rate of strain: a time in s, zero or more.
+    pub damping: f64,
     rest: Green,
     area: f64,
 }
@@ -56,12 +61,21 @@ impl Membrane {
         let flat = Matrix2::from_fn(|axis, side| axes[axis].dot(&sides[side]));
         let inverse = Matrix2::new(flat.m22, -flat.m12, -flat.m21, flat.m11) / flat.determinant();
         let shape = Matrix3x2::new(-1.0, -1.0, 1.0, 0.0, 0.0, 1.0) * inverse;
-        Ok(Self { corners, material, rest: Green { shape }, area })
+        let facing = if nodes.dimension() == 2 { normal.z } else { 0.0 };
+        Ok(Self { corners, material, damping: 0.0, rest: Green { shape, facing }, area })
     }
 
     /// Its area at rest, in m².
     pub fn rest_area(&self) -> f64 {
         self.area
+    }
+
+    /// Its two principal tensions in N/m, per length at rest, the larger first. They are those of
+    /// the second Piola-Kirchhoff stress, without damping.
+    pub fn principal_tensions(&self, nodes: &Nodes) -> Result<[f64; 2], Error> {
+        let stress =
+            self.law().stress(&self.rest.measure(&nodes.corners(self.corners)?)) / self.area;
+        Ok(Principal::of(stress.x, stress.y, stress.z).values)
     }
 
     /// Its relative extensions along its two principal directions, the larger first.
@@ -90,7 +104,18 @@ impl Elastic<3, 4> for Membrane {
         StretchLaw { material: &self.material, area: self.area }
     }
 
+    #[inline]
+    fn viscosity(&self) -> Option<Matrix4<f64>> {
+        let law = StretchLaw { material: &self.material, area: self.area };
+        (self.damping > 0.0).then(|| (self.damping * law.matrix()).fixed_resize(0.0))
+    }
+
+    fn has_barrier(&self) -> bool {
+        self.material.limit.is_some()
+    }
+
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        BadValue::non_negative("damping (s)", self.damping)?;
         self.material.validate()
     }
 }

@@ -5,14 +5,15 @@
 //! the energy is `eᵀ C e / 2`, plus two parts that scale with the largest entry `c` of `C`:
 //!
 //! - `c (1/4 - h)³` where the plumpness `h` is under 1/4, which takes a crushing to half or less.
-//! - For each principal strain past half the limit, `-c w² t² ln(1 - t)`, where `w` is half the
+//! - For each principal strain past half the limit, `c w² t³ / (1 - t)`, where `w` is half the
 //!   limit and `t` runs from 0 there to 1 at the limit. The largest stretch is convex in the
-//!   positions, so a straight move between two allowed states never passes the limit.
+//!   positions, so a straight move between two allowed states never passes the limit. A logarithm
+//!   would let a heavy load press so close to the limit that Newton's method jams there.
 
 use nalgebra::{Matrix3, Matrix4, Vector3, Vector4};
 use tautcloth_core::{BadValue, Law};
 
-use crate::green::Principal;
+use super::green::Principal;
 
 /// The plumpness under which the guard against collapse acts.
 const CRUSHED: f64 = 0.25;
@@ -79,7 +80,7 @@ pub(crate) struct StretchLaw<'a> {
 
 impl StretchLaw<'_> {
     #[inline]
-    fn matrix(&self) -> Matrix3<f64> {
+    pub fn matrix(&self) -> Matrix3<f64> {
         let Stretch { warp, weft, coupling, shear, .. } = *self.material;
         self.area * Matrix3::new(warp, coupling, 0.0, coupling, weft, 0.0, 0.0, 0.0, shear)
     }
@@ -100,9 +101,13 @@ impl StretchLaw<'_> {
         }
         let [major, minor] = values.map(|value| {
             let t = (value / width - 1.0).max(0.0);
-            let (log, ratio) = (-(-t).ln_1p(), t / (1.0 - t));
-            let derivatives =
-                [t * t * log, t * (2.0 * log + ratio), 2.0 * log + ratio * (4.0 + ratio)];
+            let pole = if t < 1.0 { (1.0 - t).recip() } else { f64::INFINITY };
+            let ratio = t * pole;
+            let derivatives = [
+                t * t * ratio,
+                ratio * ratio * (3.0 - 2.0 * t),
+                2.0 * ratio * pole * pole * (3.0 + t * (t - 3.0)),
+            ];
             self.scale()
                 * Vector3::from(derivatives).component_mul(&Vector3::new(width * width, width, 1.0))
         });

@@ -6,6 +6,8 @@
 //! the plumpness `h = σ₁σ₂ / (σ₁ + σ₂)` of the principal stretches, which is 1/2 at rest and falls
 //! to zero with a slope that does not. With `A = |u × v|` and `S = √(u·u + v·v + 2A)`, `h = A / S`.
 //! At `h = 0` it has a cusp, and the triangle opens in a fixed direction.
+//!
+//! In a planar scene `A` takes the sign of the area, so an inverted triangle turns back.
 
 use std::array::from_fn;
 
@@ -20,6 +22,8 @@ const OPENING: [Vec3; 2] =
 pub(crate) struct Green {
     /// Row `i` is the gradient, in 1/m, of the shape function of corner `i`.
     pub shape: Matrix3x2<f64>,
+    /// The z of the unit normal at rest in a planar scene, and zero in space.
+    pub facing: f64,
 }
 
 impl Green {
@@ -43,13 +47,15 @@ impl Strain<3, 4> for Green {
         let [u, v] = self.tangents(at);
         let (uu, vv, area) = (u.norm_squared(), v.norm_squared(), u.cross(&v).norm());
         let plumpness = if area > 0.0 { area / (uu + vv + 2.0 * area).sqrt() } else { 0.0 };
+        let plumpness = side(u.cross(&v), self.facing) * plumpness;
         Vector4::new(0.5 * (uu - 1.0), 0.5 * (vv - 1.0), u.dot(&v), plumpness)
     }
 
     #[inline]
     fn jacobian(&self, at: &Corners<3>) -> [Matrix4x3<f64>; 3] {
         let [u, v] = self.tangents(at);
-        let slope = Plumpness::new([u, v]).slope;
+        let plumpness = Plumpness::new([u, v], self.facing);
+        let slope = plumpness.side * plumpness.slope;
         let (by_u, by_v) = (slope.fixed_rows::<3>(0), slope.fixed_rows::<3>(3));
         from_fn(|corner| {
             let (a, b) = (self.shape[(corner, 0)], self.shape[(corner, 1)]);
@@ -62,7 +68,8 @@ impl Strain<3, 4> for Green {
         let mut blocks =
             self.isotropic_blocks(Matrix2::new(stress.x, stress.z, stress.z, stress.y));
         if stress.w != 0.0 {
-            let hessian = stress.w * Plumpness::new(self.tangents(at)).hessian();
+            let plumpness = Plumpness::new(self.tangents(at), self.facing);
+            let hessian = stress.w * plumpness.side * plumpness.hessian();
             let spread = |corner: usize| self.shape.row(corner).kronecker(&Mat3::identity());
             for (i, row) in blocks.iter_mut().enumerate() {
                 for (j, block) in row.iter_mut().enumerate() {
@@ -106,8 +113,15 @@ impl Principal {
     }
 }
 
-/// `h = A / S` and its derivatives by `(u, v)`.
+/// -1 for a planar triangle that is inverted, and otherwise 1.
+#[inline]
+fn side(normal: Vec3, facing: f64) -> f64 {
+    if facing * normal.z < 0.0 { -1.0 } else { 1.0 }
+}
+
+/// `h = A / S` and its derivatives by `(u, v)`, without the sign of its `side`.
 struct Plumpness {
+    side: f64,
     tangents: [Vec3; 2],
     normal: Vec3,
     area: f64,
@@ -118,12 +132,14 @@ struct Plumpness {
 
 impl Plumpness {
     #[inline]
-    fn new([mut u, mut v]: [Vec3; 2]) -> Self {
+    fn new([mut u, mut v]: [Vec3; 2], facing: f64) -> Self {
         let squares = u.norm_squared() + v.norm_squared();
         if u.cross(&v).norm() <= 1e-12 * squares {
             // At the cusp, take the derivatives of a triangle that has just begun to open.
             let nudge = 1e-9 * if squares > 1e-100 { squares.sqrt() } else { 1.0 };
-            (u, v) = (u + nudge * OPENING[0], v + nudge * OPENING[1]);
+            let in_plane = [Vec3::new(0.6, 0.8, 0.0), facing * Vec3::new(-0.8, 0.6, 0.0)];
+            let opening = if facing == 0.0 { OPENING } else { in_plane };
+            (u, v) = (u + nudge * opening[0], v + nudge * opening[1]);
         }
         let area = u.cross(&v).norm();
         let normal = u.cross(&v) / area;
@@ -132,11 +148,11 @@ impl Plumpness {
         let area_slope = stack(v.cross(&normal), normal.cross(&u));
         let sum_slope = (stack(u, v) + area_slope) / sum;
         let slope = (area_slope - area / sum * sum_slope) / sum;
-        Self { tangents: [u, v], normal, area, sum, sum_slope, slope }
+        Self { side: side(normal, facing), tangents: [u, v], normal, area, sum, sum_slope, slope }
     }
 
     fn hessian(&self) -> Matrix6<f64> {
-        let Self { tangents: [u, v], normal, area, sum, sum_slope, slope } = *self;
+        let Self { tangents: [u, v], normal, area, sum, sum_slope, slope, .. } = *self;
         let mut turning = nalgebra::Matrix3x6::zeros();
         turning.fixed_columns_mut::<3>(0).copy_from(&-v.cross_matrix());
         turning.fixed_columns_mut::<3>(3).copy_from(&u.cross_matrix());

@@ -3,12 +3,13 @@
 //! The hinge remembers its angle from step to step, so `θ` and the torque are continuous through
 //! ±π, as long as no single step turns it by π.
 
+use nalgebra::Matrix1;
 use tautcloth_core::{
     BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Strain,
 };
 
+use super::dihedral::Dihedral;
 use crate::Hooke;
-use crate::dihedral::Dihedral;
 
 /// A term of hinges.
 pub type Hinges = Elements<Hinge, ByLaw<4, 1>>;
@@ -26,6 +27,8 @@ pub struct Hinge {
     pub stiffness: f64,
     /// The angle at which it has no torque, in rad. It may be changed between steps.
     pub rest_angle: f64,
+    /// Torque per rate of turning in N m s/rad, zero or more.
+    pub damping: f64,
     /// The angle after the last step.
     last_angle: [f64; 1],
 }
@@ -39,8 +42,13 @@ impl Hinge {
         stiffness: f64,
     ) -> Result<Self, Error> {
         let ([a, b], [left, right]) = (edge.map(Into::into), wings.map(Into::into));
-        let flat =
-            Self { points: [a, b, left, right], stiffness, rest_angle: 0.0, last_angle: [0.0] };
+        let flat = Self {
+            points: [a, b, left, right],
+            stiffness,
+            rest_angle: 0.0,
+            damping: 0.0,
+            last_angle: [0.0],
+        };
         let angle = flat.angle(nodes)?;
         Ok(Self { rest_angle: angle, last_angle: [angle], ..flat })
     }
@@ -51,7 +59,7 @@ impl Hinge {
     }
 
     #[inline]
-    fn dihedral(&self) -> Dihedral {
+    pub(super) fn dihedral(&self) -> Dihedral {
         Dihedral { near: self.last_angle[0], rest: self.rest_angle }
     }
 }
@@ -74,7 +82,13 @@ impl Elastic<4, 1> for Hinge {
         Hooke::new(self.stiffness)
     }
 
+    #[inline]
+    fn viscosity(&self) -> Option<Matrix1<f64>> {
+        (self.damping > 0.0).then(|| Matrix1::new(self.damping))
+    }
+
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        BadValue::non_negative("damping (N m s/rad)", self.damping)?;
         BadValue::non_negative("stiffness (N m/rad)", self.stiffness)?;
         BadValue::finite("rest_angle (rad)", self.rest_angle)
     }

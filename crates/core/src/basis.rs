@@ -1,0 +1,65 @@
+//! What the poses of one stage have in common. The integrator fills it in, so that no term has to
+//! know which integrator runs.
+
+use crate::{Nodes, Pose, Slots};
+
+/// The start of a stage, and how velocities and rigid laws follow from a shift.
+#[derive(Clone, Debug)]
+pub struct Basis {
+    /// Where every point is at the start of the step, in m.
+    pub start: Slots,
+    /// The velocity is `velocity + rate · shift`, in m/s.
+    pub velocity: Slots,
+    /// In 1/s.
+    pub rate: f64,
+    /// Whether a strain's rate is its change since the start times `rate`. That has a potential
+    /// and spares rotation at any step size, but is of first order. Otherwise it is `J v`.
+    pub differenced: bool,
+    /// Where rigid laws hold.
+    pub rigidity: Rigidity,
+    /// For each node, how firmly rigid laws hold it. Without any, they act by their last stress.
+    pub grips: Vec<Grip>,
+}
+
+/// Where a rigid law holds, and along which Jacobian its force acts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rigidity {
+    /// Both at the stage.
+    AtStage,
+    /// It holds at twice the stage's shift, and acts along the Jacobian of the stage.
+    AtDouble,
+    /// It holds at the stage, and acts along the Jacobian of the start.
+    FromStart,
+}
+
+/// The penalty that stands in for a rigid law within one minimisation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Grip {
+    /// In N/m.
+    pub stiffness: f64,
+    /// The size of the node's object, in m.
+    pub size: f64,
+}
+
+impl Basis {
+    /// The present positions and velocities, outside any step.
+    pub fn present(nodes: &Nodes) -> Self {
+        Self {
+            start: Slots::positions(nodes),
+            velocity: Slots::from_fn(nodes, |node| nodes.velocities()[node]),
+            rate: 0.0,
+            differenced: false,
+            rigidity: Rigidity::AtStage,
+            grips: Vec::new(),
+        }
+    }
+}
+
+impl Nodes {
+    /// Shows `look` the present pose.
+    #[doc(hidden)]
+    pub fn at_present<T>(&self, look: impl FnOnce(&Pose) -> T) -> T {
+        let still = Slots::zeros(self);
+        look(&Pose::new(self, &Basis::present(self), &still, &still))
+    }
+}

@@ -1,0 +1,200 @@
+//! An energy as a material law applied to a geometric strain, and the chain rule between them.
+//!
+//! With strain `c(x)`, Jacobian `J`, stress `s = dE/dc` and stiffness `K = ds/dc`, the gradient
+//! is `Jᵀs` and the Hessian is `JᵀKJ + Σ s ∇²c`. Keeping the two halves apart lets the solver
+//! carry the stress and curve its search, which is what makes stiff elements cheap.
+
+mod automatic;
+mod local;
+mod rigid;
+mod stressed;
+
+use nalgebra::{SMatrix, SVector};
+
+use crate::{
+    BadValue, Convexity, Corners, Element, Elements, Mat3, Nodes, Output, Point, Pose, Rigidity,
+    Stage,
+};
+pub use automatic::{Automatic, Measure};
+use local::local;
+pub use rigid::{RIGID_TOLERANCE, Slack};
+pub use stressed::Stressed;
+
+/// The second derivatives of an element of `N` points: by points `i` and `j` at `[i][j]`.
+pub type Blocks<const N: usize> = [[Mat3; N]; N];
+
+/// Geometry: `M` numbers measured from `N` points, such as a length or an angle.
+pub trait Strain<const N: usize, const M: usize> {
+    /// The strain `c`.
+    fn measure(&self, at: &Corners<N>) -> SVector<f64, M>;
+
+    /// The derivative of the strain by each point.
+    fn jacobian(&self, at: &Corners<N>) -> [SMatrix<f64, M, 3>; N];
+
+    /// `Σ stress ∇²c`: the exact geometric part of the Hessian.
+    fn curvature(&self, at: &Corners<N>, stress: &SVector<f64, M>) -> Blocks<N>;
+
+    /// A positive semidefinite part of [`curvature`](Self::curvature), for the solver's matrix.
+    /// The default, none, is always sound but converges slowly under high stress.
+    fn convex_curvature(&self, _at: &Corners<N>, _stress: &SVector<f64, M>) -> Blocks<N> {
+        [[Mat3::zeros(); N]; N]
+    }
+}
+
+/// Material: the energy as a function of `M` strain components.
+pub trait Law<const M: usize> {
+    /// The energy, in J.
+    fn energy(&self, strain: &SVector<f64, M>) -> f64;
+
+    /// The derivative of the energy by the strain.
+    fn stress(&self, strain: &SVector<f64, M>) -> SVector<f64, M>;
+
+    /// The derivative of the stress by the strain.
+    fn stiffness(&self, strain: &SVector<f64, M>) -> SMatrix<f64, M, M>;
+
+    /// A positive semidefinite part of [`stiffness`](Self::stiffness), for the solver's matrix.
+    /// The default keeps a convex law as it is, and raises the diagonal of any other until the
+    /// diagonal dominates, which for one component clamps the stiffness at zero.
+    fn convex_stiffness(&self, strain: &SVector<f64, M>) -> SMatrix<f64, M, M> {
+        let mut stiffness = self.stiffness(strain);
+        if stiffness.cholesky().is_none() {
+            for row in 0..M {
+                let own = stiffness[(row, row)];
+                stiffness[(row, row)] = own.max(stiffness.row(row).abs().sum() - own.abs());
+            }
+        }
+        stiffness
+    }
+}
+
+/// An element whose energy is a [`Law`] applied to a [`Strain`].
+///
+/// Put such elements in an [`Elements`] to make a term. Of the ways to write an energy, only
+/// this one converges as fast when it is very stiff as when it is soft.
+pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
+    /// The term's name in reports and errors.
+    const NAME: &'static str;
+
+    /// Whether the strain, in m, is held at zero. The [`memory`](Self::memory) is then the stress
+    /// that holds it, and the law must have that stress and no stiffness.
+    #[doc(hidden)]
+    const RIGID: bool = false;
+
+    /// The points that the strain is measured from.
+    fn points(&self) -> [Point; N];
+
+    /// The element's geometry.
+    fn strain(&self) -> impl Strain<N, M>;
+
+    /// The element's material.
+    fn law(&self) -> impl Law<M>;
+
+    /// The stress per rate of strain, symmetric and positive semidefinite, if it is damped.
+    fn viscosity(&self) -> Option<SMatrix<f64, M, M>> {
+        None
+    }
+
+    /// Whether the energy of its law becomes infinite at a limit.
+    fn has_barrier(&self) -> bool {
+        false
+    }
+
+    /// The length that a rigid element's error is compared with, in m; zero for that of its object.
+    #[doc(hidden)]
+    fn rigid_length(&self) -> f64 {
+        0.0
+    }
+
+    /// See [`Term::longest_step`](crate::Term::longest_step).
+    fn longest_step(&self, _nodes: &Nodes) -> f64 {
+        f64::INFINITY
+    }
+
+    /// Checks the parameters.
+    fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
+        Ok(())
+    }
+
+    /// A stage is about to be solved. The element may update its [`memory`](Self::memory), and
+    /// nothing else.
+    fn begin(&mut self, _stage: &Stage) {}
+
+    /// A step has been solved with the points `at`. The element may update its
+    /// [`memory`](Self::memory), and nothing else.
+    fn accept(&mut self, _at: &Corners<N>) {}
+
+    /// What the element remembers from step to step. Its length must not change.
+    fn memory(&self) -> &[f64] {
+        &[]
+    }
+
+    /// The same numbers, so that a failed step can put them back.
+    fn memory_mut(&mut self) -> &mut [f64] {
+        &mut []
+    }
+}
+
+/// The kind of an [`Elements`] term of [`Elastic`] elements.
+#[derive(Debug)]
+pub enum ByLaw<const N: usize, const M: usize> {}
+
+impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for E {
+    const TERM_NAME: &'static str = E::NAME;
+    const ARITY: usize = N;
+    const TERM_CONVEXITY: Convexity = Convexity::Unknown;
+    const TERM_IS_RIGID: bool = E::RIGID;
+
+    fn write_stencil(&self, points: &mut [Point]) {
+        points.copy_from_slice(&self.points());
+    }
+
+    fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue> {
+        self.validate(nodes)
+    }
+
+    #[inline]
+    fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
+        let local = local(self, pose);
+        output.write(e, || local.energy(), || local.gradient(), || local.hessian(None, false));
+    }
+
+    fn reads_held(&self, pose: &Pose) -> bool {
+        if E::RIGID {
+            pose.basis.rigidity != Rigidity::AtStage
+        } else {
+            !pose.basis.differenced && self.viscosity().is_some()
+        }
+    }
+
+    fn is_limited(&self) -> bool {
+        self.has_barrier()
+    }
+
+    fn step_bound(&self, nodes: &Nodes) -> f64 {
+        self.longest_step(nodes)
+    }
+
+    fn begin_stage(&mut self, stage: &Stage) {
+        self.begin(stage);
+    }
+
+    fn tighten_all(elements: &mut [Self], pose: &Pose, stress: &[f64]) -> Slack {
+        rigid::tighten(elements, pose, stress)
+    }
+
+    fn accept_pose(&mut self, pose: &Pose) {
+        self.accept(&pose.corners(self.points()));
+    }
+
+    fn state(&self) -> &[f64] {
+        self.memory()
+    }
+
+    fn state_mut(&mut self) -> &mut [f64] {
+        self.memory_mut()
+    }
+
+    fn as_stressed(term: &Elements<Self, ByLaw<N, M>>) -> Option<&dyn Stressed> {
+        Some(term)
+    }
+}

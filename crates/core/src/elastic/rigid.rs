@@ -1,0 +1,64 @@
+//! The update of an augmented Lagrangian: rigid elements take the stress that held them as their
+//! multiplier, which leaves the penalty less to do in each round.
+
+use nalgebra::SVector;
+
+use crate::{Elastic, Grip, Point, Pose, Rigidity, Strain};
+
+/// The share of its length within which a rigid element is held.
+pub const RIGID_TOLERANCE: f64 = 1e-9;
+
+/// A multiplier that changes by less than this share of itself has settled. One that keeps growing
+/// has no finite value, as in a taut chain under a sideways load, however small the error is.
+const STEADY: f64 = 1e-2;
+
+/// The share of the tolerance under which the penalty's stretch is too small to tell anything.
+const NEGLIGIBLE: f64 = 1e-3;
+
+/// How far the elements of a rigid term are from holding.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slack {
+    /// Whether some element is past the tolerance, or its multiplier has not settled.
+    pub unsettled: bool,
+    /// The most that the penalty of such an element gave way, as a share of its length; zero if
+    /// that is negligible.
+    pub give: f64,
+    /// The element that gave way most.
+    pub element: usize,
+    /// Its error, in m.
+    pub error: f64,
+}
+
+/// The firmest grip on any node of an element.
+pub(super) fn grip<const N: usize>(pose: &Pose, points: [Point; N]) -> Grip {
+    let nodes = points.into_iter().flat_map(|point| pose.nodes().weights(point));
+    let grips = nodes.filter_map(|(node, _)| pose.basis.grips.get(node).copied());
+    grips.max_by(|a, b| a.stiffness.total_cmp(&b.stiffness)).unwrap_or_default()
+}
+
+pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
+    elements: &mut [E],
+    pose: &Pose,
+    stress: &[f64],
+) -> Slack {
+    let reach = if pose.basis.rigidity == Rigidity::AtDouble { 2.0 } else { 1.0 };
+    let mut slack = Slack::default();
+    for (index, (element, stress)) in elements.iter_mut().zip(stress.chunks_exact(M)).enumerate() {
+        let (points, stress) = (element.points(), SVector::<f64, M>::from_column_slice(stress));
+        let Grip { stiffness, size } = grip(pose, points);
+        let error = element.strain().measure(&pose.corners(points).scaled(reach)).amax();
+        let change = (stress - SVector::<f64, M>::from_column_slice(element.memory())).amax();
+        let length = if element.rigid_length() > 0.0 { element.rigid_length() } else { size };
+        // Between two anchors there is no node to grip, and so nothing to mend an error with.
+        let give = if stiffness > 0.0 { change / stiffness } else { error } / length;
+        let give = if give > NEGLIGIBLE * RIGID_TOLERANCE { give } else { 0.0 };
+        // Half, so that rounding the new positions cannot take it past the whole.
+        let holds = error <= 0.5 * RIGID_TOLERANCE * length;
+        let steady = give == 0.0 || change <= STEADY * stress.amax();
+        if !(holds && steady) && (!slack.unsettled || give > slack.give) {
+            slack = Slack { unsettled: true, give, element: index, error };
+        }
+        element.memory_mut().copy_from_slice(stress.as_slice());
+    }
+    slack
+}

@@ -1,0 +1,187 @@
+//! How a triangle's curvature follows from the angles of the hinges around it, worked out at rest.
+//!
+//! Morley's triangle takes a constant curvature `κ` from the three angles `φ` between its plane and
+//! the tangents at the middles of its sides. On a quadratic surface
+//! `φ = q·κ = (κₙₙ h + κₙₜ (2s - l) + κₜₜ s (s - l) / h) / 2`, for a side of length `l` with the tip
+//! at `s` along it and `h` from it.
+//!
+//! Only the sum `θ = φ + φ'` of two neighbours can be measured. Sharing it by their heights,
+//! `φ = w θ`, is exact where they make a parallelogram, but elsewhere is too stiff however fine the
+//! mesh. So `((1 - w) q - w q')·κ` is added, with `κ` fitted to the five hinges of the pair. Both
+//! then see one tangent, which is exact for every quadratic, and the plate converges on any mesh.
+//!
+//! At a clamp `φ` is the whole angle. At a free side it is whatever makes the energy least.
+
+use std::f64::consts::SQRT_2;
+
+use nalgebra::{RowVector3, SMatrix, Vector2};
+use tautcloth_core::{BadValue, Error, Mat3, Nodes, Point};
+
+/// Among the twelve points of a patch: the ends of each hinge, its inner tip and its outer tip.
+/// The triangle's own come first, then the other two of each neighbour.
+pub(super) const HINGES: [[usize; 4]; 9] = [
+    [0, 1, 2, 3],
+    [1, 2, 0, 4],
+    [2, 0, 1, 5],
+    [0, 3, 1, 6],
+    [3, 1, 0, 7],
+    [1, 4, 2, 8],
+    [4, 2, 1, 9],
+    [2, 5, 0, 10],
+    [5, 0, 2, 11],
+];
+
+/// The fit leaves out a part of the curvature that its hinges show less than this squared share of.
+const OBSERVABLE: f64 = 1e-2;
+
+/// An outer hinge that adds less than this share of its angle is left out.
+const NEGLIGIBLE: f64 = 1e-3;
+
+/// What lies beyond one side of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Border {
+    /// Nothing that takes a moment: an edge of the sheet, or a crease.
+    Free,
+    /// Another triangle of the sheet, with this tip.
+    Neighbour(usize),
+    /// A rigid clamp, whose plane goes through the side and this point.
+    Clamp(Point),
+}
+
+/// A triangle, its neighbours, and theirs.
+pub struct Patch {
+    /// Those beyond a free side are missing.
+    pub(super) points: [Option<Point>; 12],
+    /// `φ` from the angles of the hinges.
+    pub(super) shares: SMatrix<f64, 3, 9>,
+    /// The energy is `D φᵀ shape φ / 2`.
+    pub(super) shape: Mat3,
+}
+
+impl Patch {
+    /// The patch of the triangle of `corners`, where `beyond(side, tip)` tells what lies across a
+    /// side from a tip.
+    pub fn new(
+        nodes: &Nodes,
+        corners: [usize; 3],
+        beyond: impl Fn([usize; 2], usize) -> Border,
+        poisson: f64,
+    ) -> Result<Self, Error> {
+        let (mut points, mut borders) = ([None; 12], [Border::Free; 9]);
+        points[..3].copy_from_slice(&corners.map(|node| Some(Point::Node(node))));
+        for (hinge, [start, end, inner, outer]) in HINGES.into_iter().enumerate() {
+            if let [Some(Point::Node(a)), Some(Point::Node(b)), Some(Point::Node(tip))] =
+                [start, end, inner].map(|at| points[at])
+            {
+                borders[hinge] = beyond([a, b], tip);
+            }
+            points[outer] = match borders[hinge] {
+                Border::Free => None,
+                Border::Neighbour(tip) => Some(tip.into()),
+                Border::Clamp(anchor) => Some(anchor),
+            };
+        }
+        let flat = Unfolded::new(nodes, &points)?;
+        let shares =
+            SMatrix::<f64, 3, 9>::from_rows(&[0, 1, 2].map(|side| flat.shares(&borders, side)));
+        for (hinge, [.., outer]) in HINGES.into_iter().enumerate().skip(3) {
+            points[outer] = points[outer].filter(|_| shares.column(hinge).amax() > NEGLIGIBLE);
+        }
+        Ok(Self { points, shares, shape: flat.shape(&borders, poisson) })
+    }
+
+    /// Whether its own three hinges are enough, as they are on a regular mesh.
+    pub fn is_compact(&self) -> bool {
+        self.points[6..].iter().all(Option::is_none)
+    }
+}
+
+/// The points of a patch laid flat, with each hinge's inner tip on its left.
+struct Unfolded([Vector2<f64>; 12]);
+
+impl Unfolded {
+    fn new(nodes: &Nodes, points: &[Option<Point>; 12]) -> Result<Self, Error> {
+        let mut flat = [Vector2::zeros(); 12];
+        // The first row places the triangle's own tip, as if from beyond its first side.
+        for [start, end, _, tip] in [[1, 0, 0, 2]].into_iter().chain(HINGES) {
+            let [Some(a), Some(b), Some(c)] = [start, end, tip].map(|at| points[at]) else {
+                continue;
+            };
+            let at = nodes.corners([a, b, c])?;
+            let (edge, arm) = (at.span(0, 1), at.span(0, 2));
+            let area = 0.5 * edge.cross(&arm).norm();
+            BadValue::positive("area at rest (m²)", area)
+                .map_err(|bad| bad.of(format_args!("plate ({a}, {b}, {c})")))?;
+            if tip == 2 {
+                flat[1].x = edge.norm();
+            }
+            let along = (flat[end] - flat[start]) / edge.norm_squared();
+            flat[tip] =
+                flat[start] + arm.dot(&edge) * along + 2.0 * area * Vector2::new(along.y, -along.x);
+        }
+        Ok(Self(flat))
+    }
+
+    /// `q` over `(κxx, κyy, √2 κxy)` and the height, for the inner or the outer triangle of a hinge.
+    fn half(&self, hinge: usize, outer: bool) -> (RowVector3<f64>, f64) {
+        let [start, end, inner_tip, outer_tip] = HINGES[hinge].map(|at| self.0[at]);
+        let (arm, length) =
+            (if outer { outer_tip } else { inner_tip } - start, (end - start).norm());
+        let t = (end - start) / length;
+        let (foot, height) = (arm.dot(&t), arm.perp(&t).abs());
+        let n = (arm - foot * t) / height;
+        let part = |a: Vector2<f64>, b: Vector2<f64>| {
+            RowVector3::new(a.x * b.x, a.y * b.y, (a.x * b.y + a.y * b.x) / SQRT_2)
+        };
+        let q = height * part(n, n)
+            + (2.0 * foot - length) * part(n, t)
+            + foot * (foot - length) / height * part(t, t);
+        (0.5 * q, height)
+    }
+
+    /// One `φ`, from the angles of the hinges.
+    fn shares(&self, borders: &[Border; 9], side: usize) -> SMatrix<f64, 1, 9> {
+        let mut shares = SMatrix::<f64, 1, 9>::zeros();
+        let Border::Neighbour(_) = borders[side] else {
+            shares[side] = f64::from(borders[side] != Border::Free);
+            return shares;
+        };
+        let (mut normal, mut readings) = (Mat3::zeros(), SMatrix::<f64, 3, 9>::zeros());
+        for hinge in [0, 1, 2, 3 + 2 * side, 4 + 2 * side] {
+            let row = match borders[hinge] {
+                Border::Free => continue,
+                Border::Clamp(_) => self.half(hinge, false).0,
+                Border::Neighbour(_) => self.half(hinge, false).0 + self.half(hinge, true).0,
+            };
+            let reading = row.transpose() / row.norm_squared();
+            readings.set_column(hinge, &reading);
+            normal += reading * row;
+        }
+        let inverse = normal.try_symmetric_eigen(f64::EPSILON, 100).map(|mut eigen| {
+            eigen
+                .eigenvalues
+                .apply(|value| *value = if *value > OBSERVABLE { value.recip() } else { 0.0 });
+            eigen.recompose()
+        });
+        let ((own, height), (other, other_height)) =
+            (self.half(side, false), self.half(side, true));
+        let weight = height / (height + other_height);
+        shares = ((1.0 - weight) * own - weight * other) * inverse.unwrap_or_default() * readings;
+        shares[side] += weight;
+        shares
+    }
+
+    /// `A ((1 - ν) κ:κ + ν (tr κ)²)` as a form in `φ`.
+    fn shape(&self, borders: &[Border; 9], poisson: f64) -> Mat3 {
+        let angles = Mat3::from_rows(&[0, 1, 2].map(|side| self.half(side, false).0));
+        let curvatures = angles.try_inverse().unwrap_or_default();
+        let law = Mat3::new(1.0, poisson, 0.0, poisson, 1.0, 0.0, 0.0, 0.0, 1.0 - poisson);
+        let mut shape =
+            0.5 * self.0[1].perp(&self.0[2]) * curvatures.transpose() * law * curvatures;
+        for side in (0..3).filter(|&side| borders[side] == Border::Free) {
+            let column = shape.column(side).into_owned();
+            shape -= column * column.transpose() / column[side];
+        }
+        0.5 * (shape + shape.transpose())
+    }
+}

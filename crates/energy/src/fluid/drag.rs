@@ -1,0 +1,116 @@
+//! Drag in proportion to velocity. Unlike the damping of a material, it slows every motion.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use tautcloth_core::{
+    BadValue, Blocks, ByLoad, Convexity, Corners, Elements, Error, Load, Mat3, Nodes, Output,
+    Point, Pose, Term, Vec3,
+};
+
+use crate::Frame;
+
+/// The force `-rate · mass · velocity` on every node, so that it does not depend on the mesh.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Drag {
+    /// How fast a free motion dies away in 1/s, zero or more.
+    pub rate: f64,
+}
+
+impl Drag {
+    /// Drag under which a free motion falls by the factor e in `1 / rate` seconds.
+    pub fn new(rate: f64) -> Self {
+        Self { rate }
+    }
+}
+
+impl Term for Drag {
+    fn name(&self) -> &str {
+        "drag"
+    }
+
+    fn arity(&self) -> usize {
+        1
+    }
+
+    fn element_count(&self, nodes: &Nodes) -> usize {
+        nodes.len()
+    }
+
+    fn stencil(&self, node: usize, points: &mut [Point]) {
+        points[0] = node.into();
+    }
+
+    /// The held pose only sets where the value is zero, so this does not lag.
+    fn evaluate(&self, pose: &Pose, nodes: Range<usize>, mut output: Output) {
+        for (e, node) in nodes.enumerate() {
+            let (point, held) = (Point::Node(node), pose.held());
+            let damping = self.rate * pose.nodes().masses()[node];
+            let mean_velocity = 0.5 * (pose.velocity(point) + held.velocity(point));
+            output.write(
+                e,
+                || damping * mean_velocity.dot(&(pose.shift(point) - held.shift(point))),
+                || [damping * pose.velocity(point)],
+                || [[Mat3::from_diagonal_element(damping * pose.rate())]],
+            );
+        }
+    }
+
+    fn validate(&self, _: &Nodes) -> Result<(), Error> {
+        BadValue::non_negative("rate (1/s)", self.rate)
+            .map_err(|problem| problem.of("term \"drag\""))
+    }
+
+    fn convexity(&self) -> Convexity {
+        Convexity::Convex
+    }
+}
+
+/// A term of drag on bodies.
+pub type BodyDrags = Elements<BodyDrag, ByLoad<4>>;
+
+/// Drag on a rigid body, with its travel and its spin slowed apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyDrag {
+    /// Force per velocity of its centre in N s/m, zero or more.
+    pub linear: f64,
+    /// Torque per angular velocity in N m s/rad, zero or more.
+    pub angular: f64,
+    frame: Frame,
+}
+
+impl BodyDrag {
+    #[doc(hidden)]
+    pub fn new(frame: Frame, linear: f64, angular: f64) -> Self {
+        Self { linear, angular, frame }
+    }
+
+    /// The force on node `i` per velocity of node `j`. The unit axes of a body that spins at `ω`
+    /// have `Σ |ȧ|² = 2 |ω|²`, so the dissipation `c |ω|² / 2` is a quadratic in those velocities.
+    fn coupling(&self, i: usize, j: usize) -> f64 {
+        let share = |node: usize| Frame::SIGNS[node].component_div(&self.frame.radii);
+        (self.linear + 0.5 * self.angular * share(i).dot(&share(j))) / 16.0
+    }
+}
+
+impl Load<4> for BodyDrag {
+    const NAME: &'static str = "body drag";
+
+    fn points(&self) -> [Point; 4] {
+        self.frame.points()
+    }
+
+    fn forces(&self, _: &Corners<4>, velocities: &[Vec3; 4]) -> [Vec3; 4] {
+        from_fn(|i| (0..4).map(|j| -self.coupling(i, j) * velocities[j]).sum())
+    }
+
+    fn resistance(&self, _: &Corners<4>, _: &[Vec3; 4]) -> Blocks<4> {
+        from_fn(|i| from_fn(|j| Mat3::from_diagonal_element(self.coupling(i, j))))
+    }
+
+    fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
+        BadValue::non_negative("linear (N s/m)", self.linear)?;
+        BadValue::non_negative("angular (N m s/rad)", self.angular)
+    }
+}

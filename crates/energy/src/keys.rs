@@ -1,0 +1,45 @@
+//! A number that follows the clock.
+
+use std::sync::Arc;
+
+use tautcloth_core::{BadValue, Error};
+
+/// A value at given times. It runs in straight lines between them, and is constant before the
+/// first and after the last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Keys {
+    keys: Arc<[(f64, f64)]>,
+    eased: bool,
+}
+
+impl Keys {
+    /// From one or more pairs of a time (s) and a value, with the times increasing.
+    pub fn new(keys: impl IntoIterator<Item = (f64, f64)>) -> Result<Self, Error> {
+        let keys: Arc<[_]> = keys.into_iter().collect();
+        BadValue::positive("the number of keys", keys.len() as f64)
+            .map_err(|bad| bad.of("keys"))?;
+        for (index, &(time, value)) in keys.iter().enumerate() {
+            let later = index == 0 || time > keys[index - 1].0;
+            BadValue::finite("time (s)", time)
+                .and(BadValue::require(later, "time (s)", time, "after that of the key before"))
+                .and(BadValue::finite("value", value))
+                .map_err(|problem| problem.of(format_args!("key {index}")))?;
+        }
+        Ok(Self { keys, eased: false })
+    }
+
+    /// Makes it come to rest at each key, so that it shakes nothing.
+    #[must_use]
+    pub fn eased(self) -> Self {
+        Self { eased: true, ..self }
+    }
+
+    /// The value at `time` (s).
+    pub fn at(&self, time: f64) -> f64 {
+        let next = self.keys.partition_point(|key| key.0 <= time);
+        let (start, from) = self.keys[next.saturating_sub(1)];
+        let Some(&(end, to)) = self.keys.get(next).filter(|_| next > 0) else { return from };
+        let t = (time - start) / (end - start);
+        from + (to - from) * if self.eased { t * t * (3.0 - 2.0 * t) } else { t }
+    }
+}

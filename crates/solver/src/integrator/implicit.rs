@@ -1,0 +1,162 @@
+//! The implicit integrators. Each stage of each is `x = x̂ + h v`, `v = v̂ + h a(x, v)`, which is the
+//! minimum of `|x - x̂ - h v̂|²_M / (2 h²) + U(x)`. They differ only in `h`, `x̂` and `v̂`.
+
+use std::f64::consts::SQRT_2;
+
+use tautcloth_core::{Basis, Nodes, Pose, Rigidity, Slots, Stage};
+
+use super::{Motion, Step, combine};
+use crate::Settings;
+use crate::inertia::Inertia;
+use crate::newton::Goal;
+use crate::stage::Problem;
+use crate::work::{Setback, Work};
+
+/// BDF2 is unstable if steps keep growing by more than `1 + √2`.
+const MOST_GROWTH: f64 = 2.0;
+
+/// The share of a step that TR-BDF2's first stage covers. It gives both stages the same `h`.
+const TRAPEZOID: f64 = 2.0 - SQRT_2;
+
+/// One stage.
+pub(crate) struct Implicit {
+    h: f64,
+    /// `x̂`, from the start of the step.
+    origin: Slots,
+    /// `v̂`.
+    coast: Slots,
+    differenced: bool,
+    rigidity: Rigidity,
+}
+
+impl Implicit {
+    pub fn backward_euler(nodes: &Nodes, dt: f64) -> Self {
+        let coast = Basis::present(nodes).velocity;
+        Self { differenced: true, ..Self::new(dt, Slots::zeros(nodes), coast) }
+    }
+
+    fn new(h: f64, origin: Slots, coast: Slots) -> Self {
+        Self { h, origin, coast, differenced: false, rigidity: Rigidity::AtStage }
+    }
+
+    pub fn problem(
+        &self,
+        nodes: &Nodes,
+        settings: &Settings,
+        stage: Stage,
+        driven: &Slots,
+    ) -> Problem {
+        let Self { h, differenced, rigidity, .. } = *self;
+        let velocity = combine([(1.0, driven), (-1.0 / h, &self.origin)]);
+        let basis =
+            Basis { velocity, rate: 1.0 / h, differenced, rigidity, ..Basis::present(nodes) };
+        let stiffness = nodes.masses().iter().map(|mass| mass / (h * h)).collect();
+        let aim = combine([(1.0, &self.origin), (h, &self.coast)]);
+        let inertia = Inertia { aim, ..Inertia::new(nodes, stiffness) };
+        Problem { stage, basis, inertia, goal: Goal::of_step(settings, stage.dt, h) }
+    }
+
+    fn motion(&self, shift: Slots) -> Motion {
+        let mut velocity = combine([(1.0, &shift), (-1.0, &self.origin)]);
+        velocity.iter_mut().for_each(|velocity| *velocity /= self.h);
+        let acceleration = combine([(1.0 / self.h, &velocity), (-1.0 / self.h, &self.coast)]);
+        Motion { shift, velocity, acceleration: Some(acceleration) }
+    }
+}
+
+impl Work<'_> {
+    pub(super) fn backward_euler(&mut self, step: &Step) -> Result<Motion, Setback> {
+        self.solve(step, 1.0, &Implicit::backward_euler(self.nodes, step.dt), None)
+    }
+
+    /// The parabola through the last two states and the new one, for steps of any ratio.
+    pub(super) fn bdf2(&mut self, step: &Step) -> Result<Motion, Setback> {
+        let Some(last) = step.last.as_ref().filter(|last| step.dt <= MOST_GROWTH * last.dt) else {
+            return self.backward_euler(step);
+        };
+        let ratio = step.dt / last.dt;
+        let carry = ratio * ratio / (1.0 + 2.0 * ratio);
+        let stage = Implicit::new(
+            step.dt * (1.0 + ratio) / (1.0 + 2.0 * ratio),
+            combine([(carry, &last.shift)]),
+            combine([(1.0, &step.velocity), (carry, &last.kick)]),
+        );
+        self.solve(step, 1.0, &stage, None)
+    }
+
+    /// Half a backward Euler step, and as far again.
+    pub(super) fn implicit_midpoint(&mut self, step: &Step) -> Result<Motion, Setback> {
+        let half = Implicit::new(0.5 * step.dt, Slots::zeros(self.nodes), step.velocity.clone());
+        let middle =
+            self.solve(step, 0.5, &Implicit { rigidity: Rigidity::AtDouble, ..half }, None)?;
+        let shift = combine([(2.0, &middle.shift)]);
+        self.require_clear_path(&shift)?;
+        let (end, basis) = (self.stage_at(step, 1.0), Basis::present(self.nodes));
+        let pose = Pose::new(self.nodes, &basis, &shift, &shift);
+        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
+        let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
+        Ok(Motion { shift, velocity, acceleration: None })
+    }
+
+    /// The trapezoidal rule over part of the step, and BDF2 over the rest.
+    pub(super) fn tr_bdf2(&mut self, step: &Step) -> Result<Motion, Setback> {
+        // The last stage's acceleration is free of the noise that stiffness puts in the forces.
+        let acceleration = match step.last.as_ref().and_then(|last| last.acceleration.clone()) {
+            Some(known) => known,
+            None => {
+                let (still, every) = (Slots::zeros(self.nodes), vec![true; self.terms.len()]);
+                let forces = self.forces_of(&every, step, 0.0, [&still, &step.velocity])?;
+                self.over_masses(&forces)
+            }
+        };
+        let (h, velocity) = (0.5 * TRAPEZOID * step.dt, &step.velocity);
+        let first = Implicit::new(
+            h,
+            combine([(h, velocity)]),
+            combine([(1.0, velocity), (h, &acceleration)]),
+        );
+        let middle = self.solve(step, TRAPEZOID, &first, None)?;
+        let reach = 1.0 / (TRAPEZOID * (2.0 - TRAPEZOID));
+        let second = Implicit::new(
+            h,
+            combine([(reach, &middle.shift)]),
+            combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
+        );
+        self.solve(step, 1.0, &second, Some(middle.shift))
+    }
+
+    /// Backward Euler under the constant `forces` of the explicit terms.
+    pub(super) fn imex(&mut self, step: &Step, forces: &Slots) -> Result<Motion, Setback> {
+        self.solve_pushed(step, forces, Rigidity::AtStage)
+    }
+
+    pub(super) fn solve_pushed(
+        &mut self,
+        step: &Step,
+        forces: &Slots,
+        rigidity: Rigidity,
+    ) -> Result<Motion, Setback> {
+        let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step.dt) };
+        let mut problem =
+            stage.problem(self.nodes, self.settings, self.stage_at(step, 1.0), &step.driven);
+        problem.inertia.push.copy_from_slice(forces);
+        let mut shift = Slots::zeros(self.nodes);
+        self.solve_stage(problem, &self.explicit_terms(), &mut shift)?;
+        Ok(stage.motion(shift))
+    }
+
+    /// Solves a stage that holds at `fraction` of the step, from a `guess` or from the start.
+    fn solve(
+        &mut self,
+        step: &Step,
+        fraction: f64,
+        stage: &Implicit,
+        guess: Option<Slots>,
+    ) -> Result<Motion, Setback> {
+        let problem =
+            stage.problem(self.nodes, self.settings, self.stage_at(step, fraction), &step.driven);
+        let mut shift = guess.unwrap_or_else(|| Slots::zeros(self.nodes));
+        self.solve_stage(problem, &[], &mut shift)?;
+        Ok(stage.motion(shift))
+    }
+}

@@ -1,0 +1,183 @@
+//! The ways to advance in time, all over the same terms.
+
+mod audit;
+mod explicit;
+mod history;
+mod implicit;
+
+use std::fmt;
+
+use tautcloth_core::{Basis, Pose, Slots, Stage, Vec3};
+
+use crate::work::{Setback, Work};
+use crate::{Error, Stop};
+pub(crate) use audit::Audit;
+pub(crate) use history::History;
+pub(crate) use implicit::Implicit;
+
+/// The rule that a time step follows.
+///
+/// The implicit ones are stable at any step size and stiffness, and take every term. The explicit
+/// ones are for comparison: they need short steps, and refuse barriers and nodes without mass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Integrator {
+    /// Implicit, of first order. It damps all motion that the step does not resolve, and some that
+    /// it does.
+    #[default]
+    BackwardEuler,
+    /// Implicit, of second order, at the cost of backward Euler and with far less damping. It starts
+    /// with a backward Euler step, and again after a node is changed or `dt` more than doubles.
+    Bdf2,
+    /// Implicit, of second order, with no damping of its own: what the step does not resolve rings on.
+    ImplicitMidpoint,
+    /// Implicit, of second order, in two solves a step. It damps only what the step does not resolve.
+    TrBdf2,
+    /// Backward Euler, with the forces of chosen terms taken from the start of the step.
+    Imex,
+    /// Explicit, of first order. It feeds energy into any vibration.
+    ExplicitEuler,
+    /// Explicit, of first order, with no drift of energy. It also takes rods, joints and bodies.
+    SymplecticEuler,
+    /// Velocity Verlet: explicit, of second order, with no drift of energy.
+    Verlet,
+    /// Explicit, of second order.
+    ExplicitMidpoint,
+    /// The classical Runge-Kutta method: explicit, of fourth order.
+    Rk4,
+}
+
+impl Integrator {
+    /// Every integrator, the implicit ones first.
+    pub const ALL: &[Self] = &[
+        Self::BackwardEuler,
+        Self::Bdf2,
+        Self::ImplicitMidpoint,
+        Self::TrBdf2,
+        Self::Imex,
+        Self::ExplicitEuler,
+        Self::SymplecticEuler,
+        Self::Verlet,
+        Self::ExplicitMidpoint,
+        Self::Rk4,
+    ];
+
+    /// Whether it takes every force from known positions.
+    pub fn is_explicit(self) -> bool {
+        !matches!(
+            self,
+            Self::BackwardEuler | Self::Bdf2 | Self::ImplicitMidpoint | Self::TrBdf2 | Self::Imex
+        )
+    }
+}
+
+impl fmt::Display for Integrator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::BackwardEuler => "backward Euler",
+            Self::Bdf2 => "BDF2",
+            Self::ImplicitMidpoint => "implicit midpoint",
+            Self::TrBdf2 => "TR-BDF2",
+            Self::Imex => "IMEX",
+            Self::ExplicitEuler => "explicit Euler",
+            Self::SymplecticEuler => "symplectic Euler",
+            Self::Verlet => "Verlet",
+            Self::ExplicitMidpoint => "explicit midpoint",
+            Self::Rk4 => "RK4",
+        })
+    }
+}
+
+/// A step, or a part of one, that is about to be taken.
+struct Step {
+    dt: f64,
+    /// The velocities at its start.
+    velocity: Slots,
+    /// The velocities of the fixed nodes and anchors that were moved since the last step.
+    driven: Slots,
+    /// The last step, if nothing free has been changed since.
+    last: Option<History>,
+}
+
+/// Where a step or a stage ends.
+struct Motion {
+    shift: Slots,
+    velocity: Slots,
+    /// Known after an implicit stage.
+    acceleration: Option<Slots>,
+}
+
+/// `Σ weight · vectors`.
+fn combine<const N: usize>(parts: [(f64, &Slots); N]) -> Slots {
+    let mut sum = parts[0].1.clone();
+    for (slot, sum) in sum.iter_mut().enumerate() {
+        *sum = parts.iter().map(|(weight, vectors)| *weight * vectors[slot]).sum::<Vec3>();
+    }
+    sum
+}
+
+impl Work<'_> {
+    /// Refuses a term that the integrator cannot take.
+    pub(crate) fn require_support(&self) -> Result<(), Error> {
+        let integrator = self.settings.integrator;
+        let explicit = self.terms.iter().zip(self.explicit_terms());
+        for (term, _) in explicit.filter(|&(_, explicit)| explicit) {
+            let trait_ = match (term.is_rigid(), term.has_barrier()) {
+                (true, _) => "is rigid",
+                (_, true) => "has a limit",
+                _ => continue,
+            };
+            let subject = format!("term \"{}\", which {trait_}", term.name());
+            return Err(Error::Unsupported { integrator, subject });
+        }
+        Ok(())
+    }
+
+    /// Takes a step of `dt` in one piece. On a setback the nodes have not moved.
+    pub(crate) fn integrate(&mut self, dt: f64) -> Result<(), Setback> {
+        let Basis { velocity, start, .. } = Basis::present(self.nodes);
+        let last = self.state.history.take().and_then(|last| last.if_unbroken(self.nodes));
+        let still = || Slots::zeros(self.nodes);
+        let driven = last.as_ref().map_or_else(still, |last| last.driven(&start, dt));
+        let step = Step { dt, velocity, driven, last };
+
+        let end = match self.settings.integrator {
+            Integrator::BackwardEuler => self.backward_euler(&step),
+            Integrator::Bdf2 => self.bdf2(&step),
+            Integrator::ImplicitMidpoint => self.implicit_midpoint(&step),
+            Integrator::TrBdf2 => self.tr_bdf2(&step),
+            Integrator::Imex => self.audited(&step, Self::imex),
+            Integrator::ExplicitEuler => self.audited(&step, Self::explicit_euler),
+            Integrator::SymplecticEuler => self.audited(&step, Self::symplectic_euler),
+            Integrator::Verlet => self.audited(&step, Self::verlet),
+            Integrator::ExplicitMidpoint => self.audited(&step, Self::explicit_midpoint),
+            Integrator::Rk4 => self.audited(&step, Self::rk4),
+        }?;
+        self.commit(self.stage_at(&step, 1.0), &end.shift, &end.velocity)?;
+        self.state.history = Some(History::new(self.nodes, &step, end));
+        Ok(())
+    }
+
+    /// For each term, whether its force is taken from known positions.
+    fn explicit_terms(&self) -> Vec<bool> {
+        let chosen = self.terms.iter().zip(self.explicit);
+        let marks = chosen.map(|(term, &chosen)| match self.settings.integrator {
+            Integrator::Imex => chosen,
+            Integrator::SymplecticEuler => !term.is_rigid(),
+            other => other.is_explicit(),
+        });
+        marks.collect()
+    }
+
+    fn stage_at(&self, step: &Step, fraction: f64) -> Stage {
+        Stage::new(self.state.time + fraction * step.dt, step.dt)
+    }
+
+    /// Fails if a term forbids the straight move to `shift`, which no search has vetted.
+    fn require_clear_path(&self, shift: &Slots) -> Result<(), Stop> {
+        let clear = self.nodes.at_present(|from: &Pose| {
+            self.terms.iter().all(|term| term.step_limit(from, &from.with_shift(shift)) >= 1.0)
+        });
+        if clear { Ok(()) } else { Err(Stop::Blocked) }
+    }
+}

@@ -1,0 +1,59 @@
+//! Leaves a stationary point that is not a minimum, such as a flat sheet past its buckling load.
+//!
+//! Conjugate gradients cannot solve an indefinite system for a general right-hand side without
+//! meeting a direction of negative curvature, so they serve to find one.
+
+use std::mem::swap;
+
+use tautcloth_core::Vec3;
+
+use super::{Newton, Workspace};
+use crate::Error;
+
+const MOST_ROUNDS: usize = 200;
+const SETTLED: f64 = 1e-20;
+
+/// The first move to try, as a share of the object's size, and how often to halve it.
+const FIRST_REACH: f64 = 0.1;
+const MOST_BACKTRACKS: usize = 20;
+
+/// The share of the fall that the curvature promises that a move must deliver.
+const SUFFICIENT: f64 = 0.25;
+
+impl Newton<'_> {
+    /// Moves to a lower point along a direction of negative curvature, and says whether it did.
+    /// Needs the factor of a clamped matrix.
+    pub(super) fn leave_saddle(&mut self) -> Result<bool, Error> {
+        self.evaluate(Some(self.settings.method.curvature()))?;
+        let nodes = self.objective.nodes;
+        let Workspace { assembly, system, direction, conjugate, .. } = &mut *self.space;
+        let mut random = fastrand::Rng::with_seed(0);
+        conjugate.residual.fill(Vec3::zeros());
+        for node in 0..nodes.len() {
+            conjugate.residual[node] =
+                nodes.free_part(node, Vec3::from_fn(|_, _| random.f64() - 0.5));
+        }
+        direction.copy_from_slice(&conjugate.residual);
+        system.cancel(&assembly.unknowns, direction, self.log)?;
+        direction.follow_nodes(nodes);
+        let Some(curvature) = self.conjugate_gradients(MOST_ROUNDS, SETTLED)? else {
+            return Ok(false);
+        };
+
+        self.space.direction.copy_from_slice(&self.space.conjugate.heading);
+        let reach = self.measure_progress().reach;
+        let Workspace { gradient, direction, conjugate, .. } = &mut *self.space;
+        let scale = if reach > 0.0 { FIRST_REACH / reach } else { 1.0 };
+        direction.mix(0.0, scale.copysign(-gradient.dot(direction)), &conjugate.heading);
+        let mut size = self.allowed(1.0);
+        for _ in 0..MOST_BACKTRACKS {
+            let slope = 0.5 * size * scale * scale * curvature;
+            if self.attempt(size, slope)? < SUFFICIENT * size * slope {
+                swap(&mut self.space.shift, &mut self.space.trial);
+                return Ok(true);
+            }
+            size /= 2.0;
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,40 @@
+//! What holds the nodes besides finite stiffness: the penalties of rigid laws, and fixed axes.
+
+use tautcloth_core::{Grip, Vec3};
+
+use super::{Newton, Workspace};
+use crate::Error;
+
+/// How many times stiffer a penalty is than the inertia and loads of its whole object, and than
+/// the stiffest node of it. Each round gains about as many digits; more would cost the factor's.
+const OVER_SOFT: f64 = 1e5;
+const OVER_STIFF: f64 = 1e3;
+
+impl Newton<'_> {
+    /// The grip of rigid laws on each node. The objective must have none yet.
+    pub fn grips(&mut self) -> Result<Vec<Grip>, Error> {
+        self.linearise(self.settings.method.curvature())?;
+        let Workspace { assembly, system, pieces, sizes, softness, .. } = &*self.space;
+        let mut grips = vec![Grip::default(); sizes.len()];
+        for piece in pieces {
+            let soft = Some(piece.sum(softness)).filter(|soft| soft.is_finite()).unwrap_or(0.0);
+            let soft = soft.max(piece.sum(&self.objective.inertia.stiffness));
+            let diagonal =
+                piece.nodes.iter().map(|&node| system.stiffness(&assembly.unknowns, node));
+            let stiffness = OVER_SOFT * soft + OVER_STIFF * diagonal.fold(0.0, f64::max);
+            // With nothing to work against, any penalty is exact.
+            let stiffness = if stiffness > 0.0 { stiffness } else { 1.0 };
+            piece
+                .nodes
+                .iter()
+                .for_each(|&node| grips[node] = Grip { stiffness, size: sizes[node] });
+        }
+        Ok(grips)
+    }
+
+    /// The force that holds each node along its fixed axes. It also brings the residual up to date.
+    pub fn reactions(&mut self) -> Result<Vec<Vec3>, Error> {
+        self.evaluate(None)?;
+        Ok(self.space.assembly.reactions(self.objective, &self.space.shift))
+    }
+}

@@ -1,0 +1,98 @@
+//! A step or a static solve in progress: all that it may read and change.
+
+use tautcloth_core::{Basis, Nodes, Pose, Slots, Stage, Term};
+
+use crate::newton::Workspace;
+use crate::stepper::State;
+use crate::sums::energies;
+use crate::{Error, Observer, Settings, StepReport, Stop};
+
+pub(crate) struct Work<'a> {
+    pub nodes: &'a mut Nodes,
+    pub terms: &'a mut [Box<dyn Term>],
+    pub explicit: &'a [bool],
+    pub settings: &'a Settings,
+    pub state: &'a mut State,
+    pub workspace: &'a mut Option<Workspace>,
+    pub observer: Observer<'a>,
+    pub log: StepReport,
+}
+
+/// What an attempt can change before it moves the nodes.
+pub(crate) struct Saved {
+    terms: Vec<Vec<f64>>,
+    state: State,
+    stop: Stop,
+}
+
+/// Why an attempt was given up.
+pub(crate) enum Setback {
+    Unsolved(Stop),
+    Failed(Error),
+}
+
+impl From<Stop> for Setback {
+    fn from(stop: Stop) -> Self {
+        Setback::Unsolved(stop)
+    }
+}
+
+impl<E: Into<Error>> From<E> for Setback {
+    fn from(error: E) -> Self {
+        Setback::Failed(error.into())
+    }
+}
+
+impl Setback {
+    /// What went wrong, if a shorter attempt might go right.
+    pub fn worth_retrying(&self) -> Option<Stop> {
+        match self {
+            Setback::Unsolved(stop) => Some(*stop),
+            Setback::Failed(Error::Model(tautcloth_core::Error::NotFinite { .. })) => {
+                Some(Stop::NotFinite)
+            }
+            Setback::Failed(Error::Violated { .. }) => Some(Stop::Violated),
+            Setback::Failed(_) => None,
+        }
+    }
+}
+
+impl Work<'_> {
+    pub fn save(&self) -> Saved {
+        let terms = self.terms.iter().map(|term| term.save()).collect();
+        Saved { terms, state: self.state.clone(), stop: self.log.stop }
+    }
+
+    pub fn restore(&mut self, saved: Saved) {
+        self.terms.iter_mut().zip(&saved.terms).for_each(|(term, state)| term.restore(state));
+        (*self.state, self.log.stop) = (saved.state, saved.stop);
+    }
+
+    /// The error for a last attempt of length `dt`.
+    pub fn give_up(&self, setback: Setback, dt: f64) -> Error {
+        let stop = match setback {
+            Setback::Unsolved(stop) => stop,
+            Setback::Failed(error) => return error,
+        };
+        let fastest = || {
+            let speeds = self.nodes.velocities().iter().map(|velocity| velocity.norm());
+            speeds.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(node, _)| node)
+        };
+        let worst = self.workspace.as_ref().filter(|_| stop != Stop::TooFast);
+        let node = worst.map_or_else(fastest, |space| space.worst_node);
+        let report = Box::new(StepReport { stop, ..self.log.clone() });
+        Error::NotConverged { time: self.state.time, dt, node, report }
+    }
+
+    /// Ends an attempt: moves the nodes and the clock, unless an energy is not finite there.
+    pub fn commit(&mut self, stage: Stage, shift: &Slots, velocity: &Slots) -> Result<(), Setback> {
+        let basis = Basis { velocity: velocity.clone(), ..Basis::present(self.nodes) };
+        let pose = Pose::new(self.nodes, &basis, shift, shift);
+        self.terms.iter_mut().for_each(|term| term.accept(&stage, &pose));
+        self.log.energies = energies(self.terms, &pose)?;
+        self.nodes.advance(shift, velocity);
+        self.log.kinetic_energy = self.nodes.kinetic_energy();
+        self.state.time = stage.time;
+        Ok(())
+    }
+}

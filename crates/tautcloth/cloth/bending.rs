@@ -1,0 +1,229 @@
+//! What joins the triangles of a fabric: hinges or plate bending, creases, and clamps.
+
+use std::collections::{BTreeMap, HashSet};
+
+use tautcloth_energy::{Border, Patch, Plate, Plates};
+use tautcloth_mesh::Edge;
+
+use super::shell::area;
+use super::{Site, Warning};
+use crate::{BadValue, Crease, Creases, Hinge, Hinges, ModelError, Point, Result};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bending {
+    pub flat_at_rest: bool,
+    /// That of a plate; hinges have none to choose.
+    pub poisson: Option<f64>,
+    pub clamped: HashSet<usize>,
+    /// The vertices of each fold line, and its stiffness per length.
+    pub creases: Vec<(Vec<usize>, f64)>,
+}
+
+/// The triangles whose patches are compact, and the rest.
+type PlateTerms = (Plates<6>, Plates<12>);
+
+pub(super) struct Folds {
+    pub hinges: Hinges,
+    pub plates: PlateTerms,
+    pub creases: Vec<Creases>,
+    pub anchors: Vec<Point>,
+}
+
+/// A triangle, as a directed edge and a tip, with what it bends against across that edge.
+struct Fold {
+    edge: [usize; 2],
+    tip: usize,
+    beyond: Beyond,
+}
+
+#[derive(Clone, Copy)]
+enum Beyond {
+    Tip(usize),
+    Anchor(Point),
+}
+
+impl Bending {
+    pub fn validate(&self) -> Result<(), BadValue> {
+        let poisson = self.poisson.unwrap_or(0.0);
+        BadValue::require(poisson.abs() < 1.0, "the plate's poisson", poisson, "between -1 and 1")?;
+        let unit = "crease stiffness (N m/rad per m)";
+        self.creases.iter().try_for_each(|(vertices, stiffness)| {
+            let count = vertices.len();
+            BadValue::require(
+                count >= 2,
+                "the number of vertices of a crease",
+                count as f64,
+                "2 or more",
+            )?;
+            BadValue::non_negative(unit, *stiffness)
+        })
+    }
+
+    /// The terms for a `stiffness` in N m.
+    pub fn build(&self, site: &mut Site, stiffness: f64) -> Result<Folds> {
+        let edges = site.heavy_faces.edges();
+        let lines = self.creases.iter().enumerate();
+        let creases = lines
+            .map(|(line, (vertices, stiffness))| crease(site, &edges, line, vertices, *stiffness));
+        let creases = creases.collect::<Result<_>>()?;
+
+        // Triangles in a planar scene cannot bend out of it.
+        let bends = stiffness > 0.0 && site.nodes.dimension() == 3;
+        let folds = if bends { self.folds(site, &edges)? } else { Vec::new() };
+        let anchors = folds.iter().filter_map(|fold| match fold.beyond {
+            Beyond::Anchor(anchor) => Some(anchor),
+            Beyond::Tip(_) => None,
+        });
+        let anchors = anchors.collect();
+        let (plates, hinged) = match self.poisson.filter(|_| bends) {
+            Some(poisson) => self.plates(site, folds, stiffness, poisson)?,
+            None => (PlateTerms::default(), folds),
+        };
+        let hinges = hinged.iter().map(|fold| {
+            let mut hinge =
+                fold.hinge(site, stiffness * fold.length(site).powi(2) / fold.area(site))?;
+            hinge.rest_angle = if self.flat_at_rest { 0.0 } else { hinge.rest_angle };
+            Ok(hinge)
+        });
+        Ok(Folds { hinges: site.term("hinges", hinges)?, plates, creases, anchors })
+    }
+
+    /// Every fold that is no crease. A clamp is a fold against the mirror image of its triangle.
+    fn folds(&self, site: &mut Site, edges: &[Edge]) -> Result<Vec<Fold>> {
+        let pairs = self.creases.iter().flat_map(|(vertices, _)| vertices.windows(2));
+        let creased: HashSet<[usize; 2]> = pairs.map(|pair| sorted([pair[0], pair[1]])).collect();
+        let (mut folds, mut lone) = (Vec::new(), self.clamped.clone());
+        for edge in edges.iter().filter(|edge| !creased.contains(&edge.ends)) {
+            folds.extend(Fold::across(edge));
+            if let [side] = edge.sides[..]
+                && edge.ends.iter().all(|end| self.clamped.contains(end))
+            {
+                let tip = side.beyond[0];
+                let [a, b, c] = [edge.ends[0], edge.ends[1], tip]
+                    .map(|at| site.nodes.positions()[site.first + at]);
+                let foot = a + (c - a).dot(&(b - a)) / (b - a).norm_squared() * (b - a);
+                let beyond = Beyond::Anchor(site.nodes.add_anchor(2.0 * foot - c)?);
+                folds.push(Fold { edge: edge.ends, tip, beyond });
+                edge.ends.iter().for_each(|end| _ = lone.remove(end));
+            }
+        }
+        site.warnings.extend((!lone.is_empty()).then_some(Warning::LoneClamps(lone.len())));
+        Ok(folds)
+    }
+
+    /// The plate triangles, and the folds that are left to hinges: those where sheets meet.
+    fn plates(
+        &self,
+        site: &mut Site,
+        folds: Vec<Fold>,
+        stiffness: f64,
+        poisson: f64,
+    ) -> Result<(PlateTerms, Vec<Fold>)> {
+        let mut by_edge = BTreeMap::<[usize; 2], Vec<Fold>>::new();
+        folds.into_iter().for_each(|fold| by_edge.entry(sorted(fold.edge)).or_default().push(fold));
+        let first = site.first;
+        let beyond = |side: [usize; 2], own: usize| match by_edge
+            .get(&sorted(side.map(|node| node - first)))
+            .map(Vec::as_slice)
+        {
+            Some(&[Fold { beyond: Beyond::Anchor(anchor), .. }]) => Border::Clamp(anchor),
+            Some(&[Fold { tip, beyond: Beyond::Tip(other), .. }]) => {
+                Border::Neighbour(first + if first + tip == own { other } else { tip })
+            }
+            _ => Border::Free,
+        };
+        let named = |part: &str| format!("{} {part}", site.name);
+        let mut plates = (
+            Plates::default().named(named("plates")),
+            Plates::default().named(named("wide plates")),
+        );
+        for corners in site.heavy_faces.triangles() {
+            let patch = Patch::new(site.nodes, corners.map(|at| first + at), beyond, poisson)?;
+            if patch.is_compact() {
+                plates.0.push(self.plate(site, &patch, stiffness)?);
+            } else {
+                plates.1.push(self.plate(site, &patch, stiffness)?);
+            }
+        }
+        Ok((plates, by_edge.into_values().filter(|folds| folds.len() > 1).flatten().collect()))
+    }
+
+    fn plate<const N: usize>(
+        &self,
+        site: &mut Site,
+        patch: &Patch,
+        stiffness: f64,
+    ) -> Result<Plate<N>> {
+        let mut plate = Plate::at_rest(site.nodes, patch, stiffness, site.damping.bend)?;
+        if self.flat_at_rest {
+            plate.flatten();
+        }
+        Ok(plate)
+    }
+}
+
+impl Fold {
+    /// Each face against the next, with the first one's front as the side that angles are seen from.
+    fn across(edge: &Edge) -> impl Iterator<Item = Self> {
+        let [a, b] = edge.ends;
+        // A doubled face would fold against itself.
+        edge.sides.windows(2).filter(|pair| pair[0].beyond != pair[1].beyond).map(move |pair| {
+            Self {
+                edge: if pair[0].forward { [a, b] } else { [b, a] },
+                tip: pair[0].beyond[0],
+                beyond: Beyond::Tip(pair[1].beyond[0]),
+            }
+        })
+    }
+
+    fn length(&self, site: &Site) -> f64 {
+        let [a, b] = self.edge.map(|at| site.mesh.positions()[at]);
+        (b - a).norm()
+    }
+
+    /// The area that bends: a clamp has none, which doubles its hinge.
+    fn area(&self, site: &Site) -> f64 {
+        let of = |tip| area(site.mesh, [self.edge[0], self.edge[1], tip]);
+        of(self.tip) + if let Beyond::Tip(tip) = self.beyond { of(tip) } else { 0.0 }
+    }
+
+    fn hinge(&self, site: &Site, stiffness: f64) -> Result<Hinge, ModelError> {
+        let node = |vertex: usize| Point::Node(site.first + vertex);
+        let beyond = match self.beyond {
+            Beyond::Tip(tip) => node(tip),
+            Beyond::Anchor(anchor) => anchor,
+        };
+        let mut hinge =
+            Hinge::at_rest(site.nodes, self.edge.map(node), [node(self.tip), beyond], stiffness)?;
+        hinge.damping = site.damping.bend * stiffness;
+        Ok(hinge)
+    }
+}
+
+fn crease(
+    site: &Site,
+    edges: &[Edge],
+    line: usize,
+    vertices: &[usize],
+    stiffness: f64,
+) -> Result<Creases> {
+    let creases = vertices.windows(2).map(|pair| {
+        let found = edges.binary_search_by_key(&sorted([pair[0], pair[1]]), |edge| edge.ends);
+        let edge = found.ok().map(|at| &edges[at]);
+        let faces = edge.map_or(0, |edge| edge.sides.len());
+        let fold = edge.filter(|_| faces == 2).and_then(|edge| Fold::across(edge).next());
+        let Some(fold) = fold else {
+            let allowed = "2 different ones: list neighbouring vertices inside the cloth";
+            let problem = BadValue::new("the number of triangles along it", faces as f64, allowed);
+            return Err(
+                problem.of(format_args!("cloth \"{}\", crease {line}, edge {pair:?}", site.name))
+            );
+        };
+        fold.hinge(site, stiffness * fold.length(site)).map(Crease::from)
+    });
+    site.term(&format!("crease {line}"), creases)
+}
+
+fn sorted([a, b]: [usize; 2]) -> [usize; 2] {
+    [a.min(b), a.max(b)]
+}
