@@ -106,7 +106,7 @@ fn every_term_gives_the_same_bits_on_any_number_of_threads() -> Result<()> {
             sim.add(Wind::on(flag.triangles(), [0.0, 3.0, 1.0]))?;
             sim.settings_mut().integrator = tautcloth::Integrator::TrBdf2;
             run(&mut sim, 2, 0.01).map(|_| bits(&sim))
-        })?
+        })
     };
     assert_eq!(simulate(1)?, simulate(5)?);
     Ok(())

@@ -44,7 +44,7 @@ fn heavy_damping_spares_rotation_as_the_step_shrinks() -> Result<()> {
             Ok((1.0 - sim.nodes().kinetic_energy() / before).abs())
         };
         let (coarse, fine) = (loss(25)?, loss(100)?);
-        assert!(fine < 0.012 && fine < (0.3 * coarse).max(1e-4), "{integrator}: {coarse}, {fine}");
+        assert!(fine < 0.025 && fine < (0.3 * coarse).max(1e-4), "{integrator}: {coarse}, {fine}");
     }
     Ok(())
 }

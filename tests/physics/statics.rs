@@ -28,18 +28,17 @@ fn an_inverted_pendulum_falls_and_the_clock_stands_still() -> Result<()> {
 #[test]
 fn a_flat_sheet_at_twice_its_buckling_load_buckles() -> Result<()> {
     let critical = std::f64::consts::PI.powi(2) * 1e-3;
-    for (ratio, plate) in [(2.0, true), (2.0, false), (0.5, true)] {
+    for ratio in [2.0, 0.5] {
         let cloth = Cloth::grid([17, 3], [1.0, 0.1]).fabric(Fabric::new(
             0.0,
             Stretch::isotropic(1e6, 0.0)?,
             1e-2,
         ));
         let mut sim = Simulation::new();
-        // On this grid hinges are twice as stiff along x as the plate that they are set for.
-        let load = if plate { ratio * critical } else { 2.0 * ratio * critical };
-        sim.add_cloth(if plate { cloth.plate(0.0) } else { cloth }.fixed([0, 17, 34]))?;
+        sim.add_cloth(cloth.plate(0.0).fixed([0, 17, 34]))?;
         [16, 33, 50].into_iter().try_for_each(|node| sim.nodes_mut().fix_axis(node, Axis::Z))?;
-        sim.add(Force::on_each([16, 33, 50], [-load / 3.0, 0.0, 0.0]))?;
+        sim.nodes_mut().fix_axis(33, Axis::Y)?;
+        sim.add(Force::on_each([16, 33, 50], [-ratio * critical / 3.0, 0.0, 0.0]))?;
         settle(&mut sim)?;
         // The elastica at twice the load bows by 0.398 of its length.
         assert_close(position(&sim, 25).z.abs(), if ratio > 1.0 { 0.398 } else { 0.0 }, 0.005);

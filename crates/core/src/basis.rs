@@ -8,6 +8,8 @@ use crate::{Nodes, Pose, Slots};
 pub struct Basis {
     /// Where every point is at the start of the step, in m.
     pub start: Slots,
+    /// The shift at which whatever lags is held, in m.
+    pub held: Slots,
     /// The velocity is `velocity + rate · shift`, in m/s.
     pub velocity: Slots,
     /// In 1/s.
@@ -47,11 +49,22 @@ impl Basis {
         Self {
             start: Slots::positions(nodes),
             velocity: Slots::from_fn(nodes, |node| nodes.velocities()[node]),
+            held: Slots::zeros(nodes),
             rate: 0.0,
             differenced: false,
             rigidity: Rigidity::AtStage,
             grips: Vec::new(),
         }
+    }
+
+    /// The nodes moved by `shift` and going at `velocity`, outside any stage.
+    pub fn moved(nodes: &Nodes, shift: &Slots, velocity: Slots) -> Self {
+        Self { held: shift.clone(), velocity, ..Self::present(nodes) }
+    }
+
+    /// The pose at the held shift.
+    pub fn pose<'a>(&'a self, nodes: &'a Nodes) -> Pose<'a> {
+        Pose::new(nodes, self, &self.held)
     }
 }
 
@@ -59,7 +72,6 @@ impl Nodes {
     /// Shows `look` the present pose.
     #[doc(hidden)]
     pub fn at_present<T>(&self, look: impl FnOnce(&Pose) -> T) -> T {
-        let still = Slots::zeros(self);
-        look(&Pose::new(self, &Basis::present(self), &still, &still))
+        look(&Basis::present(self).pose(self))
     }
 }

@@ -1,6 +1,6 @@
 //! Forces that have no potential, such as wind.
 //!
-//! A minimisation sees the force `f` of the held pose, and how it changes for a lead `δ` over that
+//! A search sees the force `f` of the held pose, and how it changes for a lead `δ` over that
 //! pose: `E = -f·δ + δᵀ (K + rate · R) δ / 2`. Once the held pose has caught up, `δ` is zero and the
 //! force is `f`. So `K` and `R` speed the solver, and do not change its answer.
 

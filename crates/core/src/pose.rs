@@ -15,14 +15,12 @@ pub struct Pose<'a> {
     pub(crate) basis: &'a Basis,
     start: &'a [Vec3],
     shift: &'a [Vec3],
-    held: &'a [Vec3],
 }
 
 impl<'a> Pose<'a> {
-    /// The pose at `shift`, with what lags held at `held`.
     #[doc(hidden)]
-    pub fn new(nodes: &'a Nodes, basis: &'a Basis, shift: &'a Slots, held: &'a Slots) -> Self {
-        Self { nodes, basis, start: &basis.start, shift, held }
+    pub fn new(nodes: &'a Nodes, basis: &'a Basis, shift: &'a Slots) -> Self {
+        Self { nodes, basis, start: &basis.start, shift }
     }
 
     /// The same start with another shift.
@@ -66,14 +64,14 @@ impl<'a> Pose<'a> {
         self.basis.rate
     }
 
-    /// The pose that a minimisation holds still, for forces that have no potential.
+    /// The pose that a search holds still, for forces that have no potential.
     ///
-    /// A term that reads it says so in [`Term::lags`](crate::Term::lags). The solver then
-    /// minimises again until this pose has caught up with the solution.
+    /// A term that reads it says so in [`Term::lags`](crate::Term::lags). The solver then moves it
+    /// at every iteration, so that it ends at the solution.
     #[inline]
     #[must_use]
     pub fn held(&self) -> Self {
-        Self { shift: self.held, ..*self }
+        Self { shift: &self.basis.held, ..*self }
     }
 
     /// The positions of one element's points.

@@ -50,12 +50,9 @@ impl Stepper {
         validate_step(dt)?;
         self.validate(nodes, terms)?;
         let (stage, still) = (Stage::new(self.time() + dt, dt), Slots::zeros(nodes));
-        let Problem { basis, inertia, .. } =
+        let Problem { mut basis, inertia, .. } =
             Implicit::backward_euler(nodes, dt).problem(nodes, &self.settings, stage, &still);
-        look(
-            &Objective::new(nodes, &basis, &inertia, &still, terms.iter().map(Box::as_ref)),
-            &still,
-        )
+        look(&Objective::new(nodes, &mut basis, &inertia, terms.iter().map(Box::as_ref)), &still)
     }
 }
 

@@ -4,35 +4,34 @@ use tautcloth_core::{Basis, Nodes, Pose, Slots, Term};
 
 use crate::inertia::Inertia;
 
-#[derive(Clone)]
 pub(crate) struct Objective<'a> {
     pub nodes: &'a Nodes,
     pub inertia: &'a Inertia,
     /// The terms in their order, then the inertia.
     pub terms: Vec<&'a dyn Term>,
-    /// The shift at which whatever lags is held.
-    pub held: &'a Slots,
-    basis: &'a Basis,
+    /// For each of them, whether it reads the held pose.
+    pub lagging: Vec<bool>,
+    pub basis: &'a mut Basis,
 }
 
 impl<'a> Objective<'a> {
     pub fn new(
         nodes: &'a Nodes,
-        basis: &'a Basis,
+        basis: &'a mut Basis,
         inertia: &'a Inertia,
-        held: &'a Slots,
         terms: impl IntoIterator<Item = &'a dyn Term>,
     ) -> Self {
-        let terms = terms.into_iter().chain([inertia as &dyn Term]).collect();
-        Self { nodes, inertia, terms, held, basis }
+        let terms: Vec<_> = terms.into_iter().chain([inertia as &dyn Term]).collect();
+        let lagging = terms.iter().map(|term| term.lags(&basis.pose(nodes))).collect();
+        Self { nodes, inertia, terms, lagging, basis }
     }
 
-    pub fn holding(&self, held: &'a Slots) -> Self {
-        Self { held, ..self.clone() }
+    pub fn lags(&self) -> bool {
+        self.lagging.contains(&true)
     }
 
     pub fn pose<'b>(&'b self, shift: &'b Slots) -> Pose<'b> {
-        Pose::new(self.nodes, self.basis, shift, self.held)
+        Pose::new(self.nodes, self.basis, shift)
     }
 
     /// The fraction of the straight move between two shifts that every term allows.

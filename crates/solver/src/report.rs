@@ -43,6 +43,8 @@ pub enum Stop {
     RoundLimit,
     /// An element's energy or derivatives were NaN or infinite.
     NotFinite,
+    /// Forces with no potential kept the iterations from getting any nearer.
+    Circling,
     /// A rod, joint or body could not be held.
     Violated,
     /// A body turns too far in one step for the step to follow it.
@@ -65,6 +67,7 @@ impl Stop {
                 "look at the `refresh` of your terms, raise max_rounds, or take shorter steps"
             }
             Stop::Singular | Stop::NotFinite => "narrow the range of masses and stiffnesses",
+            Stop::Circling => "take shorter steps; a scene that flutters has no stable equilibrium",
             Stop::TooFast | Stop::Blocked => "take shorter steps, or raise max_halvings",
             _ => {
                 "make sure that the node has mass or support, raise max_iterations, \
@@ -84,6 +87,7 @@ impl fmt::Display for Stop {
             Stop::Singular => "met a singular matrix",
             Stop::RoundLimit => "ran out of rounds before every term had settled",
             Stop::NotFinite => "met an energy that is not finite",
+            Stop::Circling => "went in circles under forces that have no potential",
             Stop::Violated => "could not hold a rigid element",
             Stop::TooFast => "could not follow a fast spin",
             Stop::Blocked => "passed a term's step limit",
@@ -137,9 +141,11 @@ pub struct StepReport {
     pub stop: Stop,
     /// For each time that the step or a part of it was halved, or an increment of load cut, why.
     pub halvings: Vec<Stop>,
+    /// The parts in which implicit midpoint would have passed a limit, and that TR-BDF2 took instead.
+    pub fallbacks: usize,
     /// The increments in which statics took on the load; none in a time step.
     pub increments: usize,
-    /// Minimisations: one a stage, and more for rigid laws and forces with no potential.
+    /// Minimisations: one a stage, and more for rigid laws and for terms that ask to be refreshed.
     pub rounds: usize,
     /// Newton iterations.
     pub iterations: usize,

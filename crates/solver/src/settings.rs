@@ -36,7 +36,7 @@ pub struct Settings {
     pub static_tolerance: f64,
     /// The most Newton iterations of one minimisation. The default is 500.
     pub max_iterations: usize,
-    /// The most minimisations in a stage, for rigid laws and forces with no potential.
+    /// The most minimisations in a stage, for rigid laws and terms that ask to be refreshed.
     /// The default is 50.
     pub max_rounds: usize,
     /// How many times over a step that fails may be halved, at most 20. The default is 6, so the

@@ -5,7 +5,7 @@
 //! fails. Unlike a factor on the loads, this needs nothing from the terms, also eases in changed
 //! rest shapes, and gives a floating or slack scene a matrix that can be factorised.
 
-use tautcloth_core::{Basis, Convexity, Nodes, Point, Slots, Stage, Vec3, extent};
+use tautcloth_core::{Basis, Convexity, Nodes, Point, Pose, Slots, Stage, Vec3, extent};
 
 use crate::inertia::Inertia;
 use crate::newton::Goal;
@@ -47,6 +47,8 @@ struct Tether {
 struct Travel {
     /// The mean move of its nodes, as a share of its size.
     share: f64,
+    /// Whether it ran away, and did not just grow.
+    escaped: bool,
     node: usize,
     load: f64,
 }
@@ -82,7 +84,7 @@ impl Work<'_> {
                 stalls = if travel.share > 0.99 * last_share { stalls + 1 } else { 0 };
                 last_share = travel.share;
             }
-            if travel.share > ESCAPE || stalls == MOST_STALLS {
+            if travel.escaped || stalls == MOST_STALLS {
                 let force = hold * travel.share * travel.load;
                 return Err(Error::NoEquilibrium { node: travel.node, force });
             }
@@ -109,8 +111,10 @@ impl Work<'_> {
         let mut shift = still.clone();
         self.solve_stage(problem, &[], &mut shift)?;
         self.commit(stage, &shift, &still)?;
-        let travels = tethers.iter().map(|tether| tether.travel(&shift));
-        Ok(travels.max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default())
+        Ok(self.nodes.at_present(|end| {
+            let travels = tethers.iter().map(|tether| tether.travel(&shift, end));
+            travels.max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default()
+        }))
     }
 
     fn tethers(&mut self, stage: &Stage) -> Result<Vec<Tether>, Error> {
@@ -152,11 +156,12 @@ fn lone_size(nodes: &Nodes) -> f64 {
 }
 
 impl Tether {
-    fn travel(&self, shift: &[Vec3]) -> Travel {
+    fn travel(&self, shift: &[Vec3], end: &Pose) -> Travel {
         let distances = || self.piece.nodes.iter().map(|&node| (node, shift[node].norm()));
         let mean =
             distances().map(|(_, distance)| distance).sum::<f64>() / self.piece.nodes.len() as f64;
         let (node, _) = distances().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-        Travel { share: mean / self.size, node, load: self.load }
+        let escaped = mean > ESCAPE * self.size.max(self.piece.size(end));
+        Travel { share: mean / self.size, escaped, node, load: self.load }
     }
 }

@@ -8,13 +8,10 @@ use crate::TermEnergy;
 /// Runs of a fixed length, summed in order, give the same bits on any number of threads.
 const ELEMENTS_A_RUN: usize = 1024;
 
-pub(crate) fn energies(terms: &[Box<dyn Term>], pose: &Pose) -> Result<Vec<TermEnergy>, Error> {
-    let of_term = |term: &dyn Term| {
-        let runs = evaluate(term, pose, Want::VALUE)?;
-        let energy = runs.iter().flat_map(|run| &run.values).fold(0.0, |sum, value| sum + value);
-        Ok(TermEnergy { name: term.name().into(), energy })
-    };
-    terms.iter().map(|term| of_term(term.as_ref())).collect()
+pub(crate) fn energy(term: &dyn Term, pose: &Pose) -> Result<TermEnergy, Error> {
+    let runs = evaluate(term, pose, Want::VALUE)?;
+    let energy = runs.iter().flat_map(|run| &run.values).fold(0.0, |sum, value| sum + value);
+    Ok(TermEnergy { name: term.name().into(), energy })
 }
 
 /// Calls `add(node, force)` for the force of each element on each of its nodes.

@@ -1,10 +1,10 @@
 //! A step or a static solve in progress: all that it may read and change.
 
-use tautcloth_core::{Basis, Nodes, Pose, Slots, Stage, Term};
+use tautcloth_core::{Basis, Nodes, Slots, Stage, Term};
 
 use crate::newton::Workspace;
 use crate::stepper::State;
-use crate::sums::energies;
+use crate::sums::energy;
 use crate::{Error, Observer, Settings, StepReport, Stop};
 
 pub(crate) struct Work<'a> {
@@ -86,10 +86,11 @@ impl Work<'_> {
 
     /// Ends an attempt: moves the nodes and the clock, unless an energy is not finite there.
     pub fn commit(&mut self, stage: Stage, shift: &Slots, velocity: &Slots) -> Result<(), Setback> {
-        let basis = Basis { velocity: velocity.clone(), ..Basis::present(self.nodes) };
-        let pose = Pose::new(self.nodes, &basis, shift, shift);
+        let basis = Basis::moved(self.nodes, shift, velocity.clone());
+        let pose = basis.pose(self.nodes);
         self.terms.iter_mut().for_each(|term| term.accept(&stage, &pose));
-        self.log.energies = energies(self.terms, &pose)?;
+        let energies = self.terms.iter().map(|term| energy(term.as_ref(), &pose));
+        self.log.energies = energies.collect::<Result<_, _>>()?;
         self.nodes.advance(shift, velocity);
         self.log.kinetic_energy = self.nodes.kinetic_energy();
         self.state.time = stage.time;

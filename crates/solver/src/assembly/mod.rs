@@ -81,6 +81,26 @@ impl Assembly {
     ) -> Result<(), Error> {
         let pose = objective.pose(shift);
         self.for_each_run(objective, |run, term| run.evaluate(term, &pose, curvature));
+        self.sum_gradients(objective, gradient)
+    }
+
+    /// Brings the energies and `gradient` up to date after the held pose has moved.
+    pub fn evaluate_lagging(
+        &mut self,
+        objective: &Objective,
+        shift: &Slots,
+        gradient: &mut [Vec3],
+    ) -> Result<(), Error> {
+        let pose = objective.pose(shift);
+        self.for_each_run(objective, |run, term| {
+            if objective.lagging[run.term] {
+                run.evaluate(term, &pose, None);
+            }
+        });
+        self.sum_gradients(objective, gradient)
+    }
+
+    fn sum_gradients(&self, objective: &Objective, gradient: &mut [Vec3]) -> Result<(), Error> {
         self.sum_forces(objective, gradient, |run| &run.base.gradients);
         self.runs.iter().try_for_each(|run| run.require_finite(objective.terms[run.term]))
     }

@@ -87,16 +87,16 @@ impl Run {
         self.shape.components > 0
     }
 
+    /// Without a `curvature`, the Hessians stay as they were.
     pub fn evaluate(&mut self, term: &dyn Term, pose: &Pose, curvature: Option<Curvature>) {
         let Shape { arity, convexity, .. } = *self.shape;
         let elements = self.elements.clone();
         let clamped = matches!(curvature, Some(Curvature::Convex | Curvature::Carried));
-        self.exact.clear();
+        if curvature.is_some() {
+            self.exact.clear();
+        }
         match (curvature.filter(|_| convexity != Convexity::Linear), term.stressed()) {
-            (None, _) => {
-                self.base.hessians.clear();
-                self.base.evaluate(term, pose, elements, Want::VALUE | Want::GRADIENT);
-            }
+            (None, _) => self.base.evaluate(term, pose, elements, Want::VALUE | Want::GRADIENT),
             (Some(Curvature::Exact), _) | (_, None) => {
                 self.base.evaluate(term, pose, elements, Want::ALL);
                 if clamped && convexity != Convexity::Convex {
@@ -119,8 +119,9 @@ impl Run {
         let work: f64 = parts.map(|(&point, gradient)| gradient.abs().sum() * reach(point)).sum();
         let energy: f64 = self.base.values.iter().map(|value| value.abs()).sum();
         self.noise = 4.0 * f64::EPSILON * (energy + work);
-        self.finite = self.noise.is_finite()
-            && self.base.hessians.iter().sum::<Mat3>().iter().all(|entry| entry.is_finite());
+        let hessians = self.base.hessians.iter().filter(|_| curvature.is_some());
+        self.finite =
+            self.noise.is_finite() && hessians.sum::<Mat3>().iter().all(|entry| entry.is_finite());
     }
 
     pub fn require_finite(&self, term: &dyn Term) -> Result<(), Error> {

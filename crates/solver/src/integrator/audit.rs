@@ -5,7 +5,7 @@
 
 use std::f64::consts::LN_2;
 
-use tautcloth_core::{Basis, Pose, Slots, Term, Vec3, Want, evaluate_sum};
+use tautcloth_core::{Basis, Slots, Term, Vec3, Want, evaluate_sum};
 
 use super::{Integrator, Motion, Step};
 use crate::Error;
@@ -68,7 +68,11 @@ impl Work<'_> {
         });
         audit.peak = audit.peak.max((at_start - audit.created).max(0.0) + jolt);
 
-        let work = 0.5 * (before.dot(&end.shift) + after.dot(&end.shift));
+        // The first is exact for springs. But a damper that overshoots seems by it to do work, which
+        // its power never does.
+        let by_distance = 0.5 * (before.dot(&end.shift) + after.dot(&end.shift));
+        let by_power = 0.5 * step.dt * (before.dot(&step.velocity) + after.dot(&end.velocity));
+        let work = if by_distance - by_power > audit.peak { by_power } else { by_distance };
         if end.acceleration.is_some() {
             // The work of the implicit forces is real, and backward Euler loses `|Δv|²_M / 2`.
             let lost = kinetic(&|node| end.velocity[node] - step.velocity[node]);
@@ -108,13 +112,12 @@ impl Work<'_> {
 
     /// Gershgorin's bounds, in 1/s, on the frequencies and rates of decay of the explicit terms.
     fn fastest_rates(&self, dt: f64) -> Result<(f64, f64), Error> {
-        let (nodes, still) = (&*self.nodes, Slots::zeros(self.nodes));
+        let nodes = &*self.nodes;
         let terms = self.terms.iter().zip(self.explicit_terms()).filter(|&(_, explicit)| explicit);
         let terms: Vec<&dyn Term> = terms.map(|(term, _)| term.as_ref()).collect();
         let hessian = |rate: f64| {
             let basis = Basis { rate, ..Basis::present(nodes) };
-            let sum =
-                evaluate_sum(&terms, &Pose::new(nodes, &basis, &still, &still), Want::HESSIAN);
+            let sum = evaluate_sum(&terms, &basis.pose(nodes), Want::HESSIAN);
             sum.map(|sum| sum.hessian.unwrap_or_default())
         };
         let dimension = nodes.dimension();

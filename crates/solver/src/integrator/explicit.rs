@@ -1,6 +1,6 @@
 //! The explicit integrators. Each is given the forces at the start of the step.
 
-use tautcloth_core::{Basis, Pose, Rigidity, Slots, Vec3};
+use tautcloth_core::{Basis, Rigidity, Slots, Vec3};
 
 use super::{Motion, Step, combine};
 use crate::Error;
@@ -98,9 +98,8 @@ impl Work<'_> {
     ) -> Result<Slots, Error> {
         let velocity = combine([(1.0, velocity), (1.0, &step.driven)]);
         let (stage, basis) =
-            (self.stage_at(step, fraction), Basis { velocity, ..Basis::present(self.nodes) });
-        let (pose, mut forces) =
-            (Pose::new(self.nodes, &basis, shift, shift), Slots::zeros(self.nodes));
+            (self.stage_at(step, fraction), Basis::moved(self.nodes, shift, velocity));
+        let (pose, mut forces) = (basis.pose(self.nodes), Slots::zeros(self.nodes));
         for (term, _) in self.terms.iter_mut().zip(chosen).filter(|&(_, &chosen)| chosen) {
             term.begin(&stage, &pose);
             term.refresh(&stage, &pose);

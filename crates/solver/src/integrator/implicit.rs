@@ -3,13 +3,14 @@
 
 use std::f64::consts::SQRT_2;
 
-use tautcloth_core::{Basis, Nodes, Pose, Rigidity, Slots, Stage};
+use tautcloth_core::{Basis, Nodes, Rigidity, Slots, Stage};
 
 use super::{Motion, Step, combine};
 use crate::Settings;
 use crate::inertia::Inertia;
 use crate::newton::Goal;
 use crate::stage::Problem;
+use crate::sums::energy;
 use crate::work::{Setback, Work};
 
 /// BDF2 is unstable if steps keep growing by more than `1 + √2`.
@@ -84,17 +85,25 @@ impl Work<'_> {
         self.solve(step, 1.0, &stage, None)
     }
 
-    /// Half a backward Euler step, and as far again.
+    /// Half a backward Euler step, and as far again. No search vets that second half, so where it
+    /// would pass a limit, TR-BDF2 takes the step instead.
     pub(super) fn implicit_midpoint(&mut self, step: &Step) -> Result<Motion, Setback> {
         let half = Implicit::new(0.5 * step.dt, Slots::zeros(self.nodes), step.velocity.clone());
         let middle =
             self.solve(step, 0.5, &Implicit { rigidity: Rigidity::AtDouble, ..half }, None)?;
         let shift = combine([(2.0, &middle.shift)]);
-        self.require_clear_path(&shift)?;
-        let (end, basis) = (self.stage_at(step, 1.0), Basis::present(self.nodes));
-        let pose = Pose::new(self.nodes, &basis, &shift, &shift);
-        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
         let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
+        let (end, basis) =
+            (self.stage_at(step, 1.0), Basis::moved(self.nodes, &shift, velocity.clone()));
+        let pose = basis.pose(self.nodes);
+        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
+        let mut limited = self.terms.iter().filter(|term| term.has_barrier());
+        if self.require_clear_path(&shift).is_err()
+            || limited.any(|term| energy(term.as_ref(), &pose).is_err())
+        {
+            self.log.fallbacks += 1;
+            return self.tr_bdf2(step);
+        }
         Ok(Motion { shift, velocity, acceleration: None })
     }
 

@@ -10,6 +10,10 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 /// Iterations at rounding level without a new best, after which more cannot help.
 const PATIENCE: usize = 4;
 
+/// Iterations without a new best, after which forces with no potential are taken to be leading the
+/// search in circles. Without them the objective always falls, and so it cannot.
+const CIRCLING: usize = 40;
+
 /// How many times the tolerances the refined move may be. The tolerances bound the factor's move,
 /// which falls short of the refined one by a small factor wherever cloth is in compression; the
 /// failures that the refined move is there to catch fall short by orders of magnitude.
@@ -59,7 +63,7 @@ pub(super) struct Progress {
     /// The largest node move as a share of the size of its object.
     pub reach: f64,
     /// Whether every force and every move is as small as rounding can explain.
-    pub at_rounding_level: bool,
+    at_rounding_level: bool,
 }
 
 impl Progress {
@@ -92,6 +96,10 @@ impl Watch {
     pub fn new(wary: bool, has_clamped_terms: bool) -> Self {
         let needs_two = wary && has_clamped_terms;
         Self { wary, needs_two, last_error: f64::INFINITY, best_error: f64::INFINITY, stalls: 0 }
+    }
+
+    pub fn is_circling(&self) -> bool {
+        self.stalls >= CIRCLING
     }
 
     /// Why to stop after this iteration, if at all.

@@ -15,7 +15,7 @@ impl Newton<'_> {
     /// Adds the drift of the unheld pieces to the shift.
     pub fn drift(&mut self) -> Result<(), Error> {
         self.evaluate(None)?;
-        let objective = self.objective;
+        let objective = &self.objective;
         let nodes = objective.nodes;
         let Workspace { assembly, pieces, shift, gradient, trial, .. } = &mut *self.space;
 

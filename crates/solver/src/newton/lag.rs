@@ -1,85 +1,59 @@
-//! Brings the held pose up to the solution, for forces that have no potential.
+//! Newton's direction under forces that have no potential, and so no symmetric Jacobian.
 //!
-//! With the pose held at `y`, the solution is about `Φ(y) = x - H⁻¹ g(x; y)`, which costs one solve
-//! with the factor in hand. The fixed point of `Φ` is Newton's step for the true, unsymmetric
-//! system. Plain iteration would miss it once wind crosses more than a triangle in a step.
+//! With the pose held at `y`, the next iterate is `Φ(y) = x - H⁻¹ g(x; y)`, which costs one solve
+//! with the factor in hand. The fixed point of `Φ` is Newton's step for the true system, and with
+//! the pose held there it is a direction of descent. Holding it at `x` instead would diverge once
+//! wind crosses more than a triangle in a step.
 
-use tautcloth_core::Slots;
-
-use super::Newton;
 use super::anderson::Anderson;
+use super::{Newton, Workspace};
 use crate::Error;
+use crate::report::timed;
 
-const MOST_GUESSES: usize = 30;
+const MOST_GUESSES: usize = 12;
 
-/// A guess is good enough when it leaves this share of the first error, or of the tolerance.
-const ENOUGH: f64 = 1e-2;
+/// A guess is good enough when it is off by this share of the first direction.
+const ENOUGH: f64 = 0.05;
 
 /// `Φ` is trusted for moves of up to this share of an object's size.
 const TRUSTED: f64 = 0.1;
 
 impl Newton<'_> {
-    /// After a minimisation, the pose to hold next, and whether the solution already stands.
-    pub fn catch_up(&mut self) -> Result<(Slots, bool), Error> {
-        let solved = self.space.shift.clone();
-        let pose = self.objective.pose(&solved);
-        if !self.objective.terms.iter().any(|term| term.lags(&pose)) {
-            return Ok((solved, true));
-        }
-        let first = self.holding(&solved, |newton| {
-            newton.respond()?;
-            let progress = newton.measure_progress();
-            if progress.is_within_tolerance() || progress.at_rounding_level {
-                // The move is within tolerance, but leaving it out would cost an order.
-                newton.search()?;
-                newton.space.assembly.carry_stress(1.0);
-                return Ok(None);
-            }
-            Ok::<_, Error>(Some(progress))
-        })?;
-        match first {
-            None => Ok((self.space.shift.clone(), true)),
-            Some(first) if first.reach > TRUSTED => Ok((solved, false)),
-            Some(first) => Ok((self.find_fixed_point(&solved, first.error), false)),
-        }
-    }
-
-    /// Needs the direction to be `Φ(solved) - solved`.
-    fn find_fixed_point(&mut self, solved: &Slots, first_error: f64) -> Slots {
-        let (mut anderson, mut guess) = (Anderson::default(), solved.clone());
-        let mut best = (f64::INFINITY, solved.clone());
+    /// Moves the held pose from the shift to near the fixed point, and the direction with it.
+    pub(super) fn lead_held_pose(&mut self) -> Result<(), Error> {
+        let (mut anderson, mut enough) = (Anderson::default(), None);
+        let mut best = (f64::INFINITY, self.space.shift.clone());
         for _ in 0..MOST_GUESSES {
-            let mut image = solved.clone();
-            image.mix(1.0, 1.0, &self.space.direction);
-            if self.measure_progress().reach > TRUSTED {
+            let Workspace { shift, direction, .. } = &*self.space;
+            let mut image = shift.clone();
+            image.mix(1.0, 1.0, direction);
+            let mut residual = image.clone();
+            residual.mix(1.0, -1.0, &self.objective.basis.held);
+            let error = residual.dot(&residual).sqrt();
+            if !(error.is_finite() && self.measure_progress().reach <= TRUSTED) {
                 break;
+            } else if error <= *enough.get_or_insert(ENOUGH * error) {
+                return Ok(());
+            } else if error < best.0 {
+                best = (error, self.objective.basis.held.clone());
             }
-            self.space.direction.copy_from_slice(&image);
-            self.space.direction.mix(1.0, -1.0, &guess);
-            let error = self.measure_progress().error;
-            if error < best.0 {
-                best = (error, guess);
-            }
-            guess = anderson.next(self.space.direction.clone(), image);
-            if error < ENOUGH * first_error.max(1.0) {
-                return guess;
-            }
+            self.objective.basis.held = anderson.next(residual, image);
             // A guess may lie where a term is not defined. The best so far still stands.
-            if !matches!(self.holding(&guess, |newton| newton.respond()), Ok(true)) {
+            if self.respond_to_held_pose().is_err() {
                 break;
             }
         }
-        best.1
+        if self.objective.basis.held == best.1 {
+            return Ok(());
+        }
+        self.objective.basis.held = best.1;
+        self.respond_to_held_pose()
     }
 
-    /// Sets the direction to `-H⁻¹ g` with the factor in hand; false if it is not finite.
-    fn respond(&mut self) -> Result<bool, Error> {
-        self.evaluate(None)?;
-        self.find_direction()
-    }
-
-    fn holding<T>(&mut self, held: &Slots, work: impl FnOnce(&mut Newton) -> T) -> T {
-        let (objective, settings, goal) = (&self.objective.holding(held), self.settings, self.goal);
-        work(&mut Newton { objective, settings, goal, space: self.space, log: self.log })
+    fn respond_to_held_pose(&mut self) -> Result<(), Error> {
+        let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
+        let phase = &mut self.log.timings.assembly;
+        timed(phase, || assembly.evaluate_lagging(&self.objective, shift, gradient))?;
+        self.cancel_gradient()
     }
 }

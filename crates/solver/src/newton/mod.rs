@@ -31,7 +31,7 @@ pub(crate) use workspace::Workspace;
 /// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
 /// there.
 pub(crate) struct Newton<'a> {
-    pub objective: &'a Objective<'a>,
+    pub objective: Objective<'a>,
     pub settings: &'a Settings,
     pub goal: Goal,
     pub space: &'a mut Workspace,
@@ -72,6 +72,8 @@ impl Newton<'_> {
                 watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
             } else if let Some(stop) = stop {
                 return Ok(stop);
+            } else if self.objective.lags() && watch.is_circling() {
+                return Ok(Stop::Circling);
             }
         }
         Ok(Stop::IterationLimit)
@@ -81,7 +83,7 @@ impl Newton<'_> {
     fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
         let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
         timed(&mut self.log.timings.assembly, || {
-            assembly.evaluate(self.objective, shift, curvature, gradient)
+            assembly.evaluate(&self.objective, shift, curvature, gradient)
         })?;
         self.log.residual = gradient.iter().map(Vec3::amax).fold(0.0, f64::max);
         Ok(())
@@ -89,9 +91,12 @@ impl Newton<'_> {
 
     /// Forms the true gradient `g` and the matrix `H = a M + JᵀKJ + G(t)`.
     fn linearise(&mut self, curvature: Curvature) -> Result<(), Error> {
+        if self.objective.lags() {
+            self.objective.basis.held.copy_from_slice(&self.space.shift);
+        }
         self.evaluate(Some(curvature))?;
         timed(&mut self.log.timings.assembly, || self.space.system.assemble(&self.space.assembly));
-        self.space.measure_pieces(self.objective, self.goal.stable);
+        self.space.measure_pieces(&self.objective, self.goal.stable);
         Ok(())
     }
 
@@ -110,15 +115,29 @@ impl Newton<'_> {
         })
     }
 
-    /// Solves `H d = -g` and predicts the stresses `s + K J d`; false if `d` is not finite.
+    /// Solves for the direction and predicts the stresses `s + K J d`; false if it is not finite.
     fn find_direction(&mut self) -> Result<bool, Error> {
-        let Workspace { assembly, system, shift, gradient, direction, .. } = &mut *self.space;
+        self.cancel_gradient()?;
+        if self.objective.lags() {
+            self.lead_held_pose()?;
+        }
+        self.predict_stress();
+        Ok(self.space.direction.iter().flatten().all(|part| part.is_finite()))
+    }
+
+    /// Sets the direction to `-H⁻¹ g`.
+    fn cancel_gradient(&mut self) -> Result<(), Error> {
+        let Workspace { assembly, system, gradient, direction, .. } = &mut *self.space;
         direction.copy_from_slice(gradient);
         system.cancel(&assembly.unknowns, direction, self.log)?;
         direction.follow_nodes(self.objective.nodes);
+        Ok(())
+    }
+
+    fn predict_stress(&mut self) {
+        let Workspace { assembly, shift, direction, .. } = &mut *self.space;
         let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
-        Ok(direction.iter().flatten().all(|part| part.is_finite()))
+        timed(phase, || assembly.predict_stress(&self.objective, shift, direction));
     }
 
     fn announce(&mut self, step_size: f64, observer: Observer) -> Result<(), Error> {

@@ -43,9 +43,7 @@ impl Newton<'_> {
     pub(super) fn refine_direction(&mut self) -> Result<(), Error> {
         self.space.conjugate.residual.copy_from_slice(&self.space.gradient);
         self.conjugate_gradients(MOST_ROUNDS, SETTLED)?;
-        let Workspace { assembly, shift, direction, .. } = &mut *self.space;
-        let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.predict_stress(self.objective, shift, direction));
+        self.predict_stress();
         Ok(())
     }
 
@@ -64,7 +62,7 @@ impl Newton<'_> {
         let mut descent = first_descent;
         for round in 1..=most_rounds {
             let phase = &mut self.log.timings.assembly;
-            timed(phase, || assembly.multiply(self.objective, [shift, heading], product));
+            timed(phase, || assembly.multiply(&self.objective, [shift, heading], product));
             for node in (0..inertia.len()).filter(|&node| inertia[node] == 0.0) {
                 let stiffness = system.stiffness(&assembly.unknowns, node);
                 product[node] += MASSLESS_FLOOR * stiffness * heading[node];

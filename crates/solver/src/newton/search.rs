@@ -98,7 +98,7 @@ impl Newton<'_> {
         let Workspace { assembly, system, shift, direction, trial, candidate, .. } =
             &mut *self.space;
         timed(&mut self.log.timings.search, || {
-            assembly.overshoot(self.objective, [shift, trial, direction], size, candidate);
+            assembly.overshoot(&self.objective, [shift, trial, direction], size, candidate);
         });
         system.cancel(&assembly.unknowns, candidate, self.log)?;
         candidate.mix(1.0, 1.0, trial);
@@ -125,7 +125,7 @@ impl Newton<'_> {
         timed(&mut self.log.timings.search, || {
             halfway.copy_from_slice(shift);
             halfway.mix(0.5, 0.5, candidate);
-            assembly.change(self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
+            assembly.change(&self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
         })
     }
 

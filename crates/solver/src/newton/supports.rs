@@ -10,18 +10,26 @@ use crate::Error;
 const OVER_SOFT: f64 = 1e5;
 const OVER_STIFF: f64 = 1e3;
 
+/// A penalty that gives way makes a neutral turn slightly unstable. In statics only the weakest
+/// tether resists that, so the penalty must be stiffer.
+const OVER_STATIC_LOADS: f64 = 1e8;
+
 impl Newton<'_> {
-    /// The grip of rigid laws on each node. The objective must have none yet.
-    pub fn grips(&mut self) -> Result<Vec<Grip>, Error> {
+    /// Chooses the grip of rigid laws on each node, if there are any.
+    pub fn grip(&mut self) -> Result<(), Error> {
+        if !self.objective.terms.iter().any(|term| term.is_rigid()) {
+            return Ok(());
+        }
         self.linearise(self.settings.method.curvature())?;
         let Workspace { assembly, system, pieces, sizes, softness, .. } = &*self.space;
         let mut grips = vec![Grip::default(); sizes.len()];
         for piece in pieces {
             let soft = Some(piece.sum(softness)).filter(|soft| soft.is_finite()).unwrap_or(0.0);
             let soft = soft.max(piece.sum(&self.objective.inertia.stiffness));
+            let over_soft = if self.goal.stable { OVER_STATIC_LOADS } else { OVER_SOFT };
             let diagonal =
                 piece.nodes.iter().map(|&node| system.stiffness(&assembly.unknowns, node));
-            let stiffness = OVER_SOFT * soft + OVER_STIFF * diagonal.fold(0.0, f64::max);
+            let stiffness = over_soft * soft + OVER_STIFF * diagonal.fold(0.0, f64::max);
             // With nothing to work against, any penalty is exact.
             let stiffness = if stiffness > 0.0 { stiffness } else { 1.0 };
             piece
@@ -29,12 +37,13 @@ impl Newton<'_> {
                 .iter()
                 .for_each(|&node| grips[node] = Grip { stiffness, size: sizes[node] });
         }
-        Ok(grips)
+        self.objective.basis.grips = grips;
+        Ok(())
     }
 
     /// The force that holds each node along its fixed axes. It also brings the residual up to date.
     pub fn reactions(&mut self) -> Result<Vec<Vec3>, Error> {
         self.evaluate(None)?;
-        Ok(self.space.assembly.reactions(self.objective, &self.space.shift))
+        Ok(self.space.assembly.reactions(&self.objective, &self.space.shift))
     }
 }
