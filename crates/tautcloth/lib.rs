@@ -1,8 +1,8 @@
 //! Stiff cloth, paper and spring systems, simulated by minimising energy.
 //!
 //! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`]. Each
-//! [`step`](Simulation::step) is a backward Euler step, solved by Newton's method until it has
-//! converged, whatever the stiffness. Units are SI. Up is z, or y in a planar scene.
+//! [`step`](Simulation::step) is by default a backward Euler step, solved by Newton's method until it
+//! has converged, whatever the stiffness. Units are SI. Up is z, or y in a planar scene.
 //!
 //! ```
 //! use tautcloth::{Cloth, Gravity, Simulation};
@@ -22,11 +22,13 @@
 //! | To | See |
 //! |---|---|
 //! | Make cloth | [`Cloth`], [`Fabric`], [`Mesh`] |
-//! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Nodes::fix`] |
-//! | Write an energy | [`Formula`], [`Energy`], [`Elastic`], [`Term`] |
+//! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Liquid`], [`Drag`] |
+//! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Body`] |
+//! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
+//! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
 //! | Control the solver | [`Settings`], [`StepReport`], [`with_threads`] |
-//! | Make pictures | [`Film`], [`View`] |
+//! | Make pictures | [`Film`], [`View`], [`Plot`] |
 //! | Solve sparse systems | [`sparse`] |
 
 mod body;
@@ -89,6 +91,9 @@ pub mod sparse {
 /// Compiles and runs the snippets of the README and the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/integrators.md")]
+#[doc = include_str!("../../docs/pictures.md")]
 #[doc = include_str!("../../docs/cloth.md")]
 #[doc = include_str!("../../docs/derivatives.md")]
 #[doc = include_str!("../../docs/solver.md")]

@@ -5,4 +5,5 @@ mod cloth;
 mod common;
 mod obj;
 mod pictures;
+mod plots;
 mod real_meshes;

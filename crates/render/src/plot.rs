@@ -11,6 +11,7 @@ use crate::files::write_file;
 
 const SIZE: (u32, u32) = (800, 440);
 const KEY_WIDTH: u32 = 190;
+const MOST_TICKS: usize = 11;
 const FONT: &str = "sans-serif";
 
 /// Values past this leave no room for the arithmetic of the axes.
@@ -128,6 +129,13 @@ impl Plot {
         [x, y]: [Range<f64>; 2],
         svg: &mut String,
     ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
+        let ticks = [(&x, 0), (&y, 1)].map(|(range, axis)| {
+            if self.logarithmic[axis] {
+                ((range.end - range.start) as usize + 1).min(MOST_TICKS)
+            } else {
+                MOST_TICKS
+            }
+        });
         let page = SVGBackend::with_string(svg, SIZE).into_drawing_area();
         page.fill(&WHITE)?;
         let (left, key) = page.split_horizontally(SIZE.0 - KEY_WIDTH);
@@ -138,6 +146,8 @@ impl Plot {
             .y_label_area_size(70)
             .build_cartesian_2d(x, y)?;
         (chart.configure_mesh().max_light_lines(0).bold_line_style(BLACK.mix(0.1)))
+            .x_labels(ticks[0])
+            .y_labels(ticks[1])
             .label_style((FONT, 15))
             .x_desc(&self.labels[0])
             .y_desc(&self.labels[1])

@@ -32,7 +32,7 @@ pub struct Settings {
     /// which is what decides for long steps and small scenes. The default is 1e-4.
     pub size_tolerance: f64,
     /// Statics stops when no more than this fraction of an object's load is unbalanced, and Newton
-    /// would move no node by more than this fraction of its size. The default is 1e-9.
+    /// would move no node by more than this fraction of its size. The default is 1e-8.
     pub static_tolerance: f64,
     /// The most Newton iterations of one minimisation. The default is 500.
     pub max_iterations: usize,
@@ -50,7 +50,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             integrator: Integrator::default(),
-            static_tolerance: 1e-9,
+            static_tolerance: 1e-8,
             method: Method::default(),
             tolerance: 1e-3,
             size_tolerance: 1e-4,
