@@ -5,8 +5,7 @@ mod common;
 use common::*;
 use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
-    Force, Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Vec3, Want,
-    evaluate,
+    Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Vec3, Want, evaluate,
 };
 
 const CUBIC: Response = Response::Cubic { linear: 100.0, cubic: 1e4 };

@@ -44,6 +44,11 @@ impl Piece {
         at_start.max(extent(points().map(|point| pose.position(point))))
     }
 
+    /// Whether any of its elements attaches to an anchor.
+    pub fn is_anchored(&self, nodes: &Nodes) -> bool {
+        self.places.iter().any(|&place| nodes.weights(place).next().is_none())
+    }
+
     /// The sum of `per_node` over the piece.
     pub fn sum(&self, per_node: &[f64]) -> f64 {
         self.nodes.iter().map(|&node| per_node[node]).sum()

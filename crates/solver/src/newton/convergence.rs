@@ -12,7 +12,7 @@ const PATIENCE: usize = 4;
 
 /// Iterations without a new best, after which forces with no potential are taken to be leading the
 /// search in circles. Without them the objective always falls, and so it cannot.
-const CIRCLING: usize = 40;
+const CIRCLING: usize = 25;
 
 /// How many times the tolerances the refined move may be. The tolerances bound the factor's move,
 /// which falls short of the refined one by a small factor wherever cloth is in compression; the

@@ -8,7 +8,7 @@
 
 mod anderson;
 mod convergence;
-mod drift;
+mod guess;
 mod lag;
 mod pace;
 mod refine;

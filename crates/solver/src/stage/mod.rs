@@ -58,7 +58,7 @@ impl Work<'_> {
                 timed(&mut newton.log.timings.check, || check_objective(&newton.objective, shift))?;
             }
             if round == 0 {
-                newton.drift()?;
+                newton.guess()?;
             }
             let stop = newton.minimise(observer)?;
             if !stop.is_solved() {
