@@ -252,14 +252,16 @@ fn bad_fabric_is_refused_with_its_range() -> Result<()> {
     Ok(())
 }
 
-/// The depth of the lowest point of the scene `hang` after ten steps, of thirty that must converge.
-fn fall(n: usize, stiffness: f64) -> Result<f64> {
+/// The depth of the lowest point of the scene `hang` after ten steps, of thirty that must converge
+/// whole, in a mean of at most `most_work` factorisations.
+fn fall(n: usize, stiffness: f64, most_work: f64) -> Result<f64> {
     let mut sim = hang(n, stiffness)?;
     let mut reports = run(&mut sim, 10, FRAME)?;
     let fall = sim.nodes().positions().iter().map(|at| -at.z).fold(0.0, f64::max);
     reports.extend(run(&mut sim, 20, FRAME)?);
     let mean = mean_factorisations(&reports);
     println!("{n}², {stiffness:e} N/m: falls {fall:.3} m, {mean:.1} factorisations a step");
+    assert!(mean <= most_work);
     Ok(fall)
 }
 
@@ -268,14 +270,14 @@ const FREE_FALL: f64 = 55.0 * G * FRAME * FRAME;
 
 #[test]
 fn a_small_sheet_falls_at_full_speed() -> Result<()> {
-    assert_close(fall(24, 1e4)?, FREE_FALL, 5e-3);
+    assert_close(fall(24, 1e4, 10.0)?, FREE_FALL, 5e-3);
     Ok(())
 }
 
 #[test]
 #[ignore = "slow"]
 fn the_standard_sheet_falls_at_full_speed() -> Result<()> {
-    assert_close(fall(64, 1e4)?, FREE_FALL, 5e-3);
+    assert_close(fall(64, 1e4, 10.0)?, FREE_FALL, 5e-3);
     Ok(())
 }
 
@@ -283,6 +285,6 @@ fn the_standard_sheet_falls_at_full_speed() -> Result<()> {
 #[test]
 #[ignore = "slow"]
 fn the_stiff_standard_sheet_does_not_lag() -> Result<()> {
-    assert!(fall(64, 1e6)? > FREE_FALL - 5e-3);
+    assert!(fall(64, 1e6, 24.0)? > FREE_FALL - 5e-3);
     Ok(())
 }

@@ -40,7 +40,9 @@ fn a_keyed_crease_folds_through_flat_folded_and_back_without_drift() -> Result<(
 #[test]
 fn statics_follows_a_rest_angle_that_jumps_by_more_than_half_a_turn() -> Result<()> {
     let (mut sim, creases) = card()?;
-    for angle in [3.0, -3.0] {
+    // Nothing loads it, so the increments must not make it yield.
+    sim.term_mut(creases)?.iter_mut().for_each(|crease| crease.yield_angle = Some(0.3));
+    for angle in [3.2, -3.0] {
         sim.term_mut(creases)?.iter_mut().for_each(|crease| crease.set_rest_angle(angle));
         settle(&mut sim)?;
         assert_close(sim.term(creases)?.get(1)?.angle(sim.nodes())?, angle, 1e-7);

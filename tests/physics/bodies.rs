@@ -163,3 +163,22 @@ fn drag_slows_travel_and_spin_apart() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn a_body_can_be_fixed_wholly_or_along_an_edge_anywhere() -> Result<()> {
+    for (distance, fixed) in [(30.0, 4), (1e6, 4), (300.0, 2)] {
+        let mut sim = Simulation::new();
+        let plate = sim.add_body(
+            Body::cuboid([0.2, 0.1, 1e-3])
+                .rotate([0.3, 0.4, 0.5])
+                .translate([distance, distance, 0.0]),
+        )?;
+        plate.nodes().take(fixed).try_for_each(|node| sim.nodes_mut().fix(node))?;
+        sim.add(Gravity::earth())?;
+        let reach = |sim: &Simulation| sim.nodes().distance(0, plate.centre());
+        let before = reach(&sim)?;
+        run(&mut sim, 3, FRAME)?;
+        assert_close(reach(&sim)?, before, 1e-9);
+    }
+    Ok(())
+}

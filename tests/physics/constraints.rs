@@ -1,8 +1,8 @@
 //! Rods and joints: exact, redundant, and impossible.
 
 use tautcloth::{
-    Error, Force, Gravity, Integrator, Joint, Joints, Result, Rod, Rods, Simulation, StepError,
-    Vec3,
+    Error, Force, Gravity, Integrator, Joint, Joints, Pin, Pins, Result, Rod, Rods, Simulation,
+    StepError, Vec3,
 };
 
 use crate::common::*;
@@ -181,5 +181,46 @@ fn a_joint_gives_the_force_that_shares_an_acceleration() -> Result<()> {
         assert_near(sim.term(joints)?.get(0)?.force(), [2.0, 0.0, 1.0], 1e-6);
         assert_near(position(&sim, 0), position(&sim, 1), 1e-10);
     }
+    Ok(())
+}
+
+#[test]
+fn a_towed_node_keeps_pace_with_an_anchor_a_pin_or_a_winch() -> Result<()> {
+    for integrator in rigid_integrators() {
+        for tow in ["anchor", "pin", "winch"]
+            .into_iter()
+            .filter(|&tow| tow != "pin" || !integrator.is_explicit())
+        {
+            let mut sim = Simulation::new();
+            let (tug, load) =
+                (sim.nodes_mut().add_anchor([10.0, 0.0, 0.0])?, sim.add_node([0.0; 3], 1.0)?);
+            let rods = sim.add(Rods::new((tow != "pin").then(|| Rod::new(tug, load, 10.0))))?;
+            let pins = sim.add(Pins::new((tow == "pin").then(|| Pin::new(load, [0.0; 3], 1e9))))?;
+            sim.settings_mut().integrator = integrator;
+            settle(&mut sim)?;
+            sim.nodes_mut().set_velocity(load, [1.0, 0.0, 0.0])?;
+            for gone in (1..=10).map(|step| 0.01 * f64::from(step)) {
+                match tow {
+                    "anchor" => sim.nodes_mut().move_anchor(tug, [10.0 + gone, 0.0, 0.0])?,
+                    "pin" => sim.term_mut(pins)?.get_mut(0)?.move_to([gone, 0.0, 0.0]),
+                    _ => sim.term_mut(rods)?.get_mut(0)?.length = 10.0 - gone,
+                }
+                run(&mut sim, 1, 0.01)?;
+                assert_close(position(&sim, load).x, gone, 1e-8);
+                assert_close(velocity(&sim, load).x, 1.0, 1e-5);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn redundant_rods_keep_no_stress_from_earlier_steps() -> Result<()> {
+    let (mut sim, rods) = rope(1, -Vec3::z(), |_| 1.0)?;
+    run(&mut sim, 1, FRAME)?;
+    sim.term_mut(rods)?.push(Rod::new(0, 1, 1.0));
+    sim.nodes_mut().set_mass(1, 0.01)?;
+    run(&mut sim, 2, FRAME)?;
+    sim.term(rods)?.iter().for_each(|rod| assert_close(rod.tension(), 0.005 * G, 1e-6));
     Ok(())
 }

@@ -87,14 +87,16 @@ fn a_dashpot_resists_only_along_itself() -> Result<()> {
 
 #[test]
 fn a_damper_lets_a_node_keep_up_with_a_moving_support() -> Result<()> {
-    for integrator in implicit_integrators().filter(|&it| it != Integrator::ImplicitMidpoint) {
+    for integrator in implicit_integrators() {
         let mut sim = Simulation::new();
         let (tug, load) =
             (sim.nodes_mut().add_anchor([1.0, 0.0, 0.0])?, sim.add_node([0.0; 3], 1.0)?);
+        let bystander = sim.add_node([0.0; 3], 1.0)?;
         sim.add(Springs::new([Spring::dashpot(tug, load, 50.0)]))?;
         sim.settings_mut().integrator = integrator;
         for step in 0..100 {
             sim.nodes_mut().move_anchor(tug, [1.0 + 0.02 * step as f64, 0.0, 0.0])?;
+            sim.nodes_mut().set_velocity(bystander, [step as f64, 0.0, 0.0])?;
             run(&mut sim, 1, 0.01)?;
         }
         assert_near(velocity(&sim, load), [2.0, 0.0, 0.0], 1e-6);

@@ -1,8 +1,8 @@
 //! What sets the integrators apart: energy, stability, history, and what they refuse.
 
 use tautcloth::{
-    Body, Cloth, Error, Fabric, Floor, Gravity, Integrator, Result, Rod, Rods, Simulation, Spring,
-    Springs, StepError,
+    Body, Cloth, Error, Fabric, Floor, Gravity, Integrator, Result, Rod, Rods, Seam, Simulation,
+    Spring, Springs, StepError,
 };
 
 use crate::common::*;
@@ -217,5 +217,27 @@ fn every_implicit_integrator_keeps_the_strain_limit() -> Result<()> {
         }
         assert!((0.04..0.05).contains(&most), "{integrator}: {most}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_force_that_starts_within_a_step_is_no_blow_up() -> Result<()> {
+    for &integrator in Integrator::ALL {
+        let mut sim = Simulation::new();
+        let ends = [sim.add_node([0.0; 3], 1.0)?, sim.add_node([1.0, 0.0, 0.0], 1.0)?];
+        sim.add(Seam::between(sim.nodes(), [ends], 100.0, [0.1003, 1.1])?)?;
+        sim.settings_mut().integrator = integrator;
+        run(&mut sim, 200, 1e-3)?;
+        assert!(velocity(&sim, 0).x > 0.3);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fast_heavy_object_does_not_hide_the_blow_up_of_another() -> Result<()> {
+    let mut sim = oscillator(Integrator::Verlet, 100.0, 0.0)?;
+    let truck = sim.add_node([0.0; 3], 1e9)?;
+    sim.nodes_mut().set_velocity(truck, [100.0, 0.0, 0.0])?;
+    advice(&mut sim, 4, FRAME);
     Ok(())
 }

@@ -38,7 +38,7 @@ fn a_ball_floats_at_the_draft_of_its_cap() -> Result<()> {
     sim.add(ball.buoyancy(Liquid::water(3.0)))?;
     sim.add(Gravity::earth())?;
     settle(&mut sim)?;
-    assert_near(ball.position(&sim)?, [0.0, 0.0, 3.1], 1e-8);
+    assert_near(ball.position(&sim)?, [0.0, 0.0, 3.1], 1e-7);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use tautcloth::{
-    Axis, Body, Cloth, Error, Fabric, Force, Forces, Gravity, Liquid, Pin, Pins, Result,
+    Axis, Body, Cloth, Error, Fabric, Force, Forces, Gravity, Liquid, Pin, Pins, Result, Rod, Rods,
     Simulation, Spring, Springs, StepError, Stretch, Vec3,
 };
 
@@ -148,5 +148,20 @@ fn a_cancelled_solve_leaves_no_trace() -> Result<()> {
     };
     assert_refused(sim.find_equilibrium_observed(stop_late), &["cancelled"]);
     assert_eq!(bits(&sim), before);
+    Ok(())
+}
+
+#[test]
+fn a_light_pendulum_on_a_heavy_weight_hangs_straight() -> Result<()> {
+    for heavy in [1e3, 1e4, 1e6] {
+        let mut sim = Simulation::new();
+        let hook = sim.nodes_mut().add_anchor([0.0; 3])?;
+        let (weight, bob) =
+            (sim.add_node([0.0, 0.0, -1.0], heavy)?, sim.add_node([1.0, 0.0, -1.0], 1e-3)?);
+        sim.add(Rods::new([Rod::new(hook, weight, 1.0), Rod::new(weight, bob, 1.0)]))?;
+        sim.add(Gravity::earth())?;
+        settle(&mut sim)?;
+        assert_near(position(&sim, bob), [0.0, 0.0, -2.0], 1e-5);
+    }
     Ok(())
 }

@@ -6,7 +6,7 @@ use crate::{Nodes, Pose, Slots};
 /// The start of a stage, and how velocities and rigid laws follow from a shift.
 #[derive(Clone, Debug)]
 pub struct Basis {
-    /// Where every point is at the start of the step, in m.
+    /// Where every point is at zero shift, in m. Supports that move are where the stage has them.
     pub start: Slots,
     /// The shift at which whatever lags is held, in m.
     pub held: Slots,
@@ -55,11 +55,6 @@ impl Basis {
             rigidity: Rigidity::AtStage,
             grips: Vec::new(),
         }
-    }
-
-    /// The nodes moved by `shift` and going at `velocity`, outside any stage.
-    pub fn moved(nodes: &Nodes, shift: &Slots, velocity: Slots) -> Self {
-        Self { held: shift.clone(), velocity, ..Self::present(nodes) }
     }
 
     /// The pose at the held shift.

@@ -41,11 +41,13 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn begin_stage(&mut self, _stage: &Stage) {}
     #[doc(hidden)]
+    fn drop_stress(&mut self) {}
+    #[doc(hidden)]
     fn tighten_all(_elements: &mut [Self], _pose: &Pose, _stress: &[f64]) -> Slack {
         Slack::default()
     }
     #[doc(hidden)]
-    fn accept_pose(&mut self, _pose: &Pose) {}
+    fn accept_pose(&mut self, _stage: &Stage, _pose: &Pose) {}
     #[doc(hidden)]
     fn state(&self) -> &[f64] {
         &[]
@@ -240,6 +242,10 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         E::TERM_IS_RIGID && !self.is_empty()
     }
 
+    fn slacken(&mut self) {
+        self.iter_mut().for_each(E::drop_stress);
+    }
+
     fn tighten(&mut self, pose: &Pose, stress: &[f64]) -> Slack {
         E::tighten_all(&mut self.elements, pose, stress)
     }
@@ -260,8 +266,8 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.iter_mut().for_each(|element| element.begin_stage(stage));
     }
 
-    fn accept(&mut self, _: &Stage, pose: &Pose) {
-        self.iter_mut().for_each(|element| element.accept_pose(pose));
+    fn accept(&mut self, stage: &Stage, pose: &Pose) {
+        self.iter_mut().for_each(|element| element.accept_pose(stage, pose));
     }
 
     fn save(&self) -> Vec<f64> {

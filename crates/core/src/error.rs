@@ -62,7 +62,8 @@ pub enum Error {
     /// An element's energy or one of its derivatives is NaN or infinite.
     #[error(
         "{subject}: its {quantity} is not finite; \
-         move its points to where the energy is defined, or use less extreme values"
+         move its points to where the energy is defined, as within a strain limit, or use less \
+         extreme values"
     )]
     NotFinite {
         /// The term, the element and its points.

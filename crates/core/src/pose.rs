@@ -74,6 +74,12 @@ impl<'a> Pose<'a> {
         Self { shift: &self.basis.held, ..*self }
     }
 
+    /// The corners once they have gone on at their velocities for as long again as the stage.
+    pub(crate) fn doubled<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
+        let shift = points.map(|point| self.shift(point) + self.velocity(point) / self.rate());
+        Corners { shift, ..self.corners(points) }
+    }
+
     /// The positions of one element's points.
     #[inline]
     pub fn corners<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
@@ -112,10 +118,9 @@ impl<const N: usize> Corners<N> {
         Corners { start: corners.map(|at| self.start[at]), shift: corners.map(|at| self.shift[at]) }
     }
 
-    /// The corners after `factor` times their shifts.
     #[inline]
-    pub(crate) fn scaled(&self, factor: f64) -> Self {
-        Self { start: self.start, shift: self.shift.map(|shift| factor * shift) }
+    pub(crate) fn at_start(&self) -> Self {
+        Self { start: self.start, shift: [Vec3::zeros(); N] }
     }
 
     /// Every corner's position, in m.

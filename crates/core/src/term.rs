@@ -63,6 +63,10 @@ pub trait Term: Any + Send + Sync {
         false
     }
 
+    /// A rigid law forgets its multipliers, so that redundant ones keep no stress among themselves.
+    #[doc(hidden)]
+    fn slacken(&mut self) {}
+
     /// A rigid law takes the `stress` that a minimisation found as its multipliers.
     #[doc(hidden)]
     fn tighten(&mut self, _pose: &Pose, _stress: &[f64]) -> Slack {
@@ -167,12 +171,18 @@ pub struct Stage {
     pub time: f64,
     /// The length of the step, or of its part if it was halved, in s. It is zero in statics.
     pub dt: f64,
+    /// How much of the whole step lies behind the stage, up to 1. A change that was made between
+    /// steps can be eased in by it.
+    pub progress: f64,
+    /// Whether it is an increment of statics, whose tethers are no real forces. It must leave no
+    /// lasting mark, such as plastic strain. The equilibrium is accepted once more without it.
+    pub provisional: bool,
 }
 
 impl Stage {
     #[doc(hidden)]
-    pub fn new(time: f64, dt: f64) -> Self {
-        Self { time, dt }
+    pub fn new(time: f64, dt: f64, progress: f64) -> Self {
+        Self { time, dt, progress, provisional: false }
     }
 }
 

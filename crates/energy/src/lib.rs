@@ -3,6 +3,7 @@
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own, and knows nothing of time stepping.
 
+mod ease;
 mod hooke;
 mod keys;
 

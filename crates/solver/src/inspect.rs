@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use tautcloth_core::{CheckReport, Nodes, Slots, Stage, Term, Want, check_terms, evaluate_sum};
+use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
 use tautcloth_sparse::SymmetricMatrix;
 
 use crate::assembly::{Assembly, Curvature, Stresses};
-use crate::integrator::Implicit;
+use crate::integrator::{Drive, Implicit, Step};
 use crate::objective::Objective;
 use crate::stage::Problem;
 use crate::stepper::validate_step;
@@ -49,9 +49,10 @@ impl Stepper {
     ) -> Result<T, Error> {
         validate_step(dt)?;
         self.validate(nodes, terms)?;
-        let (stage, still) = (Stage::new(self.time() + dt, dt), Slots::zeros(nodes));
+        let (drive, still) = (Drive::new(nodes, None, dt), Slots::zeros(nodes));
+        let step = Step::new(nodes, self.time(), &drive, [0.0, 1.0], None);
         let Problem { mut basis, inertia, .. } =
-            Implicit::backward_euler(nodes, dt).problem(nodes, &self.settings, stage, &still);
+            Implicit::backward_euler(nodes, dt).problem(nodes, &self.settings, &step, 1.0);
         look(&Objective::new(nodes, &mut basis, &inertia, terms.iter().map(Box::as_ref)), &still)
     }
 }

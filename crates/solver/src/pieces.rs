@@ -1,6 +1,6 @@
 //! The separate objects of a scene: sets of nodes that elements join together.
 
-use tautcloth_core::{Nodes, Point, Pose, Vec3, extent};
+use tautcloth_core::{Nodes, Point, Pose, Term, Vec3, extent};
 
 #[derive(Default)]
 pub(crate) struct Piece {
@@ -10,6 +10,16 @@ pub(crate) struct Piece {
 }
 
 impl Piece {
+    /// The pieces that `terms` make of `nodes`.
+    pub fn under(nodes: &Nodes, terms: &[Box<dyn Term>]) -> Vec<Self> {
+        let mut points = vec![Vec::new(); terms.len()];
+        terms.iter().zip(&mut points).for_each(|(term, points)| term.stencils(nodes, points));
+        Self::find(
+            nodes,
+            terms.iter().zip(&points).flat_map(|(term, points)| points.chunks_exact(term.arity())),
+        )
+    }
+
     /// The pieces that `stencils` make of `nodes`, in the order of their first nodes.
     pub fn find<'a>(nodes: &Nodes, stencils: impl Iterator<Item = &'a [Point]>) -> Vec<Self> {
         let mut parents: Vec<usize> = (0..nodes.len()).collect();

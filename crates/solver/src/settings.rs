@@ -31,8 +31,8 @@ pub struct Settings {
     /// Nor may Newton move a node by more than this fraction of the size of its own object,
     /// which is what decides for long steps and small scenes. The default is 1e-4.
     pub size_tolerance: f64,
-    /// Statics stops when no more than this fraction of an object's load is unbalanced, and Newton
-    /// would move no node by more than this fraction of its size. The default is 1e-8.
+    /// Statics stops when no more than this fraction of any node's load is unbalanced. The default
+    /// is 1e-8.
     pub static_tolerance: f64,
     /// The most Newton iterations of one minimisation. The default is 500.
     pub max_iterations: usize,

@@ -5,9 +5,10 @@
 //! fails. Unlike a factor on the loads, this needs nothing from the terms, also eases in changed
 //! rest shapes, and gives a floating or slack scene a matrix that can be factorised.
 
-use tautcloth_core::{Basis, Convexity, Nodes, Point, Pose, Slots, Stage, Vec3, extent};
+use tautcloth_core::{Basis, Convexity, Nodes, Slots, Stage, extent, validate};
 
 use crate::inertia::Inertia;
+use crate::integrator::History;
 use crate::newton::Goal;
 use crate::pieces::Piece;
 use crate::stage::Problem;
@@ -22,48 +23,47 @@ const MOST_INCREMENTS: usize = 200;
 const LEAST_HOLD: f64 = 1e-5;
 
 /// The factors on the hold after a success, by the share of its size that an object moved, and
-/// after a failure.
+/// after a failure. For a while after a failure, only the milder releases are made.
 const RELEASE: [f64; 2] = [1e-3, 0.25];
 const RETREAT: f64 = 16.0;
 
-/// The share of an object's inner forces that counts as load, so that one without loads has some.
+/// The share of inner forces that counts as load, so that an object without loads has some.
 const INNER_SHARE: f64 = 1e-3;
+
+/// Each node is tethered by its own load and by a share of the mean. That share fades with the hold,
+/// so that in the end a light part of a heavy object is as free to move as the rest.
+const EVEN_SHARE: [f64; 2] = [1e-6, 1.0];
 
 /// An object has no equilibrium if it moves by this many times its size in one increment,
 const ESCAPE: f64 = 1e4;
 /// or if its weakest tethers carry the same load this many times over.
 const MOST_STALLS: usize = 3;
 
-/// The tethers of one piece.
-struct Tether {
-    piece: Piece,
-    /// In m and N.
-    size: f64,
-    load: f64,
-}
-
-/// How far the piece that moved most went in an increment.
+/// How far an increment moved the piece that it moved most.
 #[derive(Default)]
 struct Travel {
-    /// The mean move of its nodes, as a share of its size.
+    /// The longest move of a node, as a share of the piece's size.
     share: f64,
+    node: usize,
     /// Whether it ran away, and did not just grow.
     escaped: bool,
-    node: usize,
-    load: f64,
+    /// What its tethers carry, in N.
+    force: f64,
 }
 
 impl Work<'_> {
     pub(crate) fn find_equilibrium(&mut self) -> Result<(), Error> {
         let (mut hold, mut last_share, mut stalls) = (1.0, f64::INFINITY, 0);
-        self.state.history = None;
+        let mut boldest = RELEASE[0];
+        let still = Slots::zeros(self.nodes);
+        self.nodes.advance(&still, &still);
         for _ in 0..MOST_INCREMENTS {
             let before = self.save();
             let travel = match self.take_increment(hold) {
                 Ok(travel) => travel,
                 Err(setback) => {
                     let may_retreat =
-                        self.log.halvings.len() < 2 * self.settings.max_halvings as usize;
+                        self.log.halvings.len() < 4 * self.settings.max_halvings as usize;
                     match setback
                         .worth_retrying()
                         .filter(|&stop| may_retreat && stop != Stop::Violated)
@@ -72,96 +72,100 @@ impl Work<'_> {
                         None => return Err(self.give_up(setback, 0.0)),
                     }
                     self.restore(before);
-                    hold *= RETREAT;
+                    (hold, boldest) = (hold * RETREAT, RELEASE[1]);
                     continue;
                 }
             };
             self.log.increments += 1;
             if hold == LEAST_HOLD {
                 if hold * travel.share <= self.settings.static_tolerance {
-                    return Ok(());
+                    return self.come_to_rest();
                 }
                 stalls = if travel.share > 0.99 * last_share { stalls + 1 } else { 0 };
                 last_share = travel.share;
             }
             if travel.escaped || stalls == MOST_STALLS {
-                let force = hold * travel.share * travel.load;
-                return Err(Error::NoEquilibrium { node: travel.node, force });
+                return Err(Error::NoEquilibrium { node: travel.node, force: travel.force });
             }
-            hold = (hold * travel.share.clamp(RELEASE[0], RELEASE[1])).max(LEAST_HOLD);
+            hold = (hold * travel.share.clamp(boldest, RELEASE[1])).max(LEAST_HOLD);
+            boldest = (0.5 * boldest).max(RELEASE[0]);
         }
         Err(self.give_up(Stop::IterationLimit.into(), 0.0))
     }
 
     fn take_increment(&mut self, hold: f64) -> Result<Travel, Setback> {
-        let (stage, still) = (Stage::new(self.state.time, 0.0), Slots::zeros(self.nodes));
-        self.nodes.advance(&still, &still);
-        let tethers = self.tethers(&stage)?;
-        let mut stiffness = vec![0.0; self.nodes.len()];
-        for Tether { piece, size, load } in &tethers {
-            let each = hold * load / (size * piece.nodes.len() as f64);
-            piece.nodes.iter().for_each(|&node| stiffness[node] = each);
+        let mut stage = Stage::new(self.state.time, 0.0, 1.0);
+        stage.provisional = true;
+        let mut tethers = self.loads(&stage)?;
+        let pieces = Piece::under(self.nodes, self.terms);
+        let sizes = sizes(self.nodes, &pieces);
+        for (piece, size) in pieces.iter().zip(&sizes) {
+            let even = (hold * hold).clamp(EVEN_SHARE[0], EVEN_SHARE[1]) * piece.sum(&tethers)
+                / piece.nodes.len() as f64;
+            piece
+                .nodes
+                .iter()
+                .for_each(|&node| tethers[node] = hold * (tethers[node] + even) / size);
         }
         let problem = Problem {
             stage,
+            rigid_stage: stage,
             basis: Basis { differenced: true, ..Basis::present(self.nodes) },
-            inertia: Inertia::new(self.nodes, stiffness),
+            inertia: Inertia::new(self.nodes, tethers.clone()),
             goal: Goal::of_statics(self.settings, hold == LEAST_HOLD),
         };
-        let mut shift = still.clone();
-        self.solve_stage(problem, &[], &mut shift)?;
-        self.commit(stage, &shift, &still)?;
-        Ok(self.nodes.at_present(|end| {
-            let travels = tethers.iter().map(|tether| tether.travel(&shift, end));
-            travels.max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default()
-        }))
+        let mut end = Basis::present(self.nodes);
+        self.solve_stage(problem, &[], &mut end.held)?;
+        self.commit(stage, &end)?;
+
+        let grown = self::sizes(self.nodes, &pieces);
+        let travels = pieces.iter().zip(sizes).zip(grown).map(|((piece, size), grown)| {
+            let distances = || piece.nodes.iter().map(|&node| (node, end.held[node].norm()));
+            let (node, longest) =
+                distances().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+            let force = distances().map(|(node, distance)| tethers[node] * distance).sum();
+            Travel {
+                share: longest / size,
+                node,
+                escaped: longest > ESCAPE * size.max(grown),
+                force,
+            }
+        });
+        Ok(travels.max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default())
     }
 
-    fn tethers(&mut self, stage: &Stage) -> Result<Vec<Tether>, Error> {
-        let (nodes, terms) = (&*self.nodes, &mut *self.terms);
-        nodes.at_present(|pose| {
-            let (mut loads, mut stencils) =
-                (vec![0.0; nodes.len()], Vec::<(usize, Vec<Point>)>::new());
-            for term in terms {
-                term.begin(stage, pose);
-                tautcloth_core::validate(term.as_ref(), nodes)?;
-                let is_load = term.convexity() == Convexity::Linear
-                    || (term.lags(pose) && term.stressed().is_none());
-                let weight = if is_load { 1.0 } else { INNER_SHARE };
-                for_each_force(term.as_ref(), pose, |node, force| {
-                    loads[node] += weight * nodes.free_part(node, force).norm();
-                })?;
-                let mut points = Vec::new();
-                term.stencils(nodes, &mut points);
-                stencils.push((term.arity(), points));
-            }
-            let pieces = Piece::find(
-                nodes,
-                stencils.iter().flat_map(|(arity, points)| points.chunks_exact(*arity)),
-            );
-            let lone_size = lone_size(nodes);
-            let tether = |piece: Piece| Tether {
-                size: Some(piece.size(pose)).filter(|&size| size > 0.0).unwrap_or(lone_size),
-                load: piece.sum(&loads),
-                piece,
-            };
-            Ok(pieces.into_iter().map(tether).collect())
-        })
+    fn come_to_rest(&mut self) -> Result<(), Error> {
+        let (stage, basis) = (Stage::new(self.state.time, 0.0, 1.0), Basis::present(self.nodes));
+        self.state.history = Some(History::at_rest(self.nodes));
+        self.commit(stage, &basis).map_err(|setback| self.give_up(setback, 0.0))
+    }
+
+    /// The size of the load on each node, in N.
+    fn loads(&mut self, stage: &Stage) -> Result<Vec<f64>, Error> {
+        let (nodes, mut loads) = (&*self.nodes, vec![0.0; self.nodes.len()]);
+        let basis = Basis::present(nodes);
+        let pose = basis.pose(nodes);
+        for term in self.terms.iter_mut() {
+            term.begin(stage, &pose);
+            validate(term.as_ref(), nodes)?;
+            let is_load = term.convexity() == Convexity::Linear
+                || (term.lags(&pose) && term.stressed().is_none());
+            let weight = if is_load { 1.0 } else { INNER_SHARE };
+            for_each_force(term.as_ref(), &pose, |node, force| {
+                loads[node] += weight * nodes.free_part(node, force).norm()
+            })?;
+        }
+        Ok(loads)
     }
 }
 
 /// A lone point has no size. The answer does not depend on the one that it is given.
-fn lone_size(nodes: &Nodes) -> f64 {
-    extent(nodes.positions().iter().copied()).max(1.0)
-}
-
-impl Tether {
-    fn travel(&self, shift: &[Vec3], end: &Pose) -> Travel {
-        let distances = || self.piece.nodes.iter().map(|&node| (node, shift[node].norm()));
-        let mean =
-            distances().map(|(_, distance)| distance).sum::<f64>() / self.piece.nodes.len() as f64;
-        let (node, _) = distances().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-        let escaped = mean > ESCAPE * self.size.max(self.piece.size(end));
-        Travel { share: mean / self.size, escaped, node, load: self.load }
-    }
+fn sizes(nodes: &Nodes, pieces: &[Piece]) -> Vec<f64> {
+    let lone = extent(nodes.positions().iter().copied()).max(1.0);
+    nodes.at_present(|pose| {
+        pieces
+            .iter()
+            .map(|piece| Some(piece.size(pose)).filter(|&size| size > 0.0).unwrap_or(lone))
+            .collect()
+    })
 }

@@ -5,10 +5,10 @@ use std::time::Instant;
 use tautcloth_core::{BadValue, Nodes, Term, Vec3, validate};
 
 use crate::assembly::Stresses;
-use crate::integrator::{Audit, History};
+use crate::integrator::{Audit, Drive, History};
 use crate::newton::Workspace;
-use crate::work::{Setback, Work};
-use crate::{Error, Observer, Settings, StepReport, Stop};
+use crate::work::Work;
+use crate::{Error, Observer, Settings, StepReport};
 
 /// What a step acts on.
 pub struct Scene<'a> {
@@ -105,26 +105,20 @@ pub(crate) fn validate_step(dt: f64) -> Result<(), Error> {
 impl Work<'_> {
     /// Solves the step, and in place of any part that fails, its two halves.
     fn step_in_parts(&mut self, dt: f64) -> Result<(), Error> {
-        // How many times each part still to do has been halved. Depths only grow, up to the limit.
-        let mut parts = vec![0];
-        while let Some(depth) = parts.pop() {
-            let dt = dt / f64::from(1_u32 << depth);
+        let drive = Drive::new(self.nodes, self.state.history.as_ref(), dt);
+        // The shares of the step still to do. They only shrink, down to the limit.
+        let (mut parts, shortest) =
+            (vec![[0.0, 1.0]], 0.5_f64.powi(self.settings.max_halvings as i32));
+        while let Some([start, end]) = parts.pop() {
             let before = self.save();
-            let Err(setback) = self.step_whole(dt) else { continue };
-            match setback.worth_retrying().filter(|_| depth < self.settings.max_halvings) {
+            let Err(setback) = self.integrate(&drive, [start, end]) else { continue };
+            match setback.worth_retrying().filter(|_| end - start > shortest) {
                 Some(stop) => self.log.halvings.push(stop),
-                None => return Err(self.give_up(setback, dt)),
+                None => return Err(self.give_up(setback, (end - start) * dt)),
             }
             self.restore(before);
-            parts.extend([depth + 1; 2]);
+            parts.extend([[0.5 * (start + end), end], [start, 0.5 * (start + end)]]);
         }
         Ok(())
-    }
-
-    fn step_whole(&mut self, dt: f64) -> Result<(), Setback> {
-        if self.terms.iter().any(|term| dt > term.longest_step(self.nodes)) {
-            return Err(Stop::TooFast.into());
-        }
-        self.integrate(dt)
     }
 }

@@ -1,6 +1,6 @@
 //! A step or a static solve in progress: all that it may read and change.
 
-use tautcloth_core::{Basis, Nodes, Slots, Stage, Term};
+use tautcloth_core::{Basis, Nodes, Stage, Term};
 
 use crate::newton::Workspace;
 use crate::stepper::State;
@@ -84,14 +84,14 @@ impl Work<'_> {
         Error::NotConverged { time: self.state.time, dt, node, report }
     }
 
-    /// Ends an attempt: moves the nodes and the clock, unless an energy is not finite there.
-    pub fn commit(&mut self, stage: Stage, shift: &Slots, velocity: &Slots) -> Result<(), Setback> {
-        let basis = Basis::moved(self.nodes, shift, velocity.clone());
+    /// Ends an attempt: moves the nodes to the held pose of `basis`, and the clock, unless an energy
+    /// is not finite there.
+    pub fn commit(&mut self, stage: Stage, basis: &Basis) -> Result<(), Setback> {
         let pose = basis.pose(self.nodes);
         self.terms.iter_mut().for_each(|term| term.accept(&stage, &pose));
         let energies = self.terms.iter().map(|term| energy(term.as_ref(), &pose));
         self.log.energies = energies.collect::<Result<_, _>>()?;
-        self.nodes.advance(shift, velocity);
+        self.nodes.advance(&basis.held, &basis.velocity);
         self.log.kinetic_energy = self.nodes.kinetic_energy();
         self.state.time = stage.time;
         Ok(())

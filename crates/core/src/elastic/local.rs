@@ -54,7 +54,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
     fn make_viscous(&mut self, pose: &Pose, points: [Point; N], viscosity: SMatrix<f64, M, M>) {
         let (at, velocities) = if pose.basis.differenced {
             let at_start = |point| pose.basis.velocity[Slots::index_of(pose.nodes(), point)];
-            (self.at.scaled(0.0), points.map(at_start))
+            (self.at.at_start(), points.map(at_start))
         } else {
             (pose.held().corners(points), points.map(|point| pose.held().velocity(point)))
         };
@@ -75,11 +75,11 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         match pose.basis.rigidity {
             Rigidity::AtStage => {}
             Rigidity::AtDouble => {
-                self.measured +=
-                    0.5 * self.strain.measure(&held.scaled(2.0)) - self.strain.measure(&held);
+                self.measured += 0.5 * self.strain.measure(&pose.held().doubled(points))
+                    - self.strain.measure(&held);
             }
             Rigidity::FromStart => {
-                (self.at, self.straightened) = (self.at.scaled(0.0), true);
+                (self.at, self.straightened) = (self.at.at_start(), true);
                 let jacobian = self.jacobian();
                 let lead = rate(&jacobian, pose, points) - rate(&jacobian, &pose.held(), points);
                 self.measured = self.strain.measure(&held) + lead;

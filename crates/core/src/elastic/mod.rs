@@ -75,7 +75,7 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
     /// The term's name in reports and errors.
     const NAME: &'static str;
 
-    /// Whether the strain, in m, is held at zero. The [`memory`](Self::memory) is then the stress
+    /// Whether the strain, in m, is held at zero. The [`memory`](Self::memory) then starts with the stress
     /// that holds it, and the law must have that stress and no stiffness.
     #[doc(hidden)]
     const RIGID: bool = false;
@@ -121,7 +121,7 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
 
     /// A step has been solved with the points `at`. The element may update its
     /// [`memory`](Self::memory), and nothing else.
-    fn accept(&mut self, _at: &Corners<N>) {}
+    fn accept(&mut self, _stage: &Stage, _at: &Corners<N>) {}
 
     /// What the element remembers from step to step. Its length must not change.
     fn memory(&self) -> &[f64] {
@@ -178,12 +178,16 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         self.begin(stage);
     }
 
+    fn drop_stress(&mut self) {
+        self.memory_mut()[..M].fill(0.0);
+    }
+
     fn tighten_all(elements: &mut [Self], pose: &Pose, stress: &[f64]) -> Slack {
         rigid::tighten(elements, pose, stress)
     }
 
-    fn accept_pose(&mut self, pose: &Pose) {
-        self.accept(&pose.corners(self.points()));
+    fn accept_pose(&mut self, stage: &Stage, pose: &Pose) {
+        self.accept(stage, &pose.corners(self.points()));
     }
 
     fn state(&self) -> &[f64] {

@@ -3,7 +3,7 @@
 
 use nalgebra::SVector;
 
-use crate::{Elastic, Grip, Point, Pose, Rigidity, Strain};
+use crate::{Elastic, Grip, Point, Pose, Rigidity, Strain, Vec3};
 
 /// The share of its length within which a rigid element is held.
 pub const RIGID_TOLERANCE: f64 = 1e-9;
@@ -41,24 +41,35 @@ pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
     pose: &Pose,
     stress: &[f64],
 ) -> Slack {
-    let reach = if pose.basis.rigidity == Rigidity::AtDouble { 2.0 } else { 1.0 };
     let mut slack = Slack::default();
     for (index, (element, stress)) in elements.iter_mut().zip(stress.chunks_exact(M)).enumerate() {
         let (points, stress) = (element.points(), SVector::<f64, M>::from_column_slice(stress));
         let Grip { stiffness, size } = grip(pose, points);
-        let error = element.strain().measure(&pose.corners(points).scaled(reach)).amax();
-        let change = (stress - SVector::<f64, M>::from_column_slice(element.memory())).amax();
+        let end = if pose.basis.rigidity == Rigidity::AtDouble {
+            pose.doubled(points)
+        } else {
+            pose.corners(points)
+        };
+        let error = element.strain().measure(&end).amax();
+        let change = (stress - SVector::<f64, M>::from_column_slice(&element.memory()[..M])).amax();
         let length = if element.rigid_length() > 0.0 { element.rigid_length() } else { size };
+        // No solve can mend the rounding of fixed positions.
+        let rounding =
+            4.0 * f64::EPSILON * end.positions().iter().map(Vec3::amax).fold(0.0, f64::max);
         // Between two anchors there is no node to grip, and so nothing to mend an error with.
-        let give = if stiffness > 0.0 { change / stiffness } else { error } / length;
-        let give = if give > NEGLIGIBLE * RIGID_TOLERANCE { give } else { 0.0 };
+        let give = if stiffness > 0.0 { change / stiffness } else { error };
+        let give = if give > rounding.max(NEGLIGIBLE * RIGID_TOLERANCE * length) {
+            give / length
+        } else {
+            0.0
+        };
         // Half, so that rounding the new positions cannot take it past the whole.
-        let holds = error <= 0.5 * RIGID_TOLERANCE * length;
+        let holds = error <= rounding.max(0.5 * RIGID_TOLERANCE * length);
         let steady = give == 0.0 || change <= STEADY * stress.amax();
         if !(holds && steady) && (!slack.unsettled || give > slack.give) {
             slack = Slack { unsettled: true, give, element: index, error };
         }
-        element.memory_mut().copy_from_slice(stress.as_slice());
+        element.memory_mut()[..M].copy_from_slice(stress.as_slice());
     }
     slack
 }

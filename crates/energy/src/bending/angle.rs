@@ -8,7 +8,7 @@
 use nalgebra::{Matrix3, Vector3};
 use tautcloth_core::{
     Automatic, BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Measure, Nodes, Point,
-    Real, Strain, Vec3,
+    Real, Stage, Strain, Vec3,
 };
 
 use crate::Hooke;
@@ -139,7 +139,7 @@ impl Elastic<3, 3> for AngleSpring {
         )
     }
 
-    fn accept(&mut self, at: &Corners<3>) {
+    fn accept(&mut self, _: &Stage, at: &Corners<3>) {
         self.last_angle = [self.angle_at(at)];
     }
 

@@ -148,11 +148,13 @@ impl Elastic<4, 1> for Crease {
         }
     }
 
-    fn accept(&mut self, at: &Corners<4>) {
+    fn accept(&mut self, stage: &Stage, at: &Corners<4>) {
         let dihedral = self.dihedral();
         self.angles[LAST] = dihedral.angle(at);
-        let bend = self.angles[LAST] - dihedral.rest;
-        self.angles[PLASTIC] += bend - self.yielding().elastic_part(bend);
+        if !stage.provisional {
+            let bend = self.angles[LAST] - dihedral.rest;
+            self.angles[PLASTIC] += bend - self.yielding().elastic_part(bend);
+        }
     }
 
     fn memory(&self) -> &[f64] {

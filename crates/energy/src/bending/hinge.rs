@@ -5,7 +5,7 @@
 
 use nalgebra::Matrix1;
 use tautcloth_core::{
-    BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Strain,
+    BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Stage, Strain,
 };
 
 use super::dihedral::Dihedral;
@@ -93,7 +93,7 @@ impl Elastic<4, 1> for Hinge {
         BadValue::finite("rest_angle (rad)", self.rest_angle)
     }
 
-    fn accept(&mut self, at: &Corners<4>) {
+    fn accept(&mut self, _: &Stage, at: &Corners<4>) {
         self.last_angle = [self.dihedral().angle(at)];
     }
 

@@ -5,7 +5,7 @@
 
 use nalgebra::{SMatrix, Vector1};
 use tautcloth_core::{
-    Blocks, ByLaw, Corners, Elastic, Elements, Error, Law, Mat3, Nodes, Point, Strain, Vec3,
+    Blocks, ByLaw, Corners, Elastic, Elements, Error, Law, Mat3, Nodes, Point, Stage, Strain, Vec3,
 };
 
 use super::dihedral::{Dihedral, add_blocks};
@@ -156,7 +156,7 @@ impl<const N: usize> Elastic<N, 3> for Plate<N> {
         (self.damping > 0.0).then(|| self.damping * self.stiffness)
     }
 
-    fn accept(&mut self, at: &Corners<N>) {
+    fn accept(&mut self, _: &Stage, at: &Corners<N>) {
         self.last_angles = self.angles(at);
     }
 

@@ -1,7 +1,8 @@
 //! An exact distance: the rigid law on the strain [`Length`].
 
-use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Strain};
+use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Stage, Strain};
 
+use crate::ease::ease;
 use crate::{Hooke, Length};
 
 /// A term of rods.
@@ -12,15 +13,16 @@ pub type Rods = Elements<Rod, ByLaw<2, 1>>;
 pub struct Rod {
     /// The points that it joins.
     pub ends: [Point; 2],
-    /// In m, more than zero. It may be changed between steps.
+    /// In m, more than zero. When it is changed, the rod grows to it during the next step.
     pub length: f64,
-    tension: [f64; 1],
+    /// The tension, then the easing of the length.
+    memory: [f64; 4],
 }
 
 impl Rod {
     /// A rod of `length` (m) from `a` to `b`.
     pub fn new(a: impl Into<Point>, b: impl Into<Point>, length: f64) -> Self {
-        Self { ends: [a.into(), b.into()], length, tension: [0.0] }
+        Self { ends: [a.into(), b.into()], length, memory: [0.0; 4] }
     }
 
     /// A rod that keeps `a` and `b` as far apart as they now are.
@@ -32,7 +34,7 @@ impl Rod {
     /// Its tension in the last step in N, negative in compression. Redundant rods share their load
     /// as if they were equally stiff.
     pub fn tension(&self) -> f64 {
-        self.tension[0]
+        self.memory[0]
     }
 }
 
@@ -45,11 +47,11 @@ impl Elastic<2, 1> for Rod {
     }
 
     fn strain(&self) -> impl Strain<2, 1> {
-        Length::Beyond(self.length)
+        Length::Beyond(self.length - self.memory[1])
     }
 
     fn law(&self) -> impl Law<1> {
-        Hooke::new(0.0).with_prestress(self.tension)
+        Hooke::new(0.0).with_prestress([self.tension()])
     }
 
     fn rigid_length(&self) -> f64 {
@@ -66,11 +68,15 @@ impl Elastic<2, 1> for Rod {
         )
     }
 
+    fn begin(&mut self, stage: &Stage) {
+        ease(&mut self.memory[1..], &[self.length], stage);
+    }
+
     fn memory(&self) -> &[f64] {
-        &self.tension
+        &self.memory
     }
 
     fn memory_mut(&mut self) -> &mut [f64] {
-        &mut self.tension
+        &mut self.memory
     }
 }

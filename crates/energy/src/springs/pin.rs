@@ -2,10 +2,11 @@
 
 use tautcloth_core::{
     BadValue, Blocks, ByLaw, Coordinates, Corners, Elastic, Elements, Law, Mat3, Nodes, Point,
-    Strain, Vec3,
+    Stage, Strain, Vec3,
 };
 
 use crate::Hooke;
+use crate::ease::ease;
 
 /// A term of pins.
 pub type Pins = Elements<Pin, ByLaw<1, 3>>;
@@ -14,20 +15,20 @@ pub type Pins = Elements<Pin, ByLaw<1, 3>>;
 ///
 /// To hold a node exactly, use [`Nodes::fix`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Pin {
     /// The point that is held.
     pub point: Point,
-    /// Where it is drawn to, in m.
+    /// Where it is drawn to, in m. When it is changed, it travels there during the next step.
     pub target: Vec3,
     /// Force per distance from the target in N/m, zero or more.
     pub stiffness: f64,
+    easing: [f64; 7],
 }
 
 impl Pin {
     /// A pin of `stiffness` (N/m) that draws `point` to `target` (m).
     pub fn new(point: impl Into<Point>, target: impl Coordinates, stiffness: f64) -> Self {
-        Self { point: point.into(), target: target.into_vec3(), stiffness }
+        Self { point: point.into(), target: target.into_vec3(), stiffness, easing: [0.0; 7] }
     }
 
     /// Moves the target (m).
@@ -44,7 +45,7 @@ impl Elastic<1, 3> for Pin {
     }
 
     fn strain(&self) -> impl Strain<1, 3> {
-        Offset { target: self.target }
+        Offset { target: self.target - Vec3::from_column_slice(&self.easing[..3]) }
     }
 
     fn law(&self) -> impl Law<3> {
@@ -54,6 +55,18 @@ impl Elastic<1, 3> for Pin {
     fn validate(&self, nodes: &Nodes) -> Result<(), BadValue> {
         BadValue::vector("target (m)", self.target, nodes.dimension())?;
         BadValue::non_negative("stiffness (N/m)", self.stiffness)
+    }
+
+    fn begin(&mut self, stage: &Stage) {
+        ease(&mut self.easing, self.target.as_slice(), stage);
+    }
+
+    fn memory(&self) -> &[f64] {
+        &self.easing
+    }
+
+    fn memory_mut(&mut self) -> &mut [f64] {
+        &mut self.easing
     }
 }
 

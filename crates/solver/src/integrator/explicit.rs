@@ -1,6 +1,6 @@
 //! The explicit integrators. Each is given the forces at the start of the step.
 
-use tautcloth_core::{Basis, Rigidity, Slots, Vec3};
+use tautcloth_core::{Rigidity, Slots, Vec3};
 
 use super::{Motion, Step, combine};
 use crate::Error;
@@ -94,11 +94,9 @@ impl Work<'_> {
         chosen: &[bool],
         step: &Step,
         fraction: f64,
-        [shift, velocity]: [&Slots; 2],
+        state: [&Slots; 2],
     ) -> Result<Slots, Error> {
-        let velocity = combine([(1.0, velocity), (1.0, &step.driven)]);
-        let (stage, basis) =
-            (self.stage_at(step, fraction), Basis::moved(self.nodes, shift, velocity));
+        let (stage, basis) = (step.stage(fraction), step.moved(self.nodes, fraction, state));
         let (pose, mut forces) = (basis.pose(self.nodes), Slots::zeros(self.nodes));
         for (term, _) in self.terms.iter_mut().zip(chosen).filter(|&(_, &chosen)| chosen) {
             term.begin(&stage, &pose);

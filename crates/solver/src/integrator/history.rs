@@ -2,7 +2,7 @@
 //!
 //! It is compared with the nodes before each use, so no call that changes a node has to tell it.
 
-use tautcloth_core::{Nodes, Slots, Vec3};
+use tautcloth_core::{Nodes, Point, Slots, Vec3};
 
 use super::{Motion, Step, combine};
 
@@ -18,6 +18,19 @@ pub(crate) struct History {
 }
 
 impl History {
+    /// For `nodes` that statics has left at rest. No step is short enough to build on it.
+    pub fn at_rest(nodes: &Nodes) -> Self {
+        let (still, velocities) = (Slots::zeros(nodes), nodes.velocities().to_vec());
+        Self {
+            dt: 0.0,
+            shift: still.clone(),
+            kick: still,
+            acceleration: None,
+            positions: Slots::positions(nodes),
+            velocities,
+        }
+    }
+
     /// For `nodes` that have just made `motion`.
     pub(super) fn new(nodes: &Nodes, step: &Step, motion: Motion) -> Self {
         Self {
@@ -30,15 +43,26 @@ impl History {
         }
     }
 
+    /// Where it left `point`, if that was there.
+    pub(super) fn position(&self, point: Point) -> Option<Vec3> {
+        let (nodes, places) = self.positions.split_at(self.velocities.len());
+        match point {
+            Point::Node(node) => nodes.get(node).copied(),
+            Point::Place(place) => places.get(place).copied(),
+            _ => None,
+        }
+    }
+
+    /// Whether every free coordinate that it knows is where it left it.
+    pub(super) fn left_in_place(&self, nodes: &Nodes) -> bool {
+        agree(nodes, nodes.positions(), &self.positions[..self.velocities.len()])
+    }
+
     /// This history over the present points, if every free coordinate is as the step left it.
     pub(super) fn if_unbroken(self, nodes: &Nodes) -> Option<Self> {
-        let same = |now: &[Vec3], then: &[Vec3]| {
-            (0..nodes.len())
-                .all(|node| nodes.free_part(node, now[node] - then[node]) == Vec3::zeros())
-        };
         let unbroken = self.velocities.len() == nodes.len()
-            && same(nodes.positions(), &self.positions)
-            && same(nodes.velocities(), &self.velocities);
+            && self.left_in_place(nodes)
+            && agree(nodes, nodes.velocities(), &self.velocities);
         // Nodes may have been fixed since, and places added.
         let fit = |old: &Slots| Slots::from_fn(nodes, |node| nodes.free_part(node, old[node]));
         unbroken.then(|| Self {
@@ -48,14 +72,9 @@ impl History {
             ..self
         })
     }
+}
 
-    /// The velocities that take the points from where the step left them to `positions` in `dt`.
-    /// Without them a damper would resist a node that only keeps up with its moving support.
-    pub(super) fn driven(&self, positions: &Slots, dt: f64) -> Slots {
-        let mut driven = positions.clone();
-        for (slot, point) in driven.iter_mut().enumerate() {
-            *point = self.positions.get(slot).map_or(Vec3::zeros(), |last| (*point - last) / dt);
-        }
-        driven
-    }
+fn agree(nodes: &Nodes, now: &[Vec3], then: &[Vec3]) -> bool {
+    let mut pairs = now.iter().zip(then).enumerate();
+    pairs.all(|(node, (now, then))| nodes.free_part(node, now - then) == Vec3::zeros())
 }

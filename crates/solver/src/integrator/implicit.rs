@@ -3,7 +3,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use tautcloth_core::{Basis, Nodes, Rigidity, Slots, Stage};
+use tautcloth_core::{Basis, Nodes, Rigidity, Slots};
 
 use super::{Motion, Step, combine};
 use crate::Settings;
@@ -40,21 +40,23 @@ impl Implicit {
         Self { h, origin, coast, differenced: false, rigidity: Rigidity::AtStage }
     }
 
+    /// The stage at `fraction` of `step`.
     pub fn problem(
         &self,
         nodes: &Nodes,
         settings: &Settings,
-        stage: Stage,
-        driven: &Slots,
+        step: &Step,
+        fraction: f64,
     ) -> Problem {
         let Self { h, differenced, rigidity, .. } = *self;
-        let velocity = combine([(1.0, driven), (-1.0 / h, &self.origin)]);
-        let basis =
-            Basis { velocity, rate: 1.0 / h, differenced, rigidity, ..Basis::present(nodes) };
+        let basis = step.basis(nodes, fraction, &combine([(-1.0 / h, &self.origin)]));
+        let basis = Basis { rate: 1.0 / h, differenced, rigidity, ..basis };
+        let stage = step.stage(fraction);
+        let rigid_stage = if rigidity == Rigidity::AtDouble { step.stage(1.0) } else { stage };
         let stiffness = nodes.masses().iter().map(|mass| mass / (h * h)).collect();
         let aim = combine([(1.0, &self.origin), (h, &self.coast)]);
         let inertia = Inertia { aim, ..Inertia::new(nodes, stiffness) };
-        Problem { stage, basis, inertia, goal: Goal::of_step(settings, stage.dt, h) }
+        Problem { stage, rigid_stage, basis, inertia, goal: Goal::of_step(settings, stage.dt, h) }
     }
 
     fn motion(&self, shift: Slots) -> Motion {
@@ -93,10 +95,8 @@ impl Work<'_> {
             self.solve(step, 0.5, &Implicit { rigidity: Rigidity::AtDouble, ..half }, None)?;
         let shift = combine([(2.0, &middle.shift)]);
         let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
-        let (end, basis) =
-            (self.stage_at(step, 1.0), Basis::moved(self.nodes, &shift, velocity.clone()));
+        let (end, basis) = (step.stage(1.0), step.moved(self.nodes, 1.0, [&shift, &velocity]));
         let pose = basis.pose(self.nodes);
-        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
         let mut limited = self.terms.iter().filter(|term| term.has_barrier());
         if self.require_clear_path(&shift).is_err()
             || limited.any(|term| energy(term.as_ref(), &pose).is_err())
@@ -104,6 +104,7 @@ impl Work<'_> {
             self.log.fallbacks += 1;
             return self.tr_bdf2(step);
         }
+        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
         Ok(Motion { shift, velocity, acceleration: None })
     }
 
@@ -146,8 +147,7 @@ impl Work<'_> {
         rigidity: Rigidity,
     ) -> Result<Motion, Setback> {
         let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step.dt) };
-        let mut problem =
-            stage.problem(self.nodes, self.settings, self.stage_at(step, 1.0), &step.driven);
+        let mut problem = stage.problem(self.nodes, self.settings, step, 1.0);
         problem.inertia.push.copy_from_slice(forces);
         let mut shift = Slots::zeros(self.nodes);
         self.solve_stage(problem, &self.explicit_terms(), &mut shift)?;
@@ -162,8 +162,7 @@ impl Work<'_> {
         stage: &Implicit,
         guess: Option<Slots>,
     ) -> Result<Motion, Setback> {
-        let problem =
-            stage.problem(self.nodes, self.settings, self.stage_at(step, fraction), &step.driven);
+        let problem = stage.problem(self.nodes, self.settings, step, fraction);
         let mut shift = guess.unwrap_or_else(|| Slots::zeros(self.nodes));
         self.solve_stage(problem, &[], &mut shift)?;
         Ok(stage.motion(shift))

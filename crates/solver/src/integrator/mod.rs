@@ -4,20 +4,23 @@ mod audit;
 mod explicit;
 mod history;
 mod implicit;
+mod step;
 
 use std::fmt;
 
-use tautcloth_core::{Basis, Pose, Slots, Stage, Vec3};
+use tautcloth_core::{Pose, Slots, Vec3};
 
 use crate::work::{Setback, Work};
 use crate::{Error, Stop};
 pub(crate) use audit::Audit;
 pub(crate) use history::History;
 pub(crate) use implicit::Implicit;
+pub(crate) use step::{Drive, Step};
 
 /// The rule that a time step follows.
 ///
-/// The implicit ones are stable at any step size and stiffness, and take every term. The explicit
+/// The implicit ones take every term, and keep any vibration bounded at any step size. Those of
+/// second order can still gain energy from an impact that the step does not resolve. The explicit
 /// ones are for comparison: they need short steps, and refuse barriers and nodes without mass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -88,17 +91,6 @@ impl fmt::Display for Integrator {
     }
 }
 
-/// A step, or a part of one, that is about to be taken.
-struct Step {
-    dt: f64,
-    /// The velocities at its start.
-    velocity: Slots,
-    /// The velocities of the fixed nodes and anchors that were moved since the last step.
-    driven: Slots,
-    /// The last step, if nothing free has been changed since.
-    last: Option<History>,
-}
-
 /// Where a step or a stage ends.
 struct Motion {
     shift: Slots,
@@ -133,14 +125,12 @@ impl Work<'_> {
         Ok(())
     }
 
-    /// Takes a step of `dt` in one piece. On a setback the nodes have not moved.
-    pub(crate) fn integrate(&mut self, dt: f64) -> Result<(), Setback> {
-        let Basis { velocity, start, .. } = Basis::present(self.nodes);
-        let last = self.state.history.take().and_then(|last| last.if_unbroken(self.nodes));
-        let still = || Slots::zeros(self.nodes);
-        let driven = last.as_ref().map_or_else(still, |last| last.driven(&start, dt));
-        let step = Step { dt, velocity, driven, last };
-
+    /// Takes the `span` of a step in one piece. On a setback the nodes have not moved.
+    pub(crate) fn integrate(&mut self, drive: &Drive, span: [f64; 2]) -> Result<(), Setback> {
+        let step = Step::new(self.nodes, self.state.time, drive, span, self.state.history.take());
+        if self.terms.iter().any(|term| step.dt > term.longest_step(self.nodes)) {
+            return Err(Stop::TooFast.into());
+        }
         let end = match self.settings.integrator {
             Integrator::BackwardEuler => self.backward_euler(&step),
             Integrator::Bdf2 => self.bdf2(&step),
@@ -153,7 +143,8 @@ impl Work<'_> {
             Integrator::ExplicitMidpoint => self.audited(&step, Self::explicit_midpoint),
             Integrator::Rk4 => self.audited(&step, Self::rk4),
         }?;
-        self.commit(self.stage_at(&step, 1.0), &end.shift, &end.velocity)?;
+        let basis = step.moved(self.nodes, 1.0, [&end.shift, &end.velocity]);
+        self.commit(step.stage(1.0), &basis)?;
         self.state.history = Some(History::new(self.nodes, &step, end));
         Ok(())
     }
@@ -167,10 +158,6 @@ impl Work<'_> {
             other => other.is_explicit(),
         });
         marks.collect()
-    }
-
-    fn stage_at(&self, step: &Step, fraction: f64) -> Stage {
-        Stage::new(self.state.time + fraction * step.dt, step.dt)
     }
 
     /// Fails if a term forbids the straight move to `shift`, which no search has vetted.

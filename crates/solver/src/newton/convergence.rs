@@ -71,10 +71,13 @@ impl Progress {
         self.error < 1.0
     }
 
-    /// Takes the worse of this and what the refined direction shows.
-    pub fn weigh_in(&mut self, refined: &Self) {
-        if refined.error / REFINED_ALLOWANCE > self.error {
-            (self.error, self.worst_node) = (refined.error / REFINED_ALLOWANCE, refined.worst_node);
+    /// Takes the worse of this and what the refined direction shows. Near a fold that direction
+    /// can be far too long, and the `step_size` that the search took says how much of it is real.
+    pub fn weigh_in(&mut self, refined: &Self, step_size: f64) {
+        let real = if step_size > 0.0 { step_size.min(1.0) } else { 1.0 };
+        let error = real * refined.error / REFINED_ALLOWANCE;
+        if error > self.error {
+            (self.error, self.worst_node) = (error, refined.worst_node);
         }
         self.at_rounding_level &= refined.at_rounding_level;
     }

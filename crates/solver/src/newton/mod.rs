@@ -53,12 +53,15 @@ impl Newton<'_> {
             }
             let mut progress = self.measure_progress();
             self.log.correction = progress.correction;
-            if safeguarded && (progress.is_within_tolerance() || pace.is_crawling()) {
-                self.refine_direction()?;
-                progress.weigh_in(&self.measure_progress());
-            }
+            let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
+            let refined = refine
+                .then(|| self.refine_direction().map(|()| self.measure_progress()))
+                .transpose()?;
             let stride = self.search()?;
             let step_size = stride.size;
+            if let Some(refined) = refined {
+                progress.weigh_in(&refined, step_size);
+            }
             let stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
             if safeguarded {
                 pace.learn(step_size, progress.is_within_tolerance());

@@ -17,6 +17,8 @@ use tightening::Tightening;
 /// All that makes one stage differ from another.
 pub(crate) struct Problem {
     pub stage: Stage,
+    /// Where rigid laws hold, which can be later.
+    pub rigid_stage: Stage,
     pub basis: Basis,
     pub inertia: Inertia,
     pub goal: Goal,
@@ -26,7 +28,7 @@ impl Work<'_> {
     /// Moves `shift` to the solution of `problem` under the terms that are not `left_out`.
     pub(crate) fn solve_stage(
         &mut self,
-        Problem { stage, mut basis, inertia, goal }: Problem,
+        Problem { stage, rigid_stage, mut basis, inertia, goal }: Problem,
         left_out: &[bool],
         shift: &mut Slots,
     ) -> Result<(), Setback> {
@@ -36,7 +38,12 @@ impl Work<'_> {
         let terms = terms.filter(|(index, _)| left_out.get(*index) != Some(&true));
         let mut terms: Vec<&mut dyn Term> = terms.map(|(_, term)| term.as_mut()).collect();
         basis.held.copy_from_slice(shift);
-        terms.iter_mut().for_each(|term| term.begin(&stage, &basis.pose(nodes)));
+        for term in &mut terms {
+            if term.is_rigid() {
+                term.slacken();
+            }
+            term.begin(if term.is_rigid() { &rigid_stage } else { &stage }, &basis.pose(nodes));
+        }
 
         let mut tightening = Tightening::default();
         for round in 0..settings.max_rounds {

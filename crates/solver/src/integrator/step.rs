@@ -1,0 +1,76 @@
+//! A step, or a part of one, that is about to be taken, and where its supports are on the way.
+
+use tautcloth_core::{Basis, Nodes, Slots, Stage};
+
+use super::{History, combine};
+
+/// How far fixed nodes and anchors were moved since the last step, and the time they take.
+///
+/// They travel there steadily. If they jumped, a damper would resist a node that only keeps up with
+/// its support, and TR-BDF2 would see them stand still in its second stage.
+pub(crate) struct Drive {
+    moves: Slots,
+    dt: f64,
+}
+
+impl Drive {
+    /// Nothing travels if a free node was moved too, since the scene has then been laid out anew.
+    pub fn new(nodes: &Nodes, last: Option<&History>, dt: f64) -> Self {
+        let last = last.filter(|last| last.left_in_place(nodes));
+        let moved = |point| Some(nodes.position(point).ok()? - last?.position(point)?);
+        let mut moves = Slots::from_fn(nodes, |node| moved(node.into()).unwrap_or_default());
+        for anchor in nodes.points().filter(|&point| nodes.weights(point).next().is_none()) {
+            moves[Slots::index_of(nodes, anchor)] = moved(anchor).unwrap_or_default();
+        }
+        Self { moves, dt }
+    }
+}
+
+pub(crate) struct Step<'a> {
+    pub(super) dt: f64,
+    /// The velocities at its start.
+    pub(super) velocity: Slots,
+    /// The last step, if nothing free has been changed since.
+    pub(super) last: Option<History>,
+    time: f64,
+    /// The shares of the whole step at which it starts and ends.
+    span: [f64; 2],
+    drive: &'a Drive,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(
+        nodes: &Nodes,
+        time: f64,
+        drive: &'a Drive,
+        span: [f64; 2],
+        last: Option<History>,
+    ) -> Self {
+        let (velocity, last) =
+            (Basis::present(nodes).velocity, last.and_then(|last| last.if_unbroken(nodes)));
+        Self { dt: (span[1] - span[0]) * drive.dt, velocity, last, time, span, drive }
+    }
+
+    /// The stage at `fraction` of it.
+    pub(super) fn stage(&self, fraction: f64) -> Stage {
+        let progress = self.span[0] + fraction * (self.span[1] - self.span[0]);
+        Stage::new(self.time + fraction * self.dt, self.dt, progress)
+    }
+
+    /// The basis at `fraction` of it, for free nodes that go at `velocity` at zero shift.
+    pub(super) fn basis(&self, nodes: &Nodes, fraction: f64, velocity: &Slots) -> Basis {
+        let (mut basis, Drive { moves, dt }) = (Basis::present(nodes), self.drive);
+        basis.start.mix(1.0, self.stage(fraction).progress - 1.0, moves);
+        Basis { velocity: combine([(1.0, velocity), (1.0 / dt, moves)]), ..basis }
+    }
+
+    /// The same outside any stage, held at `shift`.
+    pub(super) fn moved(
+        &self,
+        nodes: &Nodes,
+        fraction: f64,
+        [shift, velocity]: [&Slots; 2],
+    ) -> Basis {
+        Basis { held: shift.clone(), ..self.basis(nodes, fraction, velocity) }
+    }
+}
