@@ -48,7 +48,7 @@ fn square_plate(name: &'static str, title: &str, clamped: bool) -> Result<()> {
         }
         plot = plot.curve(&format!("{cut:?}"), errors);
     }
-    save(plot.log_y(), name)
+    save(plot.log_x().log_y(), name)
 }
 
 #[test]
