@@ -1,33 +1,16 @@
-//! Cubic, rubber and tension-only springs against their closed forms.
+//! Cubic, rubber and tension-only springs at their limits.
 
 mod common;
 
 use common::*;
-use tautcloth::nalgebra::Rotation3;
-use tautcloth::{
-    Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Vec3, Want, evaluate,
-};
+use tautcloth::{Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Vec3};
 
 const CUBIC: Response = Response::Cubic { linear: 100.0, cubic: 1e4 };
 const RUBBER: Response = Response::Rubber { c1: 1.6e5, c2: 4e4, area: 1e-5 };
 
-/// Energy, tension and stiffness at `length`, read along a slanting axis away from the origin.
-fn measure(response: Response, rest_length: f64, length: f64) -> Result<[f64; 3]> {
-    let (axis, start) =
-        (Rotation3::new(Vec3::new(0.3, -1.0, 0.7)) * Vec3::x(), Vec3::repeat(0.125));
-    let nodes = nodes_at([start, start + length * axis])?;
-    let term = NonlinearSprings::new([NonlinearSpring::new(0, 1, response, rest_length)]);
-    let all = evaluate(&term, &nodes, Want::ALL)?;
-    let tension = all.gradient.unwrap().fixed_rows::<3>(3).dot(&axis);
-    assert_close(term.get(0)?.tension(&nodes)?, tension, 1e-10);
-    let entries = all.hessian.unwrap().into_iter().filter(|&(row, column, _)| row.max(column) < 3);
-    let stiffness = entries.map(|(row, column, value)| axis[row] * value * axis[column]).sum();
-    Ok([all.value.unwrap(), tension, stiffness])
-}
-
 #[test]
 fn rubber_crushed_to_a_point_is_refused_and_nearly_so_springs_back() -> Result<()> {
-    assert_refused(measure(RUBBER, 0.1, 0.0), &["nonlinear spring", "energy is not finite"]);
+    assert_refused(measure_spring(RUBBER, 0.1, 0.0), &["nonlinear spring", "energy is not finite"]);
     let mut sim = Simulation::new();
     sim.add_node([0.0; 3], 0.0)?;
     sim.add_node([1e-7, 0.0, 0.0], 0.0)?;
@@ -54,18 +37,36 @@ fn a_weight_on_a_slack_cord_falls_freely_until_it_is_caught() -> Result<()> {
         run(&mut sim, 1, FRAME)?;
         assert_near(position(&sim, weight), at, 1e-4);
     }
-    assert_eq!(measure(cord, 1.0, 0.0)?, [0.0; 3]);
+    assert_eq!(measure_spring(cord, 1.0, 0.0)?, [0.0; 3]);
     Ok(())
 }
 
 #[test]
 fn bad_parameters_are_refused_with_their_range() {
-    assert_refused(measure(CUBIC, 0.0, 1.0), &["rest_length (m) is 0.0", "more than zero"]);
+    assert_refused(measure_spring(CUBIC, 0.0, 1.0), &["rest_length (m) is 0.0", "more than zero"]);
     for (response, words) in [
         (Response::Cubic { linear: 1.0, cubic: -1.0 }, "cubic (N/m³) is -1.0"),
         (Response::Rubber { c1: 1.0, c2: f64::NAN, area: 1.0 }, "c2 (Pa) is NaN"),
         (Response::TensionOnly { stiffness: -1.0 }, "stiffness (N/m) is -1.0"),
     ] {
-        assert_refused(measure(response, 1.0, 1.0), &[words, "zero or more"]);
+        assert_refused(measure_spring(response, 1.0, 1.0), &[words, "zero or more"]);
     }
+}
+
+#[test]
+fn a_weight_shot_along_a_rubber_band_does_not_pass_through_its_anchor() -> Result<()> {
+    for integrator in implicit_integrators() {
+        let mut sim = Simulation::planar();
+        let (anchor, weight) =
+            (sim.nodes_mut().add_anchor([0.0; 2])?, sim.add_node([0.1, 0.0], 0.1)?);
+        sim.nodes_mut().fix_axis(weight, tautcloth::Axis::Y)?;
+        sim.nodes_mut().set_velocity(weight, [-100.0, 0.0])?;
+        sim.add(NonlinearSprings::new([NonlinearSpring::new(anchor, weight, RUBBER, 0.1)]))?;
+        sim.settings_mut().integrator = integrator;
+        for _ in 0..5 {
+            run(&mut sim, 1, FRAME)?;
+            assert!(position(&sim, weight).x > 0.0, "{integrator}");
+        }
+    }
+    Ok(())
 }

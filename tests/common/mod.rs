@@ -1,9 +1,10 @@
 //! Scenes and assertions that several suites and the benchmarks share.
 #![allow(dead_code, reason = "each suite uses only some of these")]
 
+use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
-    Build, Cloth, Fabric, Gravity, Integrator, Mesh, Nodes, Result, Simulation, Spring, Springs,
-    StepReport, Stretch, Term, Vec3, Want, evaluate,
+    Build, Cloth, Fabric, Gravity, Integrator, Mesh, Nodes, NonlinearSpring, NonlinearSprings,
+    Response, Result, Simulation, Spring, Springs, StepReport, Stretch, Term, Vec3, Want, evaluate,
 };
 
 pub const G: f64 = 9.81;
@@ -111,6 +112,20 @@ pub fn cut_grid(cells: [usize; 2], size: [f64; 2], cut: Cut) -> Result<Mesh> {
         faces.extend(if rising { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] });
     }
     Ok(Mesh::new(positions, faces)?)
+}
+
+/// Energy, tension and stiffness of a spring at `length`, read along a slanting axis away from the origin.
+pub fn measure_spring(response: Response, rest_length: f64, length: f64) -> Result<[f64; 3]> {
+    let (axis, start) =
+        (Rotation3::new(Vec3::new(0.3, -1.0, 0.7)) * Vec3::x(), Vec3::repeat(0.125));
+    let nodes = nodes_at([start, start + length * axis])?;
+    let term = NonlinearSprings::new([NonlinearSpring::new(0, 1, response, rest_length)]);
+    let all = evaluate(&term, &nodes, Want::ALL)?;
+    let tension = all.gradient.unwrap().fixed_rows::<3>(3).dot(&axis);
+    assert_close(term.get(0)?.tension(&nodes)?, tension, 1e-10);
+    let entries = all.hessian.unwrap().into_iter().filter(|&(row, column, _)| row.max(column) < 3);
+    let stiffness = entries.map(|(row, column, value)| axis[row] * value * axis[column]).sum();
+    Ok([all.value.unwrap(), tension, stiffness])
 }
 
 pub fn energy(term: &dyn Term, nodes: &Nodes) -> Result<f64> {

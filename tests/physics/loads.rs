@@ -3,8 +3,9 @@
 use std::f64::consts::PI;
 
 use tautcloth::{
-    Attraction, Body, Cloth, Fabric, Gravity, Integrator, Liquid, Mesh, Moment, Moments, Nodes,
-    Pressure, Result, Seam, Simulation, Stretch, Term, Vec3, Want, Wind, evaluate,
+    Attraction, Body, Cloth, Corners, Elements, Fabric, Gravity, Integrator, Liquid, Load, Mesh,
+    Moment, Moments, Nodes, Point, Pressure, Result, Seam, Simulation, Stretch, Term, Vec3, Want,
+    Wind, evaluate,
 };
 
 use crate::common::*;
@@ -185,5 +186,37 @@ fn a_seam_closes_at_a_steady_pace_and_rolls_a_panel_into_a_tube() -> Result<()> 
     assert_close(sim.nodes().distance(25, 49)?, 1.0, 1e-5);
     run(&mut sim, 6, 0.1)?;
     assert_close(sim.nodes().distance(25, 49)?, 0.0, 1e-5);
+    Ok(())
+}
+
+/// The force of a magnetic field along z on a charge, which has no potential and does no work.
+struct Lorentz;
+
+impl Load<1> for Lorentz {
+    const NAME: &'static str = "lorentz";
+
+    fn points(&self) -> [Point; 1] {
+        [0.into()]
+    }
+
+    fn forces(&self, _: &Corners<1>, [velocity]: &[Vec3; 1]) -> [Vec3; 1] {
+        [velocity.cross(&Vec3::z())]
+    }
+}
+
+/// Implicit midpoint turns the velocity by `2 atan(ω dt / 2)` a step, however long the step is.
+#[test]
+fn a_load_of_your_own_is_solved_implicitly() -> Result<()> {
+    for dt in [0.1, 10.0_f64] {
+        let mut sim = Simulation::new();
+        sim.add_node([0.0; 3], 1.0)?;
+        sim.nodes_mut().set_velocity(0, Vec3::x())?;
+        sim.add(Elements::new([Lorentz]))?;
+        (sim.settings_mut().integrator, sim.settings_mut().tolerance) =
+            (Integrator::ImplicitMidpoint, 1e-8);
+        run(&mut sim, 5, dt)?;
+        let (sin, cos) = (10.0 * (0.5 * dt).atan()).sin_cos();
+        assert_near(velocity(&sim, 0), [cos, -sin, 0.0], 1e-6);
+    }
     Ok(())
 }

@@ -7,6 +7,7 @@ mod common;
 mod constraints;
 mod damping;
 mod integrators;
+mod invariance;
 mod loads;
 mod parameters;
 mod statics;

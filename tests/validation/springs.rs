@@ -1,9 +1,8 @@
 //! Single springs and hanging chains.
 
-use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
     Force, Gravity, NonlinearSpring, NonlinearSprings, Response, Result, Simulation, Spring,
-    Springs, Vec3, Want, evaluate,
+    Springs, Vec3,
 };
 
 use crate::case::*;
@@ -93,20 +92,6 @@ fn damped_oscillator_stiff() -> Result<()> {
     oscillator("damped_oscillator_stiff")
 }
 
-/// Energy, tension and stiffness at `length`, read along a slanting axis away from the origin.
-fn measure(response: Response, rest_length: f64, length: f64) -> Result<[f64; 3]> {
-    let (axis, start) =
-        (Rotation3::new(Vec3::new(0.3, -1.0, 0.7)) * Vec3::x(), Vec3::repeat(0.125));
-    let nodes = nodes_at([start, start + length * axis])?;
-    let term = NonlinearSprings::new([NonlinearSpring::new(0, 1, response, rest_length)]);
-    let all = evaluate(&term, &nodes, Want::ALL)?;
-    let tension = all.gradient.unwrap().fixed_rows::<3>(3).dot(&axis);
-    assert_close(term.get(0)?.tension(&nodes)?, tension, 1e-10);
-    let entries = all.hessian.unwrap().into_iter().filter(|&(row, column, _)| row.max(column) < 3);
-    let stiffness = entries.map(|(row, column, value)| axis[row] * value * axis[column]).sum();
-    Ok([all.value.unwrap(), tension, stiffness])
-}
-
 #[test]
 fn cubic_spring() -> Result<()> {
     let case = Case::named("cubic_spring");
@@ -120,7 +105,7 @@ fn cubic_spring() -> Result<()> {
         sim.add(NonlinearSprings::new([NonlinearSpring::new(wall, end, response, 1.0)]))?;
         sim.add(Force::on_each([end], [load, 0.0]))?;
         settle(&mut sim)?;
-        let [energy, _, stiffness] = measure(response, 1.0, position(&sim, end).x)?;
+        let [energy, _, stiffness] = measure_spring(response, 1.0, position(&sim, end).x)?;
         rows.push([position(&sim, end).x - 1.0, energy, stiffness]);
     }
     for (column, what) in ["extension", "energy", "stiffness"].into_iter().enumerate() {
@@ -130,13 +115,13 @@ fn cubic_spring() -> Result<()> {
     Ok(())
 }
 
-/// Compares one column of [`measure`] over the stretches of a case of rubber.
+/// Compares one column of [`measure_spring`] over the stretches of a case of rubber.
 fn rubber(case: &Case, what: &str, column: usize) -> Result<()> {
     let response =
         Response::Rubber { c1: case.given("c1"), c2: case.given("c2"), area: case.given("area") };
     let (length, mut pairs) = (case.given("rest_length"), (Vec::new(), Vec::new()));
     for (stretch, expected) in case.list("given/stretches").into_iter().zip(case.expected(what)) {
-        let measured = measure(response, length, length * stretch)?[column];
+        let measured = measure_spring(response, length, length * stretch)?[column];
         if expected == 0.0 {
             assert_close(measured, 0.0, case.tolerance("abs_where_zero"));
         } else {
@@ -163,7 +148,7 @@ fn mooney_rivlin_pitfalls() -> Result<()> {
     let case = Case::named("mooney_rivlin_pitfalls");
     let response =
         Response::Rubber { c1: case.given("c1"), c2: case.given("c2"), area: case.given("area") };
-    let [.., stiffness] = measure(response, 0.1, 0.1)?;
+    let [.., stiffness] = measure_spring(response, 0.1, 0.1)?;
     case.relative(
         "stiffness at rest",
         &[stiffness],

@@ -35,6 +35,10 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
         false
     }
     #[doc(hidden)]
+    fn safe_fraction(&self, _from: &Pose, _to: &Pose) -> f64 {
+        1.0
+    }
+    #[doc(hidden)]
     fn step_bound(&self, _nodes: &Nodes) -> f64 {
         f64::INFINITY
     }
@@ -260,6 +264,12 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
 
     fn longest_step(&self, nodes: &Nodes) -> f64 {
         self.iter().map(|element| element.step_bound(nodes)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn step_limit(&self, from: &Pose, to: &Pose) -> f64 {
+        // `max` turns a NaN into zero: no move is known to be safe.
+        let limits = self.iter().map(|element| element.safe_fraction(from, to).max(0.0));
+        limits.filter(|&limit| limit < 1.0).fold(1.0, f64::min)
     }
 
     fn begin(&mut self, stage: &Stage, _: &Pose) {

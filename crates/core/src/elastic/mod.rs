@@ -105,6 +105,11 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
         0.0
     }
 
+    /// See [`Term::step_limit`](crate::Term::step_limit).
+    fn step_limit(&self, _from: &Pose, _to: &Pose) -> f64 {
+        1.0
+    }
+
     /// See [`Term::longest_step`](crate::Term::longest_step).
     fn longest_step(&self, _nodes: &Nodes) -> f64 {
         f64::INFINITY
@@ -168,6 +173,11 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
 
     fn is_limited(&self) -> bool {
         self.has_barrier()
+    }
+
+    #[inline]
+    fn safe_fraction(&self, from: &Pose, to: &Pose) -> f64 {
+        self.step_limit(from, to)
     }
 
     fn step_bound(&self, nodes: &Nodes) -> f64 {

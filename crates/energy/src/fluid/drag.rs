@@ -42,15 +42,16 @@ impl Term for Drag {
         points[0] = node.into();
     }
 
-    /// The held pose only sets where the value is zero, so this does not lag.
     fn evaluate(&self, pose: &Pose, nodes: Range<usize>, mut output: Output) {
         for (e, node) in nodes.enumerate() {
-            let (point, held) = (Point::Node(node), pose.held());
-            let damping = self.rate * pose.nodes().masses()[node];
-            let mean_velocity = 0.5 * (pose.velocity(point) + held.velocity(point));
+            let (point, damping) = (Point::Node(node), self.rate * pose.nodes().masses()[node]);
+            // The value is the work along this lead. In a stage it must not depend on the held
+            // pose, since this term does not lag, and outside one it must be zero at that pose.
+            let origin = if pose.rate() > 0.0 { Vec3::zeros() } else { pose.held().shift(point) };
+            let lead = pose.shift(point) - origin;
             output.write(
                 e,
-                || damping * mean_velocity.dot(&(pose.shift(point) - held.shift(point))),
+                || damping * (pose.velocity(point) - 0.5 * pose.rate() * lead).dot(&lead),
                 || [damping * pose.velocity(point)],
                 || [[Mat3::from_diagonal_element(damping * pose.rate())]],
             );

@@ -3,9 +3,12 @@
 //! Each is its own law on the strain [`Length`], and shares its cusp at `l = 0`.
 
 use nalgebra::{Matrix1, Vector1};
-use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Strain};
+use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Pose, Strain};
 
 use crate::Length;
+
+/// The least share of its length that one move may leave a rubber band at any time on the way.
+const MOST_CRUSHED: f64 = 0.1;
 
 /// A term of nonlinear springs.
 pub type NonlinearSprings = Elements<NonlinearSpring, ByLaw<2, 1>>;
@@ -127,6 +130,22 @@ impl Elastic<2, 1> for NonlinearSpring {
 
     fn law(&self) -> impl Law<1> {
         Responding(self)
+    }
+
+    /// The energy of rubber is finite again once its ends have passed through each other.
+    fn step_limit(&self, from: &Pose, to: &Pose) -> f64 {
+        let Response::Rubber { .. } = self.response else { return 1.0 };
+        let span = from.corners(self.ends).span(0, 1);
+        let change = to.corners(self.ends).span(0, 1) - span;
+        // The first root of `|span + t change| = MOST_CRUSHED |span|`.
+        let (closing, spare) =
+            (-span.dot(&change), (1.0 - MOST_CRUSHED.powi(2)) * span.norm_squared());
+        let discriminant = closing * closing - change.norm_squared() * spare;
+        if closing > 0.0 && discriminant > 0.0 {
+            (spare / (closing + discriminant.sqrt())).min(1.0)
+        } else {
+            1.0
+        }
     }
 
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
