@@ -3,9 +3,11 @@
 mod common;
 
 use common::*;
+use faer::linalg::solvers::Solve;
+use faer::sparse::SparseColMat;
 use tautcloth::nalgebra::{DMatrix, DVector};
 use tautcloth::sparse::{Cholesky, Error, SymmetricMatrix};
-use tautcloth::{Result, Triplet, Want};
+use tautcloth::{Result, Triplet, Want, with_threads};
 
 /// A random graph's Laplacian plus the identity, with repeated entries.
 fn random_triplets(random: &mut fastrand::Rng, order: usize) -> Vec<Triplet> {
@@ -37,19 +39,62 @@ fn solves_agree_with_dense_elimination() -> Result<()> {
         cholesky.solve(solution.as_mut_slice())?;
         let product = DVector::from_vec(matrix.multiply(solution.as_slice())?);
         assert_close((product - &right).amax(), 0.0, 1e-12);
-        assert_close(
-            (solution - dense(order, triplets).lu().solve(&right).unwrap()).amax(),
-            0.0,
-            1e-12,
-        );
+        let lu = dense(order, triplets).lu();
+        let log_determinant = lu.u().diagonal().iter().map(|pivot| pivot.abs().ln()).sum();
+        assert_close(cholesky.log_determinant()?, log_determinant, 1e-10);
+        assert_close((solution - lu.solve(&right).unwrap()).amax(), 0.0, 1e-12);
     }
+    Ok(())
+}
+
+/// Large enough for several waves of tasks and for tiled fronts, and in many pieces.
+#[test]
+fn solves_agree_with_faer_and_have_the_same_bits_on_any_number_of_threads() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut matrices = vec![hang(40, 1e4)?.step_matrix(FRAME)?];
+    for order in [0, 1500, 2500] {
+        matrices.push(SymmetricMatrix::from_triplets(order, random_triplets(&mut random, order))?);
+    }
+    matrices.push(SymmetricMatrix::from_triplets(5000, (0..5000).map(|row| (row, row, 2.0)))?);
+    for matrix in matrices {
+        let right: Vec<f64> = (0..matrix.order()).map(|_| random.f64()).collect();
+        let solve = |threads| {
+            with_threads(threads, || {
+                let (mut cholesky, mut solution) = (Cholesky::analyse(&matrix)?, right.clone());
+                cholesky.factorise(&matrix)?;
+                cholesky.solve(&mut solution)?;
+                Ok(solution)
+            })
+        };
+        let solution = solve(1)?;
+        assert!(solution == solve(2)? && solution == solve(7)?);
+
+        let entries: Vec<_> =
+            matrix.lower_triplets().map(|(i, j, x)| faer::sparse::Triplet::new(i, j, x)).collect();
+        let lower =
+            SparseColMat::try_new_from_triplets(matrix.order(), matrix.order(), &entries).unwrap();
+        let expected =
+            lower.sp_cholesky(faer::Side::Lower).unwrap().solve(faer::ColRef::from_slice(&right));
+        (0..right.len())
+            .for_each(|row| assert_close(solution[row], expected[row], 1e-8 * expected.norm_max()));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_factor_over_the_memory_limit_is_refused() -> Result<()> {
+    // Dense, so its factor is one square, and a solve needs one column more.
+    let entries = (0..100 * 100).map(|at| (at / 100, at % 100, 1.0));
+    let matrix = SymmetricMatrix::from_triplets(100, entries)?;
+    assert_refused(Cholesky::analyse_within(&matrix, 80_000), &["80800 bytes", "limit of 80000"]);
+    assert_refused(Cholesky::analyse_within(&matrix, 80_800)?.log_determinant(), &["no factor"]);
     Ok(())
 }
 
 #[test]
 fn a_bad_pivot_is_named_in_the_callers_numbering_and_the_solver_survives() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(7);
-    for order in [1, 2, 5, 40, 400] {
+    for order in [1, 2, 5, 40, 400, 2000] {
         let diagonal = (0..order).map(|row| (row, row, 1.0)).collect();
         for mut triplets in [diagonal, random_triplets(&mut random, order)] {
             let sound = SymmetricMatrix::from_triplets(order, triplets.clone())?;

@@ -85,7 +85,7 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 /// # Ok::<(), tautcloth::Error>(())
 /// ```
 pub mod sparse {
-    pub use tautcloth_sparse::{Cholesky, Error, MAX_ORDER, SymmetricMatrix};
+    pub use tautcloth_sparse::{Cholesky, DEFAULT_MEMORY_LIMIT, Error, MAX_ORDER, SymmetricMatrix};
 }
 
 /// Compiles and runs the snippets of the README and the manual as tests.

@@ -71,6 +71,16 @@ pub enum Error {
         /// The number of rows of the matrix.
         order: usize,
     },
+    /// The factor and its workspace would pass the memory limit.
+    #[error(
+        "the factor needs {bytes} bytes, over the limit of {limit}; raise it, or use a smaller matrix"
+    )]
+    OverMemoryLimit {
+        /// What it needs.
+        bytes: u64,
+        /// What it may have.
+        limit: u64,
+    },
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

@@ -7,8 +7,7 @@ mod cholesky;
 mod error;
 mod exchange;
 mod matrix;
-mod ordering;
 
-pub use cholesky::Cholesky;
+pub use cholesky::{Cholesky, DEFAULT_MEMORY_LIMIT};
 pub use error::Error;
 pub use matrix::{MAX_ORDER, SymmetricMatrix};
