@@ -68,13 +68,15 @@ impl Newton<'_> {
                 product[node] += MASSLESS_FLOOR * stiffness * heading[node];
             }
             // Where the objective curves downward, the distance to the crest is still the scale
-            // of the move that remains.
+            // of the move. After the first round, going that far would only spoil what is gained.
             let curvature = heading.dot(product);
             let length = descent / curvature.abs();
             if !(length.is_finite() && length > 0.0) {
                 break;
             }
-            direction.mix(if round == 1 { 0.0 } else { 1.0 }, length, heading);
+            if round == 1 || curvature > 0.0 {
+                direction.mix(if round == 1 { 0.0 } else { 1.0 }, length, heading);
+            }
             if curvature < 0.0 {
                 return Ok(Some(curvature));
             } else if round == most_rounds {
