@@ -33,33 +33,33 @@ impl<'a> Pose<'a> {
     }
 
     /// The nodes as they were at the start of the step, with their masses and velocities.
-    #[inline]
+    #[inline(always)]
     pub fn nodes(&self) -> &'a Nodes {
         self.nodes
     }
 
     /// Where `point` is, in m.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, point: Point) -> Vec3 {
         let slot = Slots::index_of(self.nodes, point);
         self.start[slot] + self.shift[slot]
     }
 
     /// How far `point` has moved since the start of the step, in m.
-    #[inline]
+    #[inline(always)]
     pub fn shift(&self, point: Point) -> Vec3 {
         self.shift[Slots::index_of(self.nodes, point)]
     }
 
     /// The velocity of `point` if it were here, in m/s. It is zero in statics.
-    #[inline]
+    #[inline(always)]
     pub fn velocity(&self, point: Point) -> Vec3 {
         self.basis.velocity[Slots::index_of(self.nodes, point)] + self.rate() * self.shift(point)
     }
 
     /// How much the velocity of a point grows with its position, in 1/s. It is zero outside an
     /// implicit step.
-    #[inline]
+    #[inline(always)]
     pub fn rate(&self) -> f64 {
         self.basis.rate
     }
@@ -68,7 +68,7 @@ impl<'a> Pose<'a> {
     ///
     /// A term that reads it says so in [`Term::lags`](crate::Term::lags). The solver then moves it
     /// at every iteration, so that it ends at the solution.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn held(&self) -> Self {
         Self { shift: &self.basis.held, ..*self }
@@ -81,7 +81,7 @@ impl<'a> Pose<'a> {
     }
 
     /// The positions of one element's points.
-    #[inline]
+    #[inline(always)]
     pub fn corners<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
         let slots = points.map(|point| Slots::index_of(self.nodes, point));
         Corners {
@@ -113,30 +113,30 @@ impl Nodes {
 
 impl<const N: usize> Corners<N> {
     /// Some of the corners, in any order.
-    #[inline]
+    #[inline(always)]
     pub fn pick<const K: usize>(&self, corners: [usize; K]) -> Corners<K> {
         Corners { start: corners.map(|at| self.start[at]), shift: corners.map(|at| self.shift[at]) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at_start(&self) -> Self {
         Self { start: self.start, shift: [Vec3::zeros(); N] }
     }
 
     /// Every corner's position, in m.
-    #[inline]
+    #[inline(always)]
     pub fn positions(&self) -> [Vec3; N] {
         std::array::from_fn(|corner| self.start[corner] + self.shift[corner])
     }
 
     /// The vector from corner `from` to corner `to`, in m.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, from: usize, to: usize) -> Vec3 {
         (self.start[to] - self.start[from]) + (self.shift[to] - self.shift[from])
     }
 
     /// The vector from `origin` to a corner, in m.
-    #[inline]
+    #[inline(always)]
     pub fn offset(&self, corner: usize, origin: Vec3) -> Vec3 {
         (self.start[corner] - origin) + self.shift[corner]
     }

@@ -50,7 +50,7 @@ pub(super) fn local<E: Elastic<N, M>, const N: usize, const M: usize>(
 }
 
 impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, M> {
-    #[inline]
+    #[inline(always)]
     fn make_viscous(&mut self, pose: &Pose, points: [Point; N], viscosity: SMatrix<f64, M, M>) {
         let (at, velocities) = if pose.basis.differenced {
             let at_start = |point| pose.basis.velocity[Slots::index_of(pose.nodes(), point)];
@@ -89,7 +89,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         self.added = Some(Linear { origin: SVector::zeros(), stress: SVector::zeros(), stiffness });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn energy(&self) -> f64 {
         let own = self.law.energy(&self.measured);
         self.added.as_ref().map_or(own, |Linear { origin, stress, stiffness }| {
@@ -98,7 +98,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stress(&self) -> SVector<f64, M> {
         let own = self.law.stress(&self.measured);
         self.added.as_ref().map_or(own, |added| {
@@ -106,7 +106,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stiffness(&self, clamped: bool) -> SMatrix<f64, M, M> {
         let own = if clamped {
             self.law.convex_stiffness(&self.measured)
@@ -116,12 +116,12 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         self.added.as_ref().map_or(own, |added| own + added.stiffness)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn jacobian(&self) -> [SMatrix<f64, M, 3>; N] {
         self.strain.jacobian(&self.at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn curvature(&self, stress: &SVector<f64, M>, clamped: bool) -> Blocks<N> {
         match (self.straightened, clamped) {
             (true, _) => [[Mat3::zeros(); N]; N],
@@ -130,12 +130,12 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn gradient(&self) -> [Vec3; N] {
         spread(&self.jacobian(), &self.stress())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hessian(&self, carried: Option<SVector<f64, M>>, clamped: bool) -> Blocks<N> {
         let stiffness = self.stiffness(clamped);
         // With no stiffness to magnify a false strain, the actual stress is the better guess.
@@ -153,7 +153,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
 }
 
 /// `J d`, where `d` is the shift of `direction`.
-#[inline]
+#[inline(always)]
 pub(super) fn rate<const N: usize, const M: usize>(
     jacobian: &[SMatrix<f64, M, 3>; N],
     direction: &Pose,
@@ -163,7 +163,7 @@ pub(super) fn rate<const N: usize, const M: usize>(
 }
 
 /// `Jᵀ stress`.
-#[inline]
+#[inline(always)]
 pub(super) fn spread<const N: usize, const M: usize>(
     jacobian: &[SMatrix<f64, M, 3>; N],
     stress: &SVector<f64, M>,

@@ -18,7 +18,7 @@ pub(crate) struct Dihedral {
 }
 
 impl Dihedral {
-    #[inline]
+    #[inline(always)]
     pub fn angle(&self, at: &Corners<4>) -> f64 {
         let edge = at.span(0, 1);
         let (left, right) = (edge.cross(&at.span(0, 2)), at.span(0, 3).cross(&edge));
@@ -28,12 +28,12 @@ impl Dihedral {
 }
 
 impl Strain<4, 1> for Dihedral {
-    #[inline]
+    #[inline(always)]
     fn measure(&self, at: &Corners<4>) -> Vector1<f64> {
         Vector1::new(self.angle(at) - self.rest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn jacobian(&self, at: &Corners<4>) -> [RowVector3<f64>; 4] {
         let mut slopes = [Vec3::zeros(); 4];
         for (corners, wing) in wings(at) {
@@ -62,7 +62,7 @@ pub(crate) fn add_blocks<const N: usize, const K: usize>(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn wings(at: &Corners<4>) -> impl Iterator<Item = ([usize; 3], Wing)> {
     let wing = |(tip, sign)| Some(([0, 1, tip], Wing::new(at.span(0, 1), at.span(0, tip), sign)?));
     [(2, 1.0), (3, -1.0)].into_iter().filter_map(wing)
@@ -84,7 +84,7 @@ pub(crate) struct Wing {
 
 impl Wing {
     /// None if the tip lies on the line of the edge.
-    #[inline]
+    #[inline(always)]
     pub fn new(edge: Vec3, arm: Vec3, sign: f64) -> Option<Self> {
         let normal = sign * edge.cross(&arm);
         let upright = normal.norm_squared() > 1e-28 * edge.norm_squared().powi(2);
@@ -94,7 +94,7 @@ impl Wing {
     }
 
     /// By the ends of the edge, which share the reaction as a lever does, and by the tip.
-    #[inline]
+    #[inline(always)]
     pub fn slopes(&self) -> [Vec3; 3] {
         [self.foot - 1.0, -self.foot, 1.0].map(|share| share * self.slope)
     }

@@ -27,14 +27,14 @@ pub(crate) struct Green {
 }
 
 impl Green {
-    #[inline]
+    #[inline(always)]
     pub fn tangents(&self, at: &Corners<3>) -> [Vec3; 2] {
         let (first, second) = (at.span(0, 1), at.span(0, 2));
         [0, 1].map(|axis| self.shape[(1, axis)] * first + self.shape[(2, axis)] * second)
     }
 
     /// The curvature of Green's strain alone, under the stress `tensor`.
-    #[inline]
+    #[inline(always)]
     fn isotropic_blocks(&self, tensor: Matrix2<f64>) -> Blocks<3> {
         let weights = self.shape * tensor * self.shape.transpose();
         from_fn(|i| from_fn(|j| Mat3::from_diagonal_element(weights[(i, j)])))
@@ -42,7 +42,7 @@ impl Green {
 }
 
 impl Strain<3, 4> for Green {
-    #[inline]
+    #[inline(always)]
     fn measure(&self, at: &Corners<3>) -> Vector4<f64> {
         let [u, v] = self.tangents(at);
         let (uu, vv, area) = (u.norm_squared(), v.norm_squared(), u.cross(&v).norm());
@@ -51,7 +51,7 @@ impl Strain<3, 4> for Green {
         Vector4::new(0.5 * (uu - 1.0), 0.5 * (vv - 1.0), u.dot(&v), plumpness)
     }
 
-    #[inline]
+    #[inline(always)]
     fn jacobian(&self, at: &Corners<3>) -> [Matrix4x3<f64>; 3] {
         let [u, v] = self.tangents(at);
         let plumpness = Plumpness::new([u, v], self.facing);
@@ -81,7 +81,7 @@ impl Strain<3, 4> for Green {
     }
 
     /// The principal stresses that are tensions.
-    #[inline]
+    #[inline(always)]
     fn convex_curvature(&self, _: &Corners<3>, stress: &Vector4<f64>) -> Blocks<3> {
         let Principal { values: [major, minor], turn } =
             Principal::of(stress.x, stress.y, stress.z);
@@ -104,7 +104,7 @@ pub(crate) struct Principal {
 }
 
 impl Principal {
-    #[inline]
+    #[inline(always)]
     pub fn of(xx: f64, yy: f64, xy: f64) -> Self {
         let (mean, deviator) = (0.5 * (xx + yy), Vector2::new(0.5 * (xx - yy), xy));
         let radius = deviator.norm();
@@ -114,7 +114,7 @@ impl Principal {
 }
 
 /// -1 for a planar triangle that is inverted, and otherwise 1.
-#[inline]
+#[inline(always)]
 fn side(normal: Vec3, facing: f64) -> f64 {
     if facing * normal.z < 0.0 { -1.0 } else { 1.0 }
 }
@@ -131,7 +131,7 @@ struct Plumpness {
 }
 
 impl Plumpness {
-    #[inline]
+    #[inline(always)]
     fn new([mut u, mut v]: [Vec3; 2], facing: f64) -> Self {
         let squares = u.norm_squared() + v.norm_squared();
         if u.cross(&v).norm() <= 1e-12 * squares {

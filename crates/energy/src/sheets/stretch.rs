@@ -79,19 +79,19 @@ pub(crate) struct StretchLaw<'a> {
 }
 
 impl StretchLaw<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn matrix(&self) -> Matrix3<f64> {
         let Stretch { warp, weft, coupling, shear, .. } = *self.material;
         self.area * Matrix3::new(warp, coupling, 0.0, coupling, weft, 0.0, 0.0, 0.0, shear)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scale(&self) -> f64 {
         self.area * self.material.warp.max(self.material.weft).max(self.material.shear)
     }
 
     /// The limit's energy with its first and second derivatives, if it is active.
-    #[inline]
+    #[inline(always)]
     fn barrier(&self, strain: &Vector4<f64>) -> Option<(f64, Vector3<f64>, Matrix3<f64>)> {
         let limit = self.material.limit?;
         let width = 0.5 * limit * (1.0 + 0.5 * limit);
@@ -126,13 +126,13 @@ impl StretchLaw<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn crushing(strain: &Vector4<f64>) -> f64 {
     (CRUSHED - strain.w).max(0.0)
 }
 
 impl Law<4> for StretchLaw<'_> {
-    #[inline]
+    #[inline(always)]
     fn energy(&self, strain: &Vector4<f64>) -> f64 {
         let green = strain.xyz();
         let barrier = self.barrier(strain).map_or(0.0, |(energy, ..)| energy);
@@ -141,14 +141,14 @@ impl Law<4> for StretchLaw<'_> {
             + self.scale() * crushing(strain).powi(3)
     }
 
-    #[inline]
+    #[inline(always)]
     fn stress(&self, strain: &Vector4<f64>) -> Vector4<f64> {
         let barrier = self.barrier(strain).map_or(Vector3::zeros(), |(_, stress, _)| stress);
         (self.matrix() * strain.xyz() + barrier)
             .push(-3.0 * self.scale() * crushing(strain).powi(2))
     }
 
-    #[inline]
+    #[inline(always)]
     fn stiffness(&self, strain: &Vector4<f64>) -> Matrix4<f64> {
         let barrier = self.barrier(strain).map_or(Matrix3::zeros(), |(.., stiffness)| stiffness);
         let mut stiffness = (self.matrix() + barrier).fixed_resize(0.0);
@@ -156,7 +156,7 @@ impl Law<4> for StretchLaw<'_> {
         stiffness
     }
 
-    #[inline]
+    #[inline(always)]
     fn convex_stiffness(&self, strain: &Vector4<f64>) -> Matrix4<f64> {
         self.stiffness(strain)
     }

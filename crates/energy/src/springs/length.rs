@@ -22,7 +22,7 @@ pub enum Length {
 }
 
 impl Strain<2, 1> for Length {
-    #[inline]
+    #[inline(always)]
     fn measure(&self, at: &Corners<2>) -> Vector1<f64> {
         let span = at.span(0, 1);
         Vector1::new(match self {
@@ -31,7 +31,7 @@ impl Strain<2, 1> for Length {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn jacobian(&self, at: &Corners<2>) -> [RowVector3<f64>; 2] {
         let span = at.span(0, 1);
         let slope = match self {
@@ -41,7 +41,7 @@ impl Strain<2, 1> for Length {
         [-slope.transpose(), slope.transpose()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
         let block = match self {
             Length::Beyond(_) => {
@@ -55,14 +55,14 @@ impl Strain<2, 1> for Length {
     }
 
     /// Tension stiffens a spring sideways; compression, which would soften it, is left out.
-    #[inline]
+    #[inline(always)]
     fn convex_curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
         self.curvature(at, &Vector1::new(stress.x.max(0.0)))
     }
 }
 
 /// The unit vector along `span` and the reciprocal of its length, unless it has none.
-#[inline]
+#[inline(always)]
 fn direction(span: Vec3) -> Option<(Vec3, f64)> {
     let length = span.norm();
     (length > 0.0).then(|| (span / length, length.recip()))
