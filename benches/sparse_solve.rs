@@ -3,6 +3,7 @@
 //! ```text
 //! cargo bench --bench sparse_solve             # 32, 64 and 128 nodes a side
 //! cargo bench --bench sparse_solve -- 48 256
+//! cargo bench --bench sparse_solve -- mine.mtx # Matrix Market files
 //! ```
 
 #[path = "../tests/common/mod.rs"]
@@ -15,7 +16,7 @@ use faer::Side;
 use faer::linalg::solvers::Solve;
 use faer::sparse::linalg::solvers::{Llt, SymbolicLlt};
 use faer::sparse::{SparseColMat, Triplet};
-use measure::{Outcome, median, sizes};
+use measure::{Outcome, arguments, median};
 use tautcloth::nalgebra::DVector;
 use tautcloth::nalgebra_sparse::factorization::{CscCholesky, CscSymbolicCholesky};
 use tautcloth::sparse::{Cholesky, SymmetricMatrix};
@@ -87,12 +88,15 @@ fn residual(matrix: &CsMat<f64>, solution: &[f64], right: &[f64]) -> f64 {
     DVector::from_vec(difference).norm() / DVector::from_row_slice(right).norm()
 }
 
-fn compare(n: usize) -> Outcome<()> {
+fn swinging_net(n: usize) -> Outcome<SymmetricMatrix> {
     let mut sim = common::net(n, 1e4)?;
     for _ in 0..3 {
         sim.step(common::FRAME)?;
     }
-    let matrix = sim.step_matrix(common::FRAME)?;
+    Ok(sim.step_matrix(common::FRAME)?)
+}
+
+fn compare(label: &str, matrix: SymmetricMatrix) -> Outcome<()> {
     let by_sprs = matrix.to_sprs();
     let mut random = fastrand::Rng::with_seed(0);
     let right: Vec<f64> = (0..matrix.order()).map(|_| random.f64() - 0.5).collect();
@@ -108,15 +112,17 @@ fn compare(n: usize) -> Outcome<()> {
     let round = || solvers.iter().map(|(_, solver)| solver(&matrix, &right)).collect();
     let rounds = (0..ROUNDS).map(|_| round()).collect::<Outcome<Vec<Vec<Run>>>>()?;
 
+    let faer_residual = residual(&by_sprs, &rounds[0][1].1, &right);
     for (index, (name, _)) in solvers.iter().enumerate() {
         let [analysis, factorisation, solve] =
             [0, 1, 2].map(|phase| median(rounds.iter().map(|round| round[index].0[phase])));
         let ratio = median(rounds.iter().map(|round| round[index].0[1] / round[0].0[1]));
         let residual = residual(&by_sprs, &rounds[0][index].1, &right);
         println!(
-            "| {n}² | {name} | {analysis:.1} | {factorisation:.1} | {solve:.2} | {ratio:.2} | {residual:.0e} |"
+            "| {label} | {name} | {analysis:.1} | {factorisation:.1} | {solve:.2} | {ratio:.2} | {residual:.0e} |"
         );
-        if residual.is_nan() || residual > 1e-8 {
+        // How small a residual can be depends on the matrix, so a rival sets the standard.
+        if residual.is_nan() || residual > 1e-8 + 1e3 * faer_residual {
             return Err(format!("{name} gave a wrong solution").into());
         }
     }
@@ -124,10 +130,15 @@ fn compare(n: usize) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    println!("Scene net at 1e4 N/m after 3 steps; medians of {ROUNDS} interleaved rounds.\n");
     println!(
-        "| Nodes | Solver | Analysis, ms | Factorisation, ms | Solve, ms | Factorisation over ours | Residual |"
+        "A size is the scene net at 1e4 N/m after 3 steps. Medians of {ROUNDS} interleaved rounds.\n"
+    );
+    println!(
+        "| Matrix | Solver | Analysis, ms | Factorisation, ms | Solve, ms | Factorisation over ours | Residual |"
     );
     println!("|---|---|---|---|---|---|---|");
-    sizes(&[32, 64, 128])?.into_iter().try_for_each(compare)
+    arguments(&["32", "64", "128"]).iter().try_for_each(|word| match word.parse() {
+        Ok(n) => compare(&format!("{n}²"), swinging_net(n)?),
+        Err(_) => compare(word, SymmetricMatrix::load_matrix_market(word)?),
+    })
 }

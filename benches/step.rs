@@ -9,7 +9,7 @@
 mod common;
 mod measure;
 
-use measure::{Outcome, median, sizes};
+use measure::{Outcome, arguments, median};
 use tautcloth::{Method, Simulation, StepReport};
 
 const ROUNDS: usize = 3;
@@ -87,7 +87,9 @@ fn main() -> Outcome<()> {
          | In Cholesky | Fall, m | Centre of mass, m |"
     );
     println!("|---|---|---|---|---|---|---|---|---|---|");
-    for n in sizes(&[32])? {
+    for word in arguments(&["32"]) {
+        let n =
+            word.parse().map_err(|_| format!("{word:?} is not a number of nodes along a side"))?;
         [1e3, 1e4, 1e6, 1e9].into_iter().try_for_each(|stiffness| compare(n, stiffness))?;
     }
     Ok(())

@@ -4,14 +4,10 @@ use std::error::Error;
 
 pub type Outcome<T> = Result<T, Box<dyn Error>>;
 
-/// The grid sizes on the command line, or `default`.
-pub fn sizes(default: &[usize]) -> Outcome<Vec<usize>> {
-    let words = std::env::args().skip(1).filter(|word| word != "--bench");
-    let parse = |word: String| {
-        word.parse().map_err(|_| format!("{word:?} is not a number of nodes along a side"))
-    };
-    let sizes = words.map(parse).collect::<Result<Vec<_>, _>>()?;
-    Ok(if sizes.is_empty() { default.to_vec() } else { sizes })
+/// The words on the command line, or `default`.
+pub fn arguments(default: &[&str]) -> Vec<String> {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    if words.is_empty() { default.iter().map(|&word| word.into()).collect() } else { words }
 }
 
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {

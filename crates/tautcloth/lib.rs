@@ -97,5 +97,6 @@ pub mod sparse {
 #[doc = include_str!("../../docs/cloth.md")]
 #[doc = include_str!("../../docs/derivatives.md")]
 #[doc = include_str!("../../docs/solver.md")]
+#[doc = include_str!("../../docs/sparse.md")]
 #[doc = include_str!("../../docs/terms.md")]
 struct Manual;

@@ -3,6 +3,7 @@
 mod cloth;
 #[path = "../common/mod.rs"]
 mod common;
+mod matrices;
 mod obj;
 mod pictures;
 mod plots;

@@ -1,8 +1,4 @@
-//! Hands a matrix to other libraries and programs.
-
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+//! Exchanges matrices with other libraries.
 
 use nalgebra_sparse::{CooMatrix, CscMatrix};
 use sprs::{CsMat, TriMat};
@@ -24,22 +20,19 @@ impl SymmetricMatrix {
         entries.to_csc()
     }
 
-    /// Writes the Matrix Market form `coordinate real symmetric`: the lower triangle, counted
-    /// from 1, with digits that read back to the same bits.
-    pub fn write_matrix_market(&self, writer: impl Write) -> io::Result<()> {
-        let mut writer = BufWriter::new(writer);
-        writeln!(writer, "%%MatrixMarket matrix coordinate real symmetric")?;
-        writeln!(writer, "{0} {0} {1}", self.order(), self.stored_entries())?;
-        for (row, column, value) in self.lower_triplets() {
-            writeln!(writer, "{} {} {value:e}", row + 1, column + 1)?;
-        }
-        writer.flush()
+    /// The matrix of an nalgebra-sparse one that holds both triangles.
+    pub fn from_nalgebra(matrix: &CscMatrix<f64>) -> Result<Self, Error> {
+        let entries = matrix.triplet_iter().map(|(row, column, &value)| (row, column, value));
+        Self::from_triplets(order_of(matrix.nrows(), matrix.ncols())?, entries)
     }
 
-    /// Writes a Matrix Market file; see [`write_matrix_market`](Self::write_matrix_market).
-    pub fn save_matrix_market(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        (File::create(path).and_then(|file| self.write_matrix_market(file)))
-            .map_err(|source| Error::Write { path: path.into(), source })
+    /// The matrix of a sprs one, in either storage, that holds both triangles.
+    pub fn from_sprs(matrix: &CsMat<f64>) -> Result<Self, Error> {
+        let entries = matrix.iter().map(|(&value, (row, column))| (row, column, value));
+        Self::from_triplets(order_of(matrix.rows(), matrix.cols())?, entries)
     }
+}
+
+pub(crate) fn order_of(rows: usize, columns: usize) -> Result<usize, Error> {
+    if rows == columns { Ok(rows) } else { Err(Error::NotSquare { rows, columns }) }
 }

@@ -6,6 +6,7 @@
 mod cholesky;
 mod error;
 mod exchange;
+mod market;
 mod matrix;
 
 pub use cholesky::{Cholesky, DEFAULT_MEMORY_LIMIT};

@@ -14,6 +14,7 @@ mod tree;
 use std::fmt;
 use std::sync::Arc;
 
+use nalgebra_sparse::na::DMatrix;
 use rayon::prelude::*;
 
 use crate::matrix::{Pattern, require_length};
@@ -117,6 +118,19 @@ impl Cholesky {
                 .for_each(|(&row, &entry)| vector[row] = entry);
         }
         Ok(())
+    }
+
+    /// Solves for each column of `columns`, in place.
+    pub fn solve_many(&mut self, columns: &mut DMatrix<f64>) -> Result<(), Error> {
+        let (length, order) = (columns.nrows(), self.plan.rows.len());
+        if length != order {
+            return Err(Error::WrongLength { length, order });
+        }
+        self.require_factor()?;
+        columns
+            .as_mut_slice()
+            .chunks_exact_mut(order.max(1))
+            .try_for_each(|column| self.solve(column))
     }
 
     /// The natural logarithm of the determinant of the matrix that was factorised.
