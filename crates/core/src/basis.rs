@@ -48,7 +48,7 @@ impl Basis {
     pub fn present(nodes: &Nodes) -> Self {
         Self {
             start: Slots::positions(nodes),
-            velocity: Slots::from_fn(nodes, |node| nodes.velocities()[node]),
+            velocity: Slots::velocities(nodes),
             held: Slots::zeros(nodes),
             rate: 0.0,
             differenced: false,

@@ -22,9 +22,7 @@ mod term;
 pub use basis::{Basis, Grip, Rigidity};
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
-pub use elastic::{
-    Automatic, Blocks, ByLaw, Elastic, Law, Measure, RIGID_TOLERANCE, Slack, Strain, Stressed,
-};
+pub use elastic::{Automatic, Blocks, ByLaw, Elastic, Law, Measure, Slack, Strain, Stressed};
 pub use elements::{Element, ElementId, Elements};
 pub use energy::{ByHand, Energy};
 pub use error::{BadValue, Error};

@@ -19,6 +19,11 @@ impl Slots {
         Self(nodes.points().map(|point| nodes.locate(point)).collect())
     }
 
+    /// The velocity of every point of `nodes`.
+    pub fn velocities(nodes: &Nodes) -> Self {
+        Self::from_fn(nodes, |node| nodes.velocities()[node])
+    }
+
     /// `of_node(node)` at each node, and at each place what follows from those.
     pub fn from_fn(nodes: &Nodes, of_node: impl Fn(usize) -> Vec3) -> Self {
         let mut slots = Self::zeros(nodes);

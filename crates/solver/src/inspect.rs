@@ -52,7 +52,7 @@ impl Stepper {
         let (drive, still) = (Drive::new(nodes, None, dt), Slots::zeros(nodes));
         let step = Step::new(nodes, self.time(), &drive, [0.0, 1.0], None);
         let Problem { mut basis, inertia, .. } =
-            Implicit::backward_euler(nodes, dt).problem(nodes, &self.settings, &step, 1.0);
+            Implicit::backward_euler(nodes, &step).problem(nodes, &self.settings, &step, 1.0);
         look(&Objective::new(nodes, &mut basis, &inertia, terms.iter().map(Box::as_ref)), &still)
     }
 }

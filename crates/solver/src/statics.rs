@@ -58,23 +58,12 @@ impl Work<'_> {
         let still = Slots::zeros(self.nodes);
         self.nodes.advance(&still, &still);
         for _ in 0..MOST_INCREMENTS {
-            let before = self.save();
-            let travel = match self.take_increment(hold) {
-                Ok(travel) => travel,
-                Err(setback) => {
-                    let may_retreat =
-                        self.log.halvings.len() < 4 * self.settings.max_halvings as usize;
-                    match setback
-                        .worth_retrying()
-                        .filter(|&stop| may_retreat && stop != Stop::Violated)
-                    {
-                        Some(stop) => self.log.halvings.push(stop),
-                        None => return Err(self.give_up(setback, 0.0)),
-                    }
-                    self.restore(before);
-                    (hold, boldest) = (hold * RETREAT, RELEASE[1]);
-                    continue;
-                }
+            let may_retreat = self.log.halvings.len() < 4 * self.settings.max_halvings as usize;
+            let may_retry = |&stop: &Stop| may_retreat && stop != Stop::Violated;
+            let Some(travel) = self.attempt(0.0, |work| work.take_increment(hold), may_retry)?
+            else {
+                (hold, boldest) = (hold * RETREAT, RELEASE[1]);
+                continue;
             };
             self.log.increments += 1;
             if hold == LEAST_HOLD {

@@ -110,14 +110,11 @@ impl Work<'_> {
         let (mut parts, shortest) =
             (vec![[0.0, 1.0]], 0.5_f64.powi(self.settings.max_halvings as i32));
         while let Some([start, end]) = parts.pop() {
-            let before = self.save();
-            let Err(setback) = self.integrate(&drive, [start, end]) else { continue };
-            match setback.worth_retrying().filter(|_| end - start > shortest) {
-                Some(stop) => self.log.halvings.push(stop),
-                None => return Err(self.give_up(setback, (end - start) * dt)),
+            let part = |work: &mut Self| work.integrate(&drive, [start, end]);
+            if self.attempt((end - start) * dt, part, |_| end - start > shortest)?.is_none() {
+                let middle = 0.5 * (start + end);
+                parts.extend([[middle, end], [start, middle]]);
             }
-            self.restore(before);
-            parts.extend([[0.5 * (start + end), end], [start, 0.5 * (start + end)]]);
         }
         Ok(())
     }

@@ -45,7 +45,7 @@ impl<E: Into<Error>> From<E> for Setback {
 
 impl Setback {
     /// What went wrong, if a shorter attempt might go right.
-    pub fn worth_retrying(&self) -> Option<Stop> {
+    fn worth_retrying(&self) -> Option<Stop> {
         match self {
             Setback::Unsolved(stop) => Some(*stop),
             Setback::Failed(Error::Model(tautcloth_core::Error::NotFinite { .. })) => {
@@ -66,6 +66,27 @@ impl Work<'_> {
     pub fn restore(&mut self, saved: Saved) {
         self.terms.iter_mut().zip(&saved.terms).for_each(|(term, state)| term.restore(state));
         (*self.state, self.log.stop) = (saved.state, saved.stop);
+    }
+
+    /// Tries `task`, of length `dt`. A setback that `may_retry` allows is logged and undone, and
+    /// gives `None`. Any other is the error.
+    pub fn attempt<T>(
+        &mut self,
+        dt: f64,
+        task: impl FnOnce(&mut Self) -> Result<T, Setback>,
+        may_retry: impl FnOnce(&Stop) -> bool,
+    ) -> Result<Option<T>, Error> {
+        let before = self.save();
+        let setback = match task(self) {
+            Ok(done) => return Ok(Some(done)),
+            Err(setback) => setback,
+        };
+        let Some(stop) = setback.worth_retrying().filter(may_retry) else {
+            return Err(self.give_up(setback, dt));
+        };
+        self.log.halvings.push(stop);
+        self.restore(before);
+        Ok(None)
     }
 
     /// The error for a last attempt of length `dt`.

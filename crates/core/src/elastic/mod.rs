@@ -17,7 +17,7 @@ use crate::{
 };
 pub use automatic::{Automatic, Measure};
 use local::local;
-pub use rigid::{RIGID_TOLERANCE, Slack};
+pub use rigid::Slack;
 pub use stressed::Stressed;
 
 /// The second derivatives of an element of `N` points: by points `i` and `j` at `[i][j]`.

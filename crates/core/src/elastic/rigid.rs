@@ -6,7 +6,7 @@ use nalgebra::SVector;
 use crate::{Elastic, Grip, Point, Pose, Rigidity, Strain, Vec3};
 
 /// The share of its length within which a rigid element is held.
-pub const RIGID_TOLERANCE: f64 = 1e-9;
+const RIGID_TOLERANCE: f64 = 1e-9;
 
 /// A multiplier that changes by less than this share of itself has settled. One that keeps growing
 /// has no finite value, as in a taut chain under a sideways load, however small the error is.

@@ -31,9 +31,8 @@ pub(crate) struct Implicit {
 }
 
 impl Implicit {
-    pub fn backward_euler(nodes: &Nodes, dt: f64) -> Self {
-        let coast = Basis::present(nodes).velocity;
-        Self { differenced: true, ..Self::new(dt, Slots::zeros(nodes), coast) }
+    pub fn backward_euler(nodes: &Nodes, step: &Step) -> Self {
+        Self { differenced: true, ..Self::new(step.dt, Slots::zeros(nodes), step.velocity.clone()) }
     }
 
     fn new(h: f64, origin: Slots, coast: Slots) -> Self {
@@ -69,7 +68,7 @@ impl Implicit {
 
 impl Work<'_> {
     pub(super) fn backward_euler(&mut self, step: &Step) -> Result<Motion, Setback> {
-        self.solve(step, 1.0, &Implicit::backward_euler(self.nodes, step.dt), None)
+        self.solve(step, 1.0, &Implicit::backward_euler(self.nodes, step), None)
     }
 
     /// The parabola through the last two states and the new one, for steps of any ratio.
@@ -146,7 +145,7 @@ impl Work<'_> {
         forces: &Slots,
         rigidity: Rigidity,
     ) -> Result<Motion, Setback> {
-        let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step.dt) };
+        let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step) };
         let mut problem = stage.problem(self.nodes, self.settings, step, 1.0);
         problem.inertia.push.copy_from_slice(forces);
         let mut shift = Slots::zeros(self.nodes);

@@ -47,7 +47,7 @@ impl<'a> Step<'a> {
         last: Option<History>,
     ) -> Self {
         let (velocity, last) =
-            (Basis::present(nodes).velocity, last.and_then(|last| last.if_unbroken(nodes)));
+            (Slots::velocities(nodes), last.and_then(|last| last.if_unbroken(nodes)));
         Self { dt: (span[1] - span[0]) * drive.dt, velocity, last, time, span, drive }
     }
 
