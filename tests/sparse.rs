@@ -6,8 +6,10 @@ use common::*;
 use faer::linalg::solvers::Solve;
 use faer::sparse::SparseColMat;
 use tautcloth::nalgebra::{DMatrix, DVector};
-use tautcloth::sparse::{Cholesky, Error, SymmetricMatrix};
+use tautcloth::sparse::{Backend, Cholesky, Error, Options, SymmetricMatrix};
 use tautcloth::{Result, Triplet, Want, with_threads};
+
+const BACKENDS: [Backend; 2] = [Backend::Multifrontal, Backend::Faer];
 
 /// A random graph's Laplacian plus the identity, with repeated entries.
 fn random_triplets(random: &mut fastrand::Rng, order: usize) -> Vec<Triplet> {
@@ -83,11 +85,15 @@ fn solves_agree_with_faer_and_have_the_same_bits_on_any_number_of_threads() -> R
 
 #[test]
 fn a_factor_over_the_memory_limit_is_refused() -> Result<()> {
-    // Dense, so its factor is one square, and a solve needs one column more.
+    // Dense, so its factor has 5050 entries, and its workspace is a square.
     let entries = (0..100 * 100).map(|at| (at / 100, at % 100, 1.0));
     let matrix = SymmetricMatrix::from_triplets(100, entries)?;
-    assert_refused(Cholesky::analyse_within(&matrix, 80_000), &["80800 bytes", "limit of 80000"]);
-    assert_refused(Cholesky::analyse_within(&matrix, 80_800)?.log_determinant(), &["no factor"]);
+    for options in BACKENDS.map(|backend| Options::default().backend(backend)) {
+        let analyse = |limit| Cholesky::analyse_with(&matrix, options.memory_limit(limit));
+        assert_refused(analyse(8 * 5049), &["bytes", "limit of 40392"]);
+        assert_refused(analyse(8 * 100), &["bytes", "limit of 800"]);
+        assert_refused(analyse(8 * 40_000)?.log_determinant(), &["no factor"]);
+    }
     Ok(())
 }
 

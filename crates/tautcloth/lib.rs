@@ -85,7 +85,9 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 /// # Ok::<(), tautcloth::Error>(())
 /// ```
 pub mod sparse {
-    pub use tautcloth_sparse::{Cholesky, DEFAULT_MEMORY_LIMIT, Error, MAX_ORDER, SymmetricMatrix};
+    pub use tautcloth_sparse::{
+        Backend, Cholesky, DEFAULT_MEMORY_LIMIT, Error, MAX_ORDER, Options, SymmetricMatrix,
+    };
 }
 
 /// Compiles and runs the snippets of the README and the manual as tests.

@@ -189,9 +189,9 @@ fn a_point_missing_from_the_stencil_is_found() -> Result<()> {
 
 #[test]
 fn a_term_that_depends_on_how_it_is_split_is_found() -> Result<()> {
-    let mut sim = net(30, 1.0)?;
+    let mut sim = net(40, 1.0)?;
     sim.add(Nosy { miscounts: true })?;
-    assert_refused(sim.check_step(FRAME), &["assembled gradient", "node 512"]);
+    assert_refused(sim.check_step(FRAME), &["assembled gradient", "node 1024"]);
     Ok(())
 }
 

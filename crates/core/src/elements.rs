@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::{BadValue, Convexity, Error, Nodes, Output, Point, Pose, Slack, Stage, Stressed, Term};
+use crate::{
+    BadValue, Batch, Convexity, Error, Nodes, Output, Plain, Point, Pose, Slack, Stage, Term,
+};
 
 /// One element of an [`Elements`] term.
 ///
@@ -20,6 +22,8 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     const TERM_CONVEXITY: Convexity;
     #[doc(hidden)]
     const TERM_IS_RIGID: bool = false;
+    #[doc(hidden)]
+    const STRAIN_COMPONENTS: usize = 0;
     #[doc(hidden)]
     fn write_stencil(&self, points: &mut [Point]);
     #[doc(hidden)]
@@ -61,8 +65,8 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
         &mut []
     }
     #[doc(hidden)]
-    fn as_stressed(_term: &Elements<Self, Kind>) -> Option<&dyn Stressed> {
-        None
+    fn new_batch(_count: usize) -> Box<dyn Batch> {
+        Box::new(Plain::default())
     }
 }
 
@@ -167,10 +171,6 @@ impl<E: Element<Kind>, Kind> Elements<E, Kind> {
         &self.ids
     }
 
-    pub(crate) fn run(&self, run: Range<usize>) -> impl Iterator<Item = (usize, &E)> {
-        self.elements[run].iter().enumerate()
-    }
-
     fn find(&self, id: ElementId) -> Result<usize, Error> {
         (self.ids.binary_search(&id))
             .map_err(|_| Error::NoSuchElement { term: self.name.to_string(), element: id.0 })
@@ -218,7 +218,7 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     }
 
     fn evaluate(&self, pose: &Pose, elements: Range<usize>, mut output: Output) {
-        for (e, element) in self.run(elements) {
+        for (e, element) in self.elements[elements].iter().enumerate() {
             element.write_energy(pose, e, &mut output);
         }
     }
@@ -238,8 +238,12 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         E::TERM_CONVEXITY
     }
 
-    fn stressed(&self) -> Option<&dyn Stressed> {
-        E::as_stressed(self)
+    fn strain_components(&self) -> usize {
+        E::STRAIN_COMPONENTS
+    }
+
+    fn batch(&self, count: usize) -> Box<dyn Batch> {
+        E::new_batch(count)
     }
 
     fn is_rigid(&self) -> bool {

@@ -4,6 +4,7 @@
 //! stable API of its own.
 
 mod basis;
+mod batch;
 mod check;
 mod coordinates;
 mod elastic;
@@ -12,6 +13,7 @@ mod energy;
 mod error;
 mod evaluation;
 mod formula;
+mod lanes;
 mod load;
 mod nodes;
 mod output;
@@ -20,14 +22,16 @@ mod slots;
 mod term;
 
 pub use basis::{Basis, Grip, Rigidity};
+pub use batch::{Batch, Curvature, GroupPose, Plain, Stencils, Sums, View};
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
-pub use elastic::{Automatic, Blocks, ByLaw, Elastic, Law, Measure, Slack, Strain, Stressed};
+pub use elastic::{Automatic, Blocks, ByLaw, Elastic, Fields, Kernel, Law, Measure, Slack, Strain};
 pub use elements::{Element, ElementId, Elements};
 pub use energy::{ByHand, Energy};
 pub use error::{BadValue, Error};
 pub use evaluation::{Evaluation, Triplet, evaluate, evaluate_sum};
 pub use formula::{ByFormula, Formula, Real};
+pub use lanes::{LANES, Number, Triple, differentiate};
 pub use load::{ByLoad, Load};
 pub use nodes::{MAX_NODES, Nodes, Point};
 pub use output::{Buffers, Output, Want};

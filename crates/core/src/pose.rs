@@ -3,7 +3,7 @@
 //! A position is kept as two numbers, a start and a shift, and differences are taken part by
 //! part. A tiny step, or a scene far from the origin, then keeps all its digits.
 
-use crate::{Basis, Error, Nodes, Point, Slots, Vec3};
+use crate::{Basis, Error, Nodes, Point, Slots, Triple, Vec3};
 
 /// The positions at which a term is evaluated.
 ///
@@ -13,8 +13,8 @@ use crate::{Basis, Error, Nodes, Point, Slots, Vec3};
 pub struct Pose<'a> {
     nodes: &'a Nodes,
     pub(crate) basis: &'a Basis,
-    start: &'a [Vec3],
-    shift: &'a [Vec3],
+    pub(crate) start: &'a [Vec3],
+    pub(crate) shift: &'a [Vec3],
 }
 
 impl<'a> Pose<'a> {
@@ -83,7 +83,11 @@ impl<'a> Pose<'a> {
     /// The positions of one element's points.
     #[inline(always)]
     pub fn corners<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
-        let slots = points.map(|point| Slots::index_of(self.nodes, point));
+        self.corners_in(points.map(|point| Slots::index_of(self.nodes, point)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn corners_in<const N: usize>(&self, slots: [usize; N]) -> Corners<N> {
         Corners {
             start: std::array::from_fn(|corner| self.start[slots[corner]]),
             shift: std::array::from_fn(|corner| self.shift[slots[corner]]),
@@ -133,6 +137,18 @@ impl<const N: usize> Corners<N> {
     #[inline(always)]
     pub fn span(&self, from: usize, to: usize) -> Vec3 {
         (self.start[to] - self.start[from]) + (self.shift[to] - self.shift[from])
+    }
+
+    /// The vector from the first corner to each, in m.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn arms(&self) -> [Triple<f64>; N] {
+        std::array::from_fn(|corner| self.span(0, corner).into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn shifts(&self) -> &[Vec3; N] {
+        &self.shift
     }
 
     /// The vector from `origin` to a corner, in m.

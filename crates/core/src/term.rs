@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Error, Nodes, Output, Point, Pose, Slack, Stressed};
+use crate::{Batch, Error, Nodes, Output, Plain, Point, Pose, Slack};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -51,10 +51,16 @@ pub trait Term: Any + Send + Sync {
         Convexity::Unknown
     }
 
-    /// The term as a law applied to a strain, if it is one.
+    /// The number of components of its strain, if it is a law applied to one.
     #[doc(hidden)]
-    fn stressed(&self) -> Option<&dyn Stressed> {
-        None
+    fn strain_components(&self) -> usize {
+        0
+    }
+
+    /// The solver's model of `count` of its elements.
+    #[doc(hidden)]
+    fn batch(&self, _count: usize) -> Box<dyn Batch> {
+        Box::new(Plain::default())
     }
 
     /// Whether it is a rigid law, which no finite stiffness can stand for.

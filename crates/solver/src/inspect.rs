@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use tautcloth_core::{CheckReport, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
+use tautcloth_core::{CheckReport, Curvature, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
 use tautcloth_sparse::SymmetricMatrix;
 
-use crate::assembly::{Assembly, Curvature, Stresses};
+use crate::assembly::{Assembly, Stresses};
 use crate::integrator::{Drive, Implicit, Step};
 use crate::objective::Objective;
 use crate::stage::Problem;
 use crate::stepper::validate_step;
+use crate::sums::for_each_force;
 use crate::{Error, Stepper};
 
 /// How far two orders of summation may differ, relative to the sum of the magnitudes.
@@ -81,22 +82,25 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
     let mut triplets = plain.hessian.unwrap_or_default();
     triplets.retain(|&(row, column, _)| row >= column && is_free(row) && is_free(column));
     triplets.sort_by_key(|&(row, column, _)| (row, column));
+    let mut scales = vec![0.0; objective.nodes.len()];
+    for &(row, column, value) in &triplets {
+        [row, column].into_iter().for_each(|at| scales[at / dimension] += value.abs());
+    }
     for parts in triplets.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (row, column, _) = parts[0];
         let expected = parts.iter().map(|part| part.2).sum();
-        let scale = parts.iter().map(|part| part.2.abs()).sum();
+        let scale = f64::min(scales[row / dimension], scales[column / dimension]);
         let entry = entries.get(&(row, column)).copied().unwrap_or(0.0);
         compare("Hessian", row, entry, expected, scale)?;
     }
-    // Both sum each node's forces in the order of the elements, so these agree bit for bit.
-    for (gradient, coordinate) in plain.gradient.iter().flat_map(|gradient| {
-        assembled
-            .coordinates
-            .iter()
-            .map(move |coordinate| (gradient[index(coordinate)], coordinate))
-    }) {
-        let entry = assembled.gradient[coordinate.0][coordinate.1];
-        compare("gradient", index(coordinate), entry, gradient, gradient.abs())?;
+    let mut scales = vec![0.0; objective.nodes.len()];
+    for &term in &objective.terms {
+        for_each_force(term, &pose, |node, force| scales[node] += force.amax())?;
+    }
+    let gradient = plain.gradient.unwrap_or_default();
+    for coordinate @ &(node, axis) in &assembled.coordinates {
+        let row = index(coordinate);
+        compare("gradient", row, assembled.gradient[node][axis], gradient[row], scales[node])?;
     }
     Ok(report)
 }
@@ -117,10 +121,11 @@ impl Assembled {
         stress: &Stresses,
     ) -> Result<Self, Error> {
         let mut assembly = Assembly::new(objective);
-        let (mut gradient, mut matrix) = (Slots::zeros(objective.nodes), assembly.empty_matrix());
+        let mut gradient = Slots::zeros(objective.nodes);
         assembly.load_stress(stress);
         assembly.evaluate(objective, shift, Some(curvature), &mut gradient)?;
-        assembly.fill(&mut matrix);
+        let nothing = vec![0.0; objective.nodes.len()];
+        let matrix = assembly.pattern().matrix(&assembly.blocks(&nothing));
         Ok(Self { gradient, matrix, coordinates: assembly.unknowns.coordinates().collect() })
     }
 }

@@ -1,7 +1,7 @@
-//! The linear system of a Newton iteration: the matrix, its factor, and solves over nodes.
+//! The linear system of a Newton iteration: the factor of the assembly's matrix, and solves over nodes.
 
 use tautcloth_core::Vec3;
-use tautcloth_sparse::{Cholesky, Error, SymmetricMatrix};
+use tautcloth_sparse::{Error, Factor, Options, Precision};
 
 use crate::StepReport;
 use crate::assembly::{Assembly, Unknowns};
@@ -11,31 +11,66 @@ use crate::report::timed;
 /// multiples of each node's largest diagonal entry are then added to its diagonal, in turn.
 const SHIFTS: [f64; 6] = [0.0, 1e-15, 1e-14, 1e-12, 1e-10, 1e-8];
 
+/// A factor of more entries than this leaves the cache, so solves take as long as reading it.
+const CACHED: usize = 1 << 19;
+
+/// A factor that is rounded to single precision gives Newton's direction to about 1e-3, up to this ratio
+/// of stiffness to inertia. Both must be in the range whose square roots `f32` holds with room to spare.
+const MOST_CONTRAST: f64 = 3e8;
+const SINGLE_RANGE: std::ops::Range<f64> = 1e-30..1e30;
+
 pub(crate) struct LinearSystem {
-    matrix: SymmetricMatrix,
-    cholesky: Cholesky,
-    /// The assembled diagonal, before anything is added to it.
-    diagonal: Vec<f64>,
+    factor: Factor,
+    /// For each node, its largest diagonal entry in N/m, and what is added to its diagonal.
+    pub stiffness: Vec<f64>,
+    added: Vec<f64>,
     /// Which of [`SHIFTS`] is in use.
     level: usize,
+    precision: Precision,
     packed: Vec<f64>,
 }
 
 impl LinearSystem {
-    /// A system for `assembly`: `old` if it has the right pattern, or else a newly analysed one.
+    /// A system for `assembly`, which must be new, with the analysis of `old` if that suits it.
     pub fn new(
-        assembly: &Assembly,
+        assembly: &mut Assembly,
+        options: Options,
         old: Option<Self>,
         log: &mut StepReport,
     ) -> Result<Self, Error> {
-        let matrix = assembly.empty_matrix();
-        if let Some(old) = old.filter(|old| old.matrix.has_pattern_of(&matrix)) {
-            return Ok(old);
-        }
-        log.analyses += 1;
-        let cholesky = timed(&mut log.timings.analysis, || Cholesky::analyse(&matrix))?;
-        let zeros = vec![0.0; matrix.order()];
-        Ok(Self { matrix, cholesky, diagonal: zeros.clone(), level: 0, packed: zeros })
+        let factor =
+            match old.map(|old| old.factor).filter(|old| old.suits(assembly.pattern(), options)) {
+                Some(factor) => factor,
+                None => {
+                    log.analyses += 1;
+                    timed(&mut log.timings.analysis, || {
+                        Factor::analyse(assembly.pattern().clone(), options)
+                    })?
+                }
+            };
+        timed(&mut log.timings.analysis, || assembly.arrange(&factor.block_order()));
+        let zeros = vec![0.0; assembly.unknowns.places.len()];
+        let packed = vec![0.0; assembly.unknowns.len()];
+        Ok(Self {
+            factor,
+            stiffness: zeros.clone(),
+            added: zeros,
+            level: 0,
+            precision: Precision::Double,
+            packed,
+        })
+    }
+
+    /// Takes in the diagonal of a newly evaluated matrix, in which each node has this `inertia`.
+    pub fn survey(&mut self, assembly: &Assembly, inertia: &[f64]) {
+        assembly.stiffnesses(&mut self.stiffness);
+        let loose = || assembly.unknowns.loose.iter().map(|loose| loose.node as usize);
+        let stiffest = loose().map(|node| self.stiffness[node]).fold(0.0, f64::max);
+        let lightest = loose().map(|node| inertia[node]).fold(f64::INFINITY, f64::min);
+        let single = self.factor.entries() > CACHED
+            && stiffest <= MOST_CONTRAST * lightest
+            && [lightest, stiffest].iter().all(|value| SINGLE_RANGE.contains(value));
+        self.precision = if single { Precision::Single } else { Precision::Double };
     }
 
     /// Forgets the shift that earlier matrices needed.
@@ -43,59 +78,47 @@ impl LinearSystem {
         self.level = 0;
     }
 
-    /// The shift in the factor, relative to [`stiffness`](Self::stiffness).
+    /// The shift in the factor, relative to the `stiffness`.
     pub fn shift(&self) -> f64 {
         SHIFTS[self.level]
-    }
-
-    /// The largest diagonal entry of `node`, in N/m.
-    pub fn stiffness(&self, unknowns: &Unknowns, node: usize) -> f64 {
-        self.diagonal[unknowns.of_node(node)].iter().copied().fold(0.0, f64::max)
-    }
-
-    pub fn assemble(&mut self, assembly: &Assembly) {
-        assembly.fill(&mut self.matrix);
-        for unknown in 0..self.diagonal.len() {
-            self.diagonal[unknown] = *diagonal_entry(&mut self.matrix, unknown);
-        }
     }
 
     /// Factorises with `support(node, stiffness)` added to the diagonal of each node, and says
     /// whether that succeeded.
     pub fn factorise(
         &mut self,
-        unknowns: &Unknowns,
+        assembly: &Assembly,
         support: impl Fn(usize, f64) -> f64,
         log: &mut StepReport,
     ) -> bool {
-        (self.level..SHIFTS.len()).any(|level| self.factorise_at(level, unknowns, &support, log))
+        (self.level..SHIFTS.len()).any(|level| self.factorise_at(level, assembly, &support, log))
     }
 
     /// The same for a matrix that may be indefinite, with only the shift that rounding can need.
     pub fn factorise_if_definite(
         &mut self,
-        unknowns: &Unknowns,
+        assembly: &Assembly,
         support: impl Fn(usize, f64) -> f64,
         log: &mut StepReport,
     ) -> bool {
-        self.factorise_at(self.level.max(1), unknowns, support, log)
+        self.factorise_at(self.level.max(1), assembly, support, log)
     }
 
     fn factorise_at(
         &mut self,
         level: usize,
-        unknowns: &Unknowns,
+        assembly: &Assembly,
         support: impl Fn(usize, f64) -> f64,
         log: &mut StepReport,
     ) -> bool {
         self.level = level;
-        for (unknown, (node, _)) in unknowns.coordinates().enumerate() {
-            let stiffness = self.stiffness(unknowns, node);
-            let added = support(node, stiffness) + self.shift() * stiffness;
-            *diagonal_entry(&mut self.matrix, unknown) = self.diagonal[unknown] + added;
+        for (node, (added, &stiffness)) in self.added.iter_mut().zip(&self.stiffness).enumerate() {
+            *added = support(node, stiffness) + SHIFTS[level] * stiffness;
         }
         log.factorisations += 1;
-        timed(&mut log.timings.factorisation, || self.cholesky.factorise(&self.matrix)).is_ok()
+        let blocks = assembly.blocks(&self.added);
+        timed(&mut log.timings.factorisation, || self.factor.factorise(&blocks, self.precision))
+            .is_ok()
     }
 
     /// Replaces gradients by the moves that cancel them: `-H⁻¹ g`.
@@ -109,15 +132,9 @@ impl LinearSystem {
         timed(&mut log.timings.solve, || {
             unknowns.pack(vectors, &mut self.packed);
             self.packed.iter_mut().for_each(|entry| *entry = -*entry);
-            self.cholesky.solve(&mut self.packed)?;
+            self.factor.solve(&mut self.packed, unknowns.len())?;
             unknowns.unpack(&self.packed, vectors);
             Ok(())
         })
     }
-}
-
-/// In a lower triangle, each column starts with its diagonal entry.
-fn diagonal_entry(matrix: &mut SymmetricMatrix, column: usize) -> &mut f64 {
-    let start = matrix.column_starts()[column];
-    &mut matrix.values_mut()[start]
 }

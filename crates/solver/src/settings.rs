@@ -2,6 +2,8 @@
 
 use tautcloth_core::{BadValue, Error};
 
+use tautcloth_sparse::Options;
+
 use crate::Integrator;
 
 /// The variant of Newton's method. Both solve the same equations.
@@ -44,6 +46,8 @@ pub struct Settings {
     pub max_halvings: u32,
     /// Whether to check every derivative of the objective before each step. It is off by default.
     pub check_derivatives: bool,
+    /// The backend of the sparse Cholesky solver, and its memory limit.
+    pub cholesky: Options,
 }
 
 impl Default for Settings {
@@ -58,6 +62,7 @@ impl Default for Settings {
             max_rounds: 50,
             max_halvings: 6,
             check_derivatives: false,
+            cholesky: Options::default(),
         }
     }
 }

@@ -138,7 +138,7 @@ impl Work<'_> {
             term.begin(stage, &pose);
             validate(term.as_ref(), nodes)?;
             let is_load = term.convexity() == Convexity::Linear
-                || (term.lags(&pose) && term.stressed().is_none());
+                || (term.lags(&pose) && term.strain_components() == 0);
             let weight = if is_load { 1.0 } else { INNER_SHARE };
             for_each_force(term.as_ref(), &pose, |node, force| {
                 loads[node] += weight * nodes.free_part(node, force).norm()

@@ -1,5 +1,6 @@
 //! A symmetric matrix, stored as its lower triangle in compressed columns.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Error;
@@ -22,6 +23,11 @@ impl Pattern {
         self.column_starts.len() - 1
     }
 
+    /// Where the entries of `column` are stored.
+    pub fn span(&self, column: usize) -> Range<usize> {
+        self.column_starts[column]..self.column_starts[column + 1]
+    }
+
     /// The row and column of each entry, in the order of storage.
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
         self.column_starts.windows(2).enumerate().flat_map(|(column, span)| {
@@ -34,7 +40,7 @@ impl Pattern {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SymmetricMatrix {
     pub(crate) pattern: Arc<Pattern>,
-    values: Vec<f64>,
+    pub(crate) values: Vec<f64>,
 }
 
 impl SymmetricMatrix {
@@ -80,22 +86,8 @@ impl SymmetricMatrix {
         Ok(Self { pattern: Arc::new(Pattern { column_starts, rows }), values })
     }
 
-    /// Zeros on a lower triangle in compressed columns, whose rows increase within each column.
-    #[doc(hidden)]
-    pub fn zeros(column_starts: Vec<usize>, rows: Vec<usize>) -> Self {
-        Self { values: vec![0.0; rows.len()], pattern: Arc::new(Pattern { column_starts, rows }) }
-    }
-
-    /// The stored values, column by column.
-    #[doc(hidden)]
-    pub fn values_mut(&mut self) -> &mut [f64] {
-        &mut self.values
-    }
-
-    /// Where each column starts among the stored values, and where the last one ends.
-    #[doc(hidden)]
-    pub fn column_starts(&self) -> &[usize] {
-        &self.pattern.column_starts
+    pub(crate) fn zeros(pattern: Pattern) -> Self {
+        Self { values: vec![0.0; pattern.rows.len()], pattern: Arc::new(pattern) }
     }
 
     /// The number of rows, which is also the number of columns.
@@ -128,21 +120,16 @@ impl SymmetricMatrix {
 
     /// The product of the matrix and `vector`.
     pub fn multiply(&self, vector: &[f64]) -> Result<Vec<f64>, Error> {
-        require_length(vector, self.order())?;
+        require_length(vector.len(), self.order())?;
         let mut product = vec![0.0; vector.len()];
         for (row, column, value) in self.triplets() {
             product[row] += value * vector[column];
         }
         Ok(product)
     }
-
-    pub(crate) fn values(&self) -> &[f64] {
-        &self.values
-    }
 }
 
-pub(crate) fn require_length(vector: &[f64], order: usize) -> Result<(), Error> {
-    let length = vector.len();
+pub(crate) fn require_length(length: usize, order: usize) -> Result<(), Error> {
     if length == order { Ok(()) } else { Err(Error::WrongLength { length, order }) }
 }
 

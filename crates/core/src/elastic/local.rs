@@ -12,17 +12,23 @@ use std::array::from_fn;
 use nalgebra::{SMatrix, SVector};
 
 use super::rigid::grip;
-use crate::{Blocks, Corners, Elastic, Law, Mat3, Point, Pose, Rigidity, Slots, Strain, Vec3};
+use crate::{Blocks, Corners, Elastic, Law, Mat3, Pose, Rigidity, Slots, Strain, Vec3};
 
-pub(super) struct Local<S, L, const N: usize, const M: usize> {
-    strain: S,
+/// An element's law, at its strain.
+pub(crate) struct Material<L, const M: usize> {
     law: L,
+    pub measured: SVector<f64, M>,
+    added: Option<Linear<M>>,
+}
+
+/// An element's geometry and its material.
+pub(crate) struct Local<S, L, const N: usize, const M: usize> {
+    pub material: Material<L, M>,
+    strain: S,
     /// Where the derivatives of the strain are taken.
     at: Corners<N>,
-    pub measured: SVector<f64, M>,
     /// Whether the strain has been replaced by its tangent.
     straightened: bool,
-    added: Option<Linear<M>>,
 }
 
 /// The law `stress + stiffness (c - origin)`.
@@ -33,62 +39,68 @@ struct Linear<const M: usize> {
 }
 
 #[inline(always)]
-pub(super) fn local<E: Elastic<N, M>, const N: usize, const M: usize>(
+pub(crate) fn material<E: Elastic<N, M>, const N: usize, const M: usize>(
+    element: &E,
+    pose: &Pose,
+    measured: SVector<f64, M>,
+) -> Material<impl Law<M>, M> {
+    let added = if E::RIGID {
+        let stiffness = SMatrix::from_diagonal_element(grip(pose, element.points()).stiffness);
+        Some(Linear { origin: SVector::zeros(), stress: SVector::zeros(), stiffness })
+    } else {
+        element.viscosity().map(|viscosity| viscous(element, pose, viscosity))
+    };
+    Material { law: element.law(), measured, added }
+}
+
+fn viscous<E: Elastic<N, M>, const N: usize, const M: usize>(
+    element: &E,
+    pose: &Pose,
+    viscosity: SMatrix<f64, M, M>,
+) -> Linear<M> {
+    let (strain, points) = (element.strain(), element.points());
+    let (at, velocities) = if pose.basis.differenced {
+        let at_start = |point| pose.basis.velocity[Slots::index_of(pose.nodes(), point)];
+        (pose.corners(points).at_start(), points.map(at_start))
+    } else {
+        (pose.held().corners(points), points.map(|point| pose.held().velocity(point)))
+    };
+    let mut stress = SVector::zeros();
+    if velocities != [Vec3::zeros(); N] {
+        stress = viscosity * rate(&strain.jacobian(&at), velocities);
+    }
+    Linear { origin: strain.measure(&at), stress, stiffness: pose.rate() * viscosity }
+}
+
+/// A rigid element's strain is offset so that, once the held pose has caught up, it is zero just when
+/// the true one is zero at the end of the step.
+#[inline(always)]
+pub(crate) fn local<E: Elastic<N, M>, const N: usize, const M: usize>(
     element: &E,
     pose: &Pose,
 ) -> Local<impl Strain<N, M>, impl Law<M>, N, M> {
-    let (strain, points) = (element.strain(), element.points());
-    let at = pose.corners(points);
-    let (measured, law) = (strain.measure(&at), element.law());
-    let mut local = Local { strain, law, at, measured, straightened: false, added: None };
-    if E::RIGID {
-        local.make_rigid(pose, points);
-    } else if let Some(viscosity) = element.viscosity() {
-        local.make_viscous(pose, points, viscosity);
-    }
-    local
+    let (strain, points, held) = (element.strain(), element.points(), pose.held());
+    let straightened = is_straightened(E::RIGID, pose);
+    let at = if straightened { pose.corners(points).at_start() } else { pose.corners(points) };
+    let measured = if straightened {
+        let lead = points.map(|point| pose.shift(point) - held.shift(point));
+        strain.measure(&held.corners(points)) + rate(&strain.jacobian(&at), lead)
+    } else if E::RIGID && pose.basis.rigidity == Rigidity::AtDouble {
+        let offset =
+            0.5 * strain.measure(&held.doubled(points)) - strain.measure(&held.corners(points));
+        strain.measure(&at) + offset
+    } else {
+        strain.measure(&at)
+    };
+    Local { material: material(element, pose, measured), strain, at, straightened }
 }
 
-impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, M> {
-    #[inline(always)]
-    fn make_viscous(&mut self, pose: &Pose, points: [Point; N], viscosity: SMatrix<f64, M, M>) {
-        let (at, velocities) = if pose.basis.differenced {
-            let at_start = |point| pose.basis.velocity[Slots::index_of(pose.nodes(), point)];
-            (self.at.at_start(), points.map(at_start))
-        } else {
-            (pose.held().corners(points), points.map(|point| pose.held().velocity(point)))
-        };
-        let mut stress = SVector::zeros();
-        if velocities != [Vec3::zeros(); N] {
-            let jacobian = self.strain.jacobian(&at);
-            stress =
-                viscosity * (0..N).map(|i| jacobian[i] * velocities[i]).sum::<SVector<f64, M>>();
-        }
-        let (origin, stiffness) = (self.strain.measure(&at), pose.rate() * viscosity);
-        self.added = Some(Linear { origin, stress, stiffness });
-    }
+/// Whether a strain is replaced by its tangent at the start, and so has no curvature.
+pub(crate) fn is_straightened(rigid: bool, pose: &Pose) -> bool {
+    rigid && pose.basis.rigidity == Rigidity::FromStart
+}
 
-    /// Offsets the strain so that, once the held pose has caught up, it is zero just when the
-    /// true one is zero at the end of the step.
-    fn make_rigid(&mut self, pose: &Pose, points: [Point; N]) {
-        let held = pose.held().corners(points);
-        match pose.basis.rigidity {
-            Rigidity::AtStage => {}
-            Rigidity::AtDouble => {
-                self.measured += 0.5 * self.strain.measure(&pose.held().doubled(points))
-                    - self.strain.measure(&held);
-            }
-            Rigidity::FromStart => {
-                (self.at, self.straightened) = (self.at.at_start(), true);
-                let jacobian = self.jacobian();
-                let lead = rate(&jacobian, pose, points) - rate(&jacobian, &pose.held(), points);
-                self.measured = self.strain.measure(&held) + lead;
-            }
-        }
-        let stiffness = SMatrix::from_diagonal_element(grip(pose, points).stiffness);
-        self.added = Some(Linear { origin: SVector::zeros(), stress: SVector::zeros(), stiffness });
-    }
-
+impl<L: Law<M>, const M: usize> Material<L, M> {
     #[inline(always)]
     pub fn energy(&self) -> f64 {
         let own = self.law.energy(&self.measured);
@@ -115,33 +127,26 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
         };
         self.added.as_ref().map_or(own, |added| own + added.stiffness)
     }
+}
 
+impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, M> {
     #[inline(always)]
     pub fn jacobian(&self) -> [SMatrix<f64, M, 3>; N] {
         self.strain.jacobian(&self.at)
     }
 
     #[inline(always)]
-    pub fn curvature(&self, stress: &SVector<f64, M>, clamped: bool) -> Blocks<N> {
-        match (self.straightened, clamped) {
-            (true, _) => [[Mat3::zeros(); N]; N],
-            (false, true) => self.strain.convex_curvature(&self.at, stress),
-            (false, false) => self.strain.curvature(&self.at, stress),
-        }
-    }
-
-    #[inline(always)]
     pub fn gradient(&self) -> [Vec3; N] {
-        spread(&self.jacobian(), &self.stress())
+        let (jacobian, stress) = (self.jacobian(), self.material.stress());
+        from_fn(|i| jacobian[i].transpose() * stress)
     }
 
-    #[inline(always)]
-    pub fn hessian(&self, carried: Option<SVector<f64, M>>, clamped: bool) -> Blocks<N> {
-        let stiffness = self.stiffness(clamped);
-        // With no stiffness to magnify a false strain, the actual stress is the better guess.
-        let carried = carried.filter(|_| stiffness != SMatrix::<f64, M, M>::zeros());
-        let mut blocks = self.curvature(&carried.unwrap_or_else(|| self.stress()), clamped);
-        let jacobian = self.jacobian();
+    pub fn hessian(&self) -> Blocks<N> {
+        let (jacobian, stiffness) = (self.jacobian(), self.material.stiffness(false));
+        let mut blocks = [[Mat3::zeros(); N]; N];
+        if !self.straightened {
+            blocks = self.strain.curvature(&self.at, &self.material.stress());
+        }
         for (row, left) in blocks.iter_mut().zip(&jacobian) {
             let weighted = left.transpose() * stiffness;
             for (block, right) in row.iter_mut().zip(&jacobian) {
@@ -152,21 +157,11 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
     }
 }
 
-/// `J d`, where `d` is the shift of `direction`.
+/// `J moves`.
 #[inline(always)]
-pub(super) fn rate<const N: usize, const M: usize>(
+fn rate<const N: usize, const M: usize>(
     jacobian: &[SMatrix<f64, M, 3>; N],
-    direction: &Pose,
-    points: [Point; N],
+    moves: [Vec3; N],
 ) -> SVector<f64, M> {
-    (0..N).map(|i| jacobian[i] * direction.shift(points[i])).sum()
-}
-
-/// `Jᵀ stress`.
-#[inline(always)]
-pub(super) fn spread<const N: usize, const M: usize>(
-    jacobian: &[SMatrix<f64, M, 3>; N],
-    stress: &SVector<f64, M>,
-) -> [Vec3; N] {
-    from_fn(|i| jacobian[i].transpose() * stress)
+    (0..N).map(|i| jacobian[i] * moves[i]).sum()
 }

@@ -5,20 +5,22 @@
 //! carry the stress and curve its search, which is what makes stiff elements cheap.
 
 mod automatic;
-mod local;
+mod kernel;
+pub(crate) mod local;
 mod rigid;
-mod stressed;
 
 use nalgebra::{SMatrix, SVector};
 
+use crate::batch::{Jacobian, Lawful, Vectors, set_jacobian};
+use crate::lanes::{LANES, Lanes, column, set_column};
 use crate::{
-    BadValue, Convexity, Corners, Element, Elements, Mat3, Nodes, Output, Point, Pose, Rigidity,
-    Stage,
+    BadValue, Batch, Convexity, Corners, Element, GroupPose, Mat3, Nodes, Output, Point, Pose,
+    Rigidity, Stage, Vec3,
 };
 pub use automatic::{Automatic, Measure};
+pub use kernel::{Fields, Kernel};
 use local::local;
 pub use rigid::Slack;
-pub use stressed::Stressed;
 
 /// The second derivatives of an element of `N` points: by points `i` and `j` at `[i][j]`.
 pub type Blocks<const N: usize> = [[Mat3; N]; N];
@@ -38,6 +40,49 @@ pub trait Strain<const N: usize, const M: usize> {
     /// The default, none, is always sound but converges slowly under high stress.
     fn convex_curvature(&self, _at: &Corners<N>, _stress: &SVector<f64, M>) -> Blocks<N> {
         [[Mat3::zeros(); N]; N]
+    }
+
+    /// Whether that part can be other than zero, for any strain of this type.
+    #[doc(hidden)]
+    fn has_convex_curvature(&self) -> bool {
+        true
+    }
+
+    /// Writes the strains of a group of elements, and their Jacobians if they are wanted.
+    #[doc(hidden)]
+    fn measure_group(
+        group: &[Self; LANES],
+        at: GroupPose<N>,
+        strain: &mut [Lanes; M],
+        mut jacobian: Option<&mut Jacobian<N, M>>,
+    ) where
+        Self: Sized,
+    {
+        for (lane, at) in at.each().enumerate() {
+            set_column(strain, lane, &group[lane].measure(&at));
+            jacobian
+                .iter_mut()
+                .for_each(|rows| set_jacobian(rows, lane, &group[lane].jacobian(&at)));
+        }
+    }
+
+    /// Writes the curvatures of a group at the first pose, times the shift of the second.
+    #[doc(hidden)]
+    fn bend_group(
+        group: &[Self; LANES],
+        [at, along]: [GroupPose<N>; 2],
+        stress: &[Lanes; M],
+        product: &mut Vectors<N>,
+    ) where
+        Self: Sized,
+    {
+        for (lane, (at, along)) in at.each().zip(along.each()).enumerate() {
+            let blocks = group[lane].curvature(&at, &column(stress, lane));
+            for (product, row) in product.iter_mut().zip(blocks) {
+                let parts = row.iter().zip(along.shifts()).map(|(block, shift)| block * shift);
+                product.set(lane, parts.sum::<Vec3>());
+            }
+        }
     }
 }
 
@@ -69,7 +114,7 @@ pub trait Law<const M: usize> {
 
 /// An element whose energy is a [`Law`] applied to a [`Strain`].
 ///
-/// Put such elements in an [`Elements`] to make a term. Of the ways to write an energy, only
+/// Put such elements in an [`Elements`](crate::Elements) to make a term. Of the ways to write an energy, only
 /// this one converges as fast when it is very stiff as when it is soft.
 pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
     /// The term's name in reports and errors.
@@ -139,7 +184,7 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
     }
 }
 
-/// The kind of an [`Elements`] term of [`Elastic`] elements.
+/// The kind of an [`Elements`](crate::Elements) term of [`Elastic`] elements.
 #[derive(Debug)]
 pub enum ByLaw<const N: usize, const M: usize> {}
 
@@ -148,6 +193,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
     const ARITY: usize = N;
     const TERM_CONVEXITY: Convexity = Convexity::Unknown;
     const TERM_IS_RIGID: bool = E::RIGID;
+    const STRAIN_COMPONENTS: usize = M;
 
     fn write_stencil(&self, points: &mut [Point]) {
         points.copy_from_slice(&self.points());
@@ -160,7 +206,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
     #[inline]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
         let local = local(self, pose);
-        output.write(e, || local.energy(), || local.gradient(), || local.hessian(None, false));
+        output.write(e, || local.material.energy(), || local.gradient(), || local.hessian());
     }
 
     fn reads_held(&self, pose: &Pose) -> bool {
@@ -208,7 +254,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         self.memory_mut()
     }
 
-    fn as_stressed(term: &Elements<Self, ByLaw<N, M>>) -> Option<&dyn Stressed> {
-        Some(term)
+    fn new_batch(count: usize) -> Box<dyn Batch> {
+        Box::new(Lawful::<E, N, M>::new(count))
     }
 }

@@ -5,10 +5,11 @@
 
 use nalgebra::{SMatrix, Vector1};
 use tautcloth_core::{
-    Blocks, ByLaw, Corners, Elastic, Elements, Error, Law, Mat3, Nodes, Point, Stage, Strain, Vec3,
+    Blocks, ByLaw, Corners, Elastic, Elements, Error, Fields, Kernel, Law, Mat3, Nodes, Number,
+    Point, Stage, Strain, Triple, Vec3,
 };
 
-use super::dihedral::{Dihedral, add_blocks};
+use super::dihedral::{Dihedral, angle, angle_slopes};
 use super::patch::{HINGES, Patch};
 
 /// A term of plate triangles.
@@ -52,7 +53,9 @@ impl<const N: usize> Plate<N> {
             };
         }
         let joined = HINGES.map(|[.., outer]| outer < N && patch.points[outer].is_some());
-        let (shares, stiffness, flat) = (patch.shares, bending * patch.shape, [0.0; 9]);
+        let shares =
+            patch.shares.map_with_location(|_, hinge, share| f64::from(joined[hinge]) * share);
+        let (stiffness, flat) = (bending * patch.shape, [0.0; 9]);
         let plate = Self {
             points,
             joined,
@@ -88,29 +91,61 @@ impl<const N: usize> Plate<N> {
 /// The angles `φ` at the three sides, less those at rest.
 struct Tilts<'a, const N: usize>(&'a Plate<N>);
 
-impl<const N: usize> Strain<N, 3> for Tilts<'_, N> {
-    fn measure(&self, at: &Corners<N>) -> Vec3 {
-        self.0
-            .hinges(at)
-            .map(|(index, hinge, at)| self.0.shares.column(index) * hinge.measure(&at))
-            .sum()
+impl<const N: usize> Tilts<'_, N> {
+    /// Its own three hinges, and unless it is compact the six beyond them.
+    const HINGES: usize = N - 3;
+
+    /// How much of the angle of `hinge` is in the tilt of `side`.
+    #[inline(always)]
+    fn share<T>(of: impl Fields<Self, T>, side: usize, hinge: usize) -> T {
+        of.get(|tilts| tilts.0.shares[(side, hinge)])
     }
 
-    fn jacobian(&self, at: &Corners<N>) -> [Mat3; N] {
-        let mut jacobian = [Mat3::zeros(); N];
-        for (index, hinge, at) in self.0.hinges(at) {
-            for (point, slope) in HINGES[index].into_iter().zip(hinge.jacobian(&at)) {
-                jacobian[point] += self.0.shares.column(index) * slope;
+    #[inline(always)]
+    fn arms_of<T: Number>(hinge: usize, arms: &[Triple<T>; N]) -> [Triple<T>; 4] {
+        let [start, end, inner, outer] = HINGES[hinge];
+        [arms[0], arms[end] - arms[start], arms[inner] - arms[start], arms[outer] - arms[start]]
+    }
+}
+
+impl<const N: usize> Kernel<N, 3> for Tilts<'_, N> {
+    #[inline(always)]
+    fn value<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; N]) -> [T; 3] {
+        let Triple(mut tilts) = arms[0].zero();
+        for hinge in 0..Self::HINGES {
+            let near = of.get(|tilts| tilts.0.last_angles[hinge]);
+            let turn = angle(&Self::arms_of(hinge, arms), near)
+                - of.get(|tilts| tilts.0.rest_angles[hinge]);
+            for (side, tilt) in tilts.iter_mut().enumerate() {
+                *tilt = *tilt + Self::share(of, side, hinge) * turn;
             }
         }
-        jacobian
+        tilts
     }
 
-    fn curvature(&self, at: &Corners<N>, stress: &Vec3) -> Blocks<N> {
+    #[inline(always)]
+    fn slopes<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; N]) -> [[Triple<T>; 3]; N] {
+        let mut sums = [[arms[0].zero(); 3]; N];
+        for (hinge, points) in HINGES[..Self::HINGES].iter().enumerate() {
+            let slopes = angle_slopes(&Self::arms_of(hinge, arms));
+            for side in 0..3 {
+                let share = Self::share(of, side, hinge);
+                for (&point, &slope) in points.iter().zip(&slopes) {
+                    sums[point][side] = sums[point][side] + slope * share;
+                }
+            }
+        }
+        sums
+    }
+
+    /// Hinge by hinge, since each has only four of the points.
+    fn exact_curvature(&self, at: &Corners<N>, stress: &Vec3) -> Blocks<N> {
         let mut blocks = [[Mat3::zeros(); N]; N];
         for (index, hinge, at) in self.0.hinges(at) {
             let torque = Vector1::new(self.0.shares.column(index).dot(stress));
-            add_blocks(&mut blocks, HINGES[index], &hinge.curvature(&at, &torque));
+            for (i, row) in HINGES[index].into_iter().zip(hinge.curvature(&at, &torque)) {
+                HINGES[index].into_iter().zip(row).for_each(|(j, block)| blocks[i][j] += block);
+            }
         }
         blocks
     }

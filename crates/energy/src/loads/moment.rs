@@ -2,10 +2,11 @@
 //! shared by the ends of the edge. It turns with the edge, so it has no potential.
 
 use tautcloth_core::{
-    BadValue, Blocks, ByLoad, Convexity, Corners, Elements, Load, Mat3, Nodes, Point, Vec3,
+    BadValue, Blocks, ByLoad, Convexity, Corners, Elements, Load, Nodes, Number, Point, Vec3,
+    differentiate,
 };
 
-use crate::bending::dihedral::Wing;
+use crate::bending::dihedral::turn_slopes;
 
 /// A term of moments.
 pub type Moments = Elements<Moment, ByLoad<3>>;
@@ -28,10 +29,6 @@ impl Moment {
     }
 }
 
-fn wing(at: &Corners<3>) -> Option<Wing> {
-    Wing::new(at.span(0, 1), at.span(0, 2), 1.0)
-}
-
 impl Load<3> for Moment {
     const NAME: &'static str = "moment";
     const CONVEXITY: Convexity = Convexity::Unknown;
@@ -41,11 +38,14 @@ impl Load<3> for Moment {
     }
 
     fn forces(&self, at: &Corners<3>, _: &[Vec3; 3]) -> [Vec3; 3] {
-        wing(at).map_or([Vec3::zeros(); 3], |wing| wing.slopes().map(|slope| self.moment * slope))
+        let [_, edge, arm] = at.arms();
+        turn_slopes(edge, arm).map(|slope| (slope * self.moment).into())
     }
 
     fn stiffness(&self, at: &Corners<3>) -> Blocks<3> {
-        wing(at).map_or([[Mat3::zeros(); 3]; 3], |wing| wing.blocks(-self.moment))
+        differentiate(at, |&[_, edge, arm]| {
+            turn_slopes(edge, arm).map(|slope| slope * edge.0[0].like(-self.moment))
+        })
     }
 
     fn validate(&self, nodes: &Nodes) -> Result<(), BadValue> {

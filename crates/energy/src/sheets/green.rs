@@ -11,8 +11,8 @@
 
 use std::array::from_fn;
 
-use nalgebra::{Matrix2, Matrix3x2, Matrix4x3, Matrix6, Vector2, Vector4, Vector6};
-use tautcloth_core::{Blocks, Corners, Mat3, Strain, Vec3};
+use nalgebra::{Matrix2, Matrix3x2, Vector2, Vector4};
+use tautcloth_core::{Blocks, Corners, Fields, Kernel, Mat3, Number, Triple, Vec3};
 
 /// An orthonormal pair with parts along every axis, to open a collapsed triangle along.
 const OPENING: [Vec3; 2] =
@@ -27,72 +27,57 @@ pub(crate) struct Green {
 }
 
 impl Green {
+    /// Its `u` and `v`.
     #[inline(always)]
-    pub fn tangents(&self, at: &Corners<3>) -> [Vec3; 2] {
-        let (first, second) = (at.span(0, 1), at.span(0, 2));
-        [0, 1].map(|axis| self.shape[(1, axis)] * first + self.shape[(2, axis)] * second)
+    pub fn tangents<T: Number>(
+        of: impl Fields<Self, T>,
+        &[_, first, second]: &[Triple<T>; 3],
+    ) -> [Triple<T>; 2] {
+        let ([a, b], [c, d]) = (Self::gradient(of, 1), Self::gradient(of, 2));
+        [first * a + second * c, first * b + second * d]
     }
 
-    /// The curvature of Green's strain alone, under the stress `tensor`.
     #[inline(always)]
-    fn isotropic_blocks(&self, tensor: Matrix2<f64>) -> Blocks<3> {
-        let weights = self.shape * tensor * self.shape.transpose();
-        from_fn(|i| from_fn(|j| Mat3::from_diagonal_element(weights[(i, j)])))
+    fn gradient<T>(of: impl Fields<Self, T>, corner: usize) -> [T; 2] {
+        [of.get(|green| green.shape[(corner, 0)]), of.get(|green| green.shape[(corner, 1)])]
     }
 }
 
-impl Strain<3, 4> for Green {
+impl Kernel<3, 4> for Green {
+    const STIFFENS: bool = true;
+
     #[inline(always)]
-    fn measure(&self, at: &Corners<3>) -> Vector4<f64> {
-        let [u, v] = self.tangents(at);
-        let (uu, vv, area) = (u.norm_squared(), v.norm_squared(), u.cross(&v).norm());
-        let plumpness = if area > 0.0 { area / (uu + vv + 2.0 * area).sqrt() } else { 0.0 };
-        let plumpness = side(u.cross(&v), self.facing) * plumpness;
-        Vector4::new(0.5 * (uu - 1.0), 0.5 * (vv - 1.0), u.dot(&v), plumpness)
+    fn value<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; 3]) -> [T; 4] {
+        let [u, v] = Self::tangents(of, arms);
+        let (uu, vv, normal) = (u.square(), v.square(), u.cross(v));
+        let (area, one) = (normal.square().sqrt(), uu.like(1.0));
+        let plumpness = area.if_positive(area / (uu + vv + area + area).sqrt(), area);
+        let side = side(normal, of.get(|green| green.facing));
+        [(uu - one).times(0.5), (vv - one).times(0.5), u.dot(v), side * plumpness]
     }
 
     #[inline(always)]
-    fn jacobian(&self, at: &Corners<3>) -> [Matrix4x3<f64>; 3] {
-        let [u, v] = self.tangents(at);
-        let plumpness = Plumpness::new([u, v], self.facing);
-        let slope = plumpness.side * plumpness.slope;
-        let (by_u, by_v) = (slope.fixed_rows::<3>(0), slope.fixed_rows::<3>(3));
-        from_fn(|corner| {
-            let (a, b) = (self.shape[(corner, 0)], self.shape[(corner, 1)]);
-            let rows = [a * u, b * v, a * v + b * u, a * by_u + b * by_v];
-            Matrix4x3::from_rows(&rows.map(|row| row.transpose()))
-        })
-    }
-
-    fn curvature(&self, at: &Corners<3>, stress: &Vector4<f64>) -> Blocks<3> {
-        let mut blocks =
-            self.isotropic_blocks(Matrix2::new(stress.x, stress.z, stress.z, stress.y));
-        if stress.w != 0.0 {
-            let plumpness = Plumpness::new(self.tangents(at), self.facing);
-            let hessian = stress.w * plumpness.side * plumpness.hessian();
-            let spread = |corner: usize| self.shape.row(corner).kronecker(&Mat3::identity());
-            for (i, row) in blocks.iter_mut().enumerate() {
-                for (j, block) in row.iter_mut().enumerate() {
-                    *block += spread(i) * hessian * spread(j).transpose();
-                }
-            }
+    fn slopes<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; 3]) -> [[Triple<T>; 4]; 3] {
+        let [u, v] = Self::tangents(of, arms);
+        let [by_u, by_v] = plumpness_slopes([u, v], of.get(|green| green.facing));
+        let mut slopes = [[u; 4]; 3];
+        for (corner, rows) in slopes.iter_mut().enumerate() {
+            let [a, b] = Self::gradient(of, corner);
+            *rows = [u * a, v * b, v * a + u * b, by_u * a + by_v * b];
         }
-        blocks
+        slopes
     }
 
     /// The principal stresses that are tensions.
     #[inline(always)]
-    fn convex_curvature(&self, _: &Corners<3>, stress: &Vector4<f64>) -> Blocks<3> {
+    fn convex_part(&self, _: &Corners<3>, stress: &Vector4<f64>) -> Blocks<3> {
         let Principal { values: [major, minor], turn } =
             Principal::of(stress.x, stress.y, stress.z);
         let (major, minor) = (major.max(0.0), minor.max(0.0));
         let (mean, deviator) = (0.5 * (major + minor), 0.5 * (major - minor) * turn);
-        self.isotropic_blocks(Matrix2::new(
-            mean + deviator.x,
-            deviator.y,
-            deviator.y,
-            mean - deviator.x,
-        ))
+        let tensor = Matrix2::new(mean + deviator.x, deviator.y, deviator.y, mean - deviator.x);
+        let weights = self.shape * tensor * self.shape.transpose();
+        from_fn(|i| from_fn(|j| Mat3::from_diagonal_element(weights[(i, j)])))
     }
 }
 
@@ -115,52 +100,26 @@ impl Principal {
 
 /// -1 for a planar triangle that is inverted, and otherwise 1.
 #[inline(always)]
-fn side(normal: Vec3, facing: f64) -> f64 {
-    if facing * normal.z < 0.0 { -1.0 } else { 1.0 }
+fn side<T: Number>(Triple([.., z]): Triple<T>, facing: T) -> T {
+    (facing * z).if_less(z.like(0.0), z.like(-1.0), z.like(1.0))
 }
 
-/// `h = A / S` and its derivatives by `(u, v)`, without the sign of its `side`.
-struct Plumpness {
-    side: f64,
-    tangents: [Vec3; 2],
-    normal: Vec3,
-    area: f64,
-    sum: f64,
-    sum_slope: Vector6<f64>,
-    slope: Vector6<f64>,
-}
+/// The derivatives of the plumpness by `u` and by `v`.
+#[inline(always)]
+fn plumpness_slopes<T: Number>([u, v]: [Triple<T>; 2], facing: T) -> [Triple<T>; 2] {
+    // At the cusp, take the derivatives of a triangle that has just begun to open.
+    let (squares, one) = (u.square() + v.square(), facing.like(1.0));
+    let open = u.cross(v).square() - (squares * squares).times(1e-24);
+    let nudge = one.like(1e-100).if_less(squares, squares.sqrt(), one).times(1e-9);
+    let (nudge, planar) = (open.if_positive(one.like(0.0), nudge), facing * facing);
+    let u = u + u.like(Vec3::new(0.6, 0.8, 0.0)).where_positive(planar, u.like(OPENING[0])) * nudge;
+    let across = v.like(Vec3::new(-0.8, 0.6, 0.0)) * facing;
+    let v = v + across.where_positive(planar, v.like(OPENING[1])) * nudge;
 
-impl Plumpness {
-    #[inline(always)]
-    fn new([mut u, mut v]: [Vec3; 2], facing: f64) -> Self {
-        let squares = u.norm_squared() + v.norm_squared();
-        if u.cross(&v).norm() <= 1e-12 * squares {
-            // At the cusp, take the derivatives of a triangle that has just begun to open.
-            let nudge = 1e-9 * if squares > 1e-100 { squares.sqrt() } else { 1.0 };
-            let in_plane = [Vec3::new(0.6, 0.8, 0.0), facing * Vec3::new(-0.8, 0.6, 0.0)];
-            let opening = if facing == 0.0 { OPENING } else { in_plane };
-            (u, v) = (u + nudge * opening[0], v + nudge * opening[1]);
-        }
-        let area = u.cross(&v).norm();
-        let normal = u.cross(&v) / area;
-        let sum = (u.norm_squared() + v.norm_squared() + 2.0 * area).sqrt();
-        let stack = |a: Vec3, b: Vec3| Vector6::new(a.x, a.y, a.z, b.x, b.y, b.z);
-        let area_slope = stack(v.cross(&normal), normal.cross(&u));
-        let sum_slope = (stack(u, v) + area_slope) / sum;
-        let slope = (area_slope - area / sum * sum_slope) / sum;
-        Self { side: side(normal, facing), tangents: [u, v], normal, area, sum, sum_slope, slope }
-    }
-
-    fn hessian(&self) -> Matrix6<f64> {
-        let Self { tangents: [u, v], normal, area, sum, sum_slope, slope, .. } = *self;
-        let mut turning = nalgebra::Matrix3x6::zeros();
-        turning.fixed_columns_mut::<3>(0).copy_from(&-v.cross_matrix());
-        turning.fixed_columns_mut::<3>(3).copy_from(&u.cross_matrix());
-        let in_plane = Mat3::identity() - normal * normal.transpose();
-        let twist = Matrix2::new(0.0, -1.0, 1.0, 0.0).kronecker(&normal.cross_matrix());
-        let of_area = turning.transpose() * in_plane * turning / area + twist;
-        let of_sum = (Matrix6::identity() + of_area - sum_slope * sum_slope.transpose()) / sum;
-        let mixed = slope * sum_slope.transpose();
-        (of_area - area / sum * of_sum - mixed - mixed.transpose()) / sum
-    }
+    let area = u.cross(v).square().sqrt();
+    let normal = u.cross(v) * (one / area);
+    let over_sum = one / (u.square() + v.square() + area + area).sqrt();
+    let (by_u, by_v) = (v.cross(normal), normal.cross(u));
+    let (ratio, scale) = (area * over_sum * over_sum, side(normal, facing) * over_sum);
+    [(by_u - (u + by_u) * ratio) * scale, (by_v - (v + by_v) * ratio) * scale]
 }

@@ -80,7 +80,8 @@ impl Membrane {
 
     /// Its relative extensions along its two principal directions, the larger first.
     pub fn principal_extensions(&self, nodes: &Nodes) -> Result<[f64; 2], Error> {
-        let [u, v]: [Vec3; 2] = self.rest.tangents(&nodes.corners(self.corners)?);
+        let [u, v] =
+            Green::tangents(&self.rest, &nodes.corners(self.corners)?.arms()).map(Vec3::from);
         let squares = Principal::of(u.norm_squared(), v.norm_squared(), u.dot(&v)).values;
         Ok(squares.map(|square| square.max(0.0).sqrt() - 1.0))
     }

@@ -4,8 +4,8 @@
 //! first. At `l = 0` the length has no derivative: `n` is then a fixed direction, so coincident
 //! ends part the same way every time, and the curvature is left out.
 
-use nalgebra::{RowVector3, Vector1};
-use tautcloth_core::{Blocks, Corners, Mat3, Strain, Vec3};
+use nalgebra::Vector1;
+use tautcloth_core::{Blocks, Corners, Fields, Kernel, Mat3, Number, Triple, Vec3};
 
 /// A unit vector with a part along every axis, so that ends part whichever axes are fixed.
 const PARTING: Vec3 = Vec3::new(2.0 / 7.0, 3.0 / 7.0, 6.0 / 7.0);
@@ -21,28 +21,39 @@ pub enum Length {
     HalfSquare,
 }
 
-impl Strain<2, 1> for Length {
+impl Length {
+    /// The rest length, and 1 if it has one.
     #[inline(always)]
-    fn measure(&self, at: &Corners<2>) -> Vector1<f64> {
-        let span = at.span(0, 1);
-        Vector1::new(match self {
-            Length::Beyond(rest_length) => span.norm() - rest_length,
-            Length::HalfSquare => 0.5 * span.norm_squared(),
-        })
+    fn rest<T: Number>(of: impl Fields<Self, T>) -> [T; 2] {
+        let rest = of.get(|length| if let Length::Beyond(rest) = length { *rest } else { 0.0 });
+        [rest, of.get(|length| matches!(length, Length::Beyond(_)).into())]
+    }
+}
+
+impl Kernel<2, 1> for Length {
+    const STIFFENS: bool = true;
+
+    #[inline(always)]
+    fn value<T: Number>(of: impl Fields<Self, T>, &[_, span]: &[Triple<T>; 2]) -> [T; 1] {
+        let ([rest, beyond], square) = (Self::rest(of), span.square());
+        [beyond.if_positive(square.sqrt() - rest, square.times(0.5))]
     }
 
     #[inline(always)]
-    fn jacobian(&self, at: &Corners<2>) -> [RowVector3<f64>; 2] {
-        let span = at.span(0, 1);
-        let slope = match self {
-            Length::Beyond(_) => direction(span).map_or(PARTING, |(axis, _)| axis),
-            Length::HalfSquare => span,
-        };
-        [-slope.transpose(), slope.transpose()]
+    fn slopes<T: Number>(
+        of: impl Fields<Self, T>,
+        &[_, span]: &[Triple<T>; 2],
+    ) -> [[Triple<T>; 1]; 2] {
+        let ([_, beyond], length) = (Self::rest(of), span.square().sqrt());
+        let Triple([x, y, z]) = span;
+        let axis =
+            Triple([x / length, y / length, z / length]).where_positive(length, span.like(PARTING));
+        let slope = axis.where_positive(beyond, span);
+        [[-slope], [slope]]
     }
 
     #[inline(always)]
-    fn curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
+    fn exact_curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
         let block = match self {
             Length::Beyond(_) => {
                 direction(at.span(0, 1)).map_or(Mat3::zeros(), |(axis, per_length)| {
@@ -56,8 +67,8 @@ impl Strain<2, 1> for Length {
 
     /// Tension stiffens a spring sideways; compression, which would soften it, is left out.
     #[inline(always)]
-    fn convex_curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
-        self.curvature(at, &Vector1::new(stress.x.max(0.0)))
+    fn convex_part(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
+        self.exact_curvature(at, &Vector1::new(stress.x.max(0.0)))
     }
 }
 

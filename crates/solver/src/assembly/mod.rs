@@ -1,77 +1,119 @@
 //! Evaluates elements in parallel and sums them into the gradient and the matrix.
 //!
-//! Elements are cut into runs of a fixed length, and each run writes only its own buffers. Each
-//! sum then gathers from them in an order planned beforehand. Neither depends on the threads, so
-//! the bits do not either.
+//! Elements are cut into runs by their number alone, and each run writes only its own sums. The totals
+//! then gather from those in an order planned beforehand. Neither depends on the threads, so the bits
+//! do not either. The matrix is never stored: the factorisation gathers each block into its place.
 
-mod gather;
 mod pattern;
 mod run;
 mod stress;
 mod structure;
+mod unknowns;
 
 use rayon::prelude::*;
-use tautcloth_core::{Convexity, Error, Point, Slots, Term, Vec3};
-use tautcloth_sparse::SymmetricMatrix;
+use tautcloth_core::{Batch, Convexity, Curvature, Error, Point, Slots, Term, Vec3, View};
+use tautcloth_sparse::{Block, BlockPattern, Lists};
 
 use crate::objective::Objective;
-use gather::{Gather, Source};
-use pattern::BlockPattern;
-pub(crate) use pattern::Unknowns;
-pub(crate) use run::Curvature;
+use pattern::Pattern;
 use run::Run;
 pub(crate) use stress::Stresses;
 pub(crate) use structure::Structure;
+pub(crate) use unknowns::Unknowns;
 
 /// Below this many points of elements, waking other threads costs more than it saves.
 const FEWEST_PARALLEL_POINTS: usize = 4096;
+
+/// The fewest nodes whose sums are worth another thread.
+const GRAIN: usize = 1024;
 
 pub(crate) struct Assembly {
     pub structure: Structure,
     pub unknowns: Unknowns,
     runs: Vec<Run>,
-    /// For each node, the element points that contribute to it.
-    per_node: Gather,
-    blocks: BlockPattern,
-    /// The fewest runs that a thread takes.
-    grain: usize,
+    /// For each node, the points of runs that contribute to it.
+    per_node: Lists<Source>,
+    pattern: Pattern,
+    /// Whether it is large enough for several threads.
+    pub parallel: bool,
+}
+
+/// One part of a total: one of the sums of a run, times a weight.
+#[derive(Clone, Copy, Default)]
+struct Source {
+    run: u32,
+    slot: u32,
+    weight: f64,
+}
+
+impl Source {
+    fn new(run: usize, slot: usize, weight: f64) -> Self {
+        Self { run: run as u32, slot: slot as u32, weight }
+    }
 }
 
 impl Assembly {
     pub fn new(objective: &Objective) -> Self {
         let nodes = objective.nodes;
-        let structure = Structure::of(objective);
-        let unknowns = Unknowns::of(nodes);
-        let runs: Vec<Run> = (structure.terms.iter().enumerate())
-            .flat_map(|(term, shape)| Run::split(term, shape))
+        let (structure, unknowns) = (Structure::of(objective), Unknowns::of(nodes));
+        let points: usize = structure.terms.iter().map(|shape| shape.points.len()).sum();
+        let parallel = points >= FEWEST_PARALLEL_POINTS;
+        let cuts: Vec<_> = (structure.terms.iter().enumerate())
+            .flat_map(|(term, shape)| {
+                Run::split(shape).map(move |elements| (term, shape, elements))
+            })
             .collect();
-        let per_node = Gather::new(nodes.len(), |add| {
-            for (index, run) in runs.iter().enumerate() {
-                for (slot, &point) in run.points().iter().enumerate() {
-                    for (node, weight) in nodes.weights(point) {
-                        add(node, Source::new(index, slot, weight));
-                    }
-                }
-            }
+        let runs: Vec<Run> = (cuts.into_par_iter().with_min_len(grain(parallel)))
+            .map(|(term, shape, elements)| {
+                Run::new(nodes, (term, objective.terms[term]), shape, elements)
+            })
+            .collect();
+        let sources = runs.iter().enumerate().flat_map(|(index, run)| {
+            run.stencils.points.iter().enumerate().flat_map(move |(slot, &point)| {
+                nodes
+                    .weights(point)
+                    .map(move |(node, weight)| (node, Source::new(index, slot, weight)))
+            })
         });
-        let blocks = BlockPattern::new(nodes, &unknowns, &runs);
-        let points: usize = runs.iter().map(|run| run.points().len()).sum();
-        let grain = if points < FEWEST_PARALLEL_POINTS { usize::MAX } else { 1 };
-        Self { structure, unknowns, runs, per_node, blocks, grain }
+        let per_node = Lists::grouped(nodes.len(), sources);
+        let pattern = Pattern::new(nodes, &unknowns, &runs);
+        Self { structure, unknowns, runs, per_node, pattern, parallel }
     }
 
     /// The stencil of every element.
     pub fn stencils(&self) -> impl Iterator<Item = &[Point]> {
-        self.runs.iter().flat_map(Run::stencils)
+        self.structure.terms.iter().flat_map(|shape| shape.points.chunks_exact(shape.arity))
     }
 
-    /// A matrix with room for every element.
-    pub fn empty_matrix(&self) -> SymmetricMatrix {
-        self.blocks.empty_matrix(&self.unknowns)
+    /// Where the matrix has blocks.
+    pub fn pattern(&self) -> &BlockPattern {
+        &self.pattern.blocks
+    }
+
+    /// Puts those in another `order`.
+    pub fn arrange(&mut self, order: &[u32]) {
+        self.pattern.arrange(order);
+    }
+
+    /// Gives those, with `added[node]` on the diagonal of the matrix.
+    pub fn blocks(&self, added: &[f64]) -> impl Fn(usize, &mut [Block]) + Sync {
+        |first, blocks| self.pattern.write(&self.runs, added, first, blocks)
+    }
+
+    /// The largest diagonal entry of each node, on its free axes.
+    pub fn stiffnesses(&self, out: &mut [f64]) {
+        let places = out.par_iter_mut().zip(&self.unknowns.places).with_min_len(GRAIN);
+        places.for_each(|(out, place)| {
+            *out = place.map_or(0.0, |place| {
+                let diagonal = self.pattern.diagonal(&self.runs, place as usize);
+                let axes = self.unknowns.loose[place as usize].free_axes();
+                axes.map(|axis| diagonal[axis]).fold(0.0, f64::max)
+            });
+        });
     }
 
     /// Evaluates energies and `gradient` at `shift`, and Hessians too if a `curvature` is given.
-    /// This is the pose that the methods below start from.
+    /// This is the base that the methods below start from.
     pub fn evaluate(
         &mut self,
         objective: &Objective,
@@ -80,7 +122,7 @@ impl Assembly {
         gradient: &mut [Vec3],
     ) -> Result<(), Error> {
         let pose = objective.pose(shift);
-        self.for_each_run(objective, |run, term| run.evaluate(term, &pose, curvature));
+        self.for_each_run(objective, |run, term| run.evaluate(term, pose, curvature));
         self.sum_gradients(objective, gradient)
     }
 
@@ -94,49 +136,51 @@ impl Assembly {
         let pose = objective.pose(shift);
         self.for_each_run(objective, |run, term| {
             if objective.lagging[run.term] {
-                run.evaluate(term, &pose, None);
+                run.evaluate(term, pose, None);
             }
         });
         self.sum_gradients(objective, gradient)
     }
 
-    fn sum_gradients(&self, objective: &Objective, gradient: &mut [Vec3]) -> Result<(), Error> {
-        self.sum_forces(objective, gradient, |run| &run.base.gradients);
-        self.runs.iter().try_for_each(|run| run.require_finite(objective.terms[run.term]))
+    fn sum_gradients(&mut self, objective: &Objective, gradient: &mut [Vec3]) -> Result<(), Error> {
+        self.gather_free(objective, gradient, |run| &run.base.gradient);
+        self.runs.iter_mut().find_map(|run| run.fault.take()).map_or(Ok(()), Err)
     }
 
     /// The points of the elements whose energy is not defined.
     pub fn undefined_points(&self) -> impl Iterator<Item = Point> {
-        let elements = self.runs.iter().flat_map(|run| run.stencils().zip(&run.base.values));
+        let elements = self.stencils().zip(self.runs.iter().flat_map(|run| &run.base.values));
         elements.filter(|(_, value)| !value.is_finite()).flat_map(|(points, _)| points).copied()
     }
 
     /// The gradient of the terms that are constant loads.
     pub fn loads(&self, objective: &Objective, out: &mut [Vec3]) {
         let is_load = |run: &Run| self.structure.terms[run.term].convexity == Convexity::Linear;
-        self.sum_forces(objective, out, |run| if is_load(run) { &run.base.gradients } else { &[] });
+        self.gather_free(objective, out, |run| if is_load(run) { &run.base.gradient } else { &[] });
     }
 
     /// Whether any element's Hessian is clamped whole, for want of a strain.
     pub fn has_clamped_terms(&self) -> bool {
-        let unknown = |run: &Run| self.structure.terms[run.term].convexity == Convexity::Unknown;
-        self.runs.iter().any(|run| !run.has_strain() && unknown(run))
+        let mut shapes = self.runs.iter().map(|run| &self.structure.terms[run.term]);
+        shapes.any(|shape| shape.components == 0 && shape.convexity == Convexity::Unknown)
     }
 
-    /// Sums the elements' Hessians into `matrix`.
-    pub fn fill(&self, matrix: &mut SymmetricMatrix) {
-        self.blocks.fill(&self.unknowns, &self.runs, matrix.values_mut());
+    /// Whether any element has a strain, and so a stress to carry.
+    pub fn has_strains(&self) -> bool {
+        self.runs.iter().any(|run| self.structure.terms[run.term].components > 0)
     }
 
     /// The gradient along the fixed axes, under the carried stresses.
     pub fn reactions(&mut self, objective: &Objective, shift: &Slots) -> Vec<Vec3> {
-        let (nodes, pose) = (objective.nodes, objective.pose(shift));
-        self.for_each_run(objective, |run, term| run.measure_carried_forces(term, &pose));
-        let mut reactions = vec![Vec3::zeros(); nodes.len()];
-        self.per_node.sum_into(&mut reactions, |node, sources| {
-            let sum = self.sum_sources(sources, |run| &run.forces);
-            sum - nodes.free_part(node, sum)
+        self.sum_forces(objective, shift, |batch, view, forces| {
+            batch.carried_gradient(view.stencils, forces)
         });
+        let mut reactions = vec![Vec3::zeros(); objective.nodes.len()];
+        self.gather(
+            &mut reactions,
+            |run| &run.forces,
+            |node, sum| sum - objective.nodes.free_part(node, sum),
+        );
         reactions
     }
 
@@ -150,39 +194,37 @@ impl Assembly {
     ) -> f64 {
         let poses = [shift, halfway, trial].map(|shift| objective.pose(shift));
         let share = resolution / self.runs.len() as f64;
-        self.for_each_run(objective, |run, term| run.measure_change(term, &poses, share));
+        self.for_each_run(objective, |run, term| run.measure_change(term, poses, share));
         let change: f64 = self.runs.iter().map(|run| run.change).sum();
         if change.is_finite() { change } else { f64::INFINITY }
     }
 
-    /// Whether any element has a strain, and so a stress to carry.
-    pub fn has_strains(&self) -> bool {
-        self.runs.iter().any(Run::has_strain)
-    }
-
-    /// The forces from the strain at `trial` that a move of `size` along `direction` did not
-    /// foresee.
+    /// The forces from the strain at the last trial that a move of `size` along the last predicted
+    /// direction did not foresee.
     pub fn overshoot(
         &mut self,
         objective: &Objective,
-        [shift, trial, direction]: [&Slots; 3],
+        shift: &Slots,
         size: f64,
         forces: &mut [Vec3],
     ) {
-        let poses = [shift, trial, direction].map(|shift| objective.pose(shift));
-        self.for_each_run(objective, |run, term| run.measure_overshoot(term, &poses, size));
-        self.sum_forces(objective, forces, |run| &run.forces);
+        self.sum_forces(objective, shift, |batch, view, forces| {
+            batch.overshoot(view.stencils, size, forces)
+        });
+        self.gather_free(objective, forces, |run| &run.forces);
     }
 
     /// Predicts the stresses after a whole move along `direction`.
-    pub fn predict_stress(&mut self, objective: &Objective, shift: &Slots, direction: &Slots) {
-        let (pose, direction) = (objective.pose(shift), objective.pose(direction));
-        self.for_each_run(objective, |run, term| run.predict_stress(term, &pose, &direction));
+    pub fn predict_stress(&mut self, objective: &Objective, direction: &Slots) {
+        let pose = objective.pose(direction);
+        self.for_each_run(objective, |Run { first, stencils, batch, .. }, term| {
+            batch.predict_stress(View { term, first: *first, stencils, pose });
+        });
     }
 
     /// Moves the carried stresses by `fraction` of the way to the predicted ones.
-    pub fn carry_stress(&mut self, fraction: f64) {
-        self.runs.iter_mut().for_each(|run| run.carry_stress(fraction));
+    pub fn carry_stress(&mut self, objective: &Objective, fraction: f64) {
+        self.for_each_run(objective, |run, _| run.batch.carry_stress(fraction));
     }
 
     /// The product of `vector` and the Hessian with nothing clamped, under the predicted stresses.
@@ -192,34 +234,60 @@ impl Assembly {
         [shift, vector]: [&Slots; 2],
         product: &mut [Vec3],
     ) {
-        let (pose, vector) = (objective.pose(shift), objective.pose(vector));
-        self.for_each_run(objective, |run, term| run.multiply(term, &pose, &vector));
-        self.sum_forces(objective, product, |run| &run.forces);
+        let vector = objective.pose(vector);
+        self.sum_forces(objective, shift, |batch, view, forces| {
+            batch.multiply(view, &vector, forces)
+        });
+        self.gather_free(objective, product, |run| &run.forces);
     }
 
     fn for_each_run(&mut self, objective: &Objective, work: impl Fn(&mut Run, &dyn Term) + Sync) {
-        let runs = self.runs.par_iter_mut().with_min_len(self.grain);
+        let runs = self.runs.par_iter_mut().with_min_len(grain(self.parallel)).with_max_len(1);
         runs.for_each(|run| work(run, objective.terms[run.term]));
     }
 
-    /// Sums one vector for each point of each element onto the free axes of the nodes. A run
-    /// with no vectors adds nothing.
     fn sum_forces(
+        &mut self,
+        objective: &Objective,
+        shift: &Slots,
+        add: impl Fn(&mut dyn Batch, View, &mut [Vec3]) + Sync,
+    ) {
+        self.for_each_run(objective, |run, term| run.sum_forces(term, objective.pose(shift), &add));
+    }
+
+    fn gather_free(
         &self,
         objective: &Objective,
         out: &mut [Vec3],
         of_run: impl Fn(&Run) -> &[Vec3] + Sync,
     ) {
-        self.per_node.sum_into(out, |node, sources| {
-            objective.nodes.free_part(node, self.sum_sources(sources, &of_run))
-        });
+        self.gather(out, of_run, |node, sum| objective.nodes.free_part(node, sum));
     }
 
-    #[inline]
-    fn sum_sources(&self, sources: &[Source], of_run: impl Fn(&Run) -> &[Vec3]) -> Vec3 {
-        let parts = sources.iter().filter_map(|source| {
-            Some(source.weight * of_run(&self.runs[source.run()]).get(source.slot())?)
+    /// Sums one vector for each point of each run onto the nodes, and keeps a `part` of each total. A
+    /// run with no vectors adds nothing.
+    fn gather(
+        &self,
+        out: &mut [Vec3],
+        of_run: impl Fn(&Run) -> &[Vec3] + Sync,
+        part: impl Fn(usize, Vec3) -> Vec3 + Sync,
+    ) {
+        let nodes = out[..self.per_node.owners()].par_iter_mut().enumerate().with_min_len(GRAIN);
+        nodes.for_each(|(node, out)| {
+            let mut sum = Vec3::zeros();
+            for source in &self.per_node[node] {
+                if let Some(vector) =
+                    of_run(&self.runs[source.run as usize]).get(source.slot as usize)
+                {
+                    sum += source.weight * vector;
+                }
+            }
+            *out = part(node, sum);
         });
-        parts.sum()
     }
+}
+
+/// The fewest runs that a thread takes.
+fn grain(parallel: bool) -> usize {
+    if parallel { 1 } else { usize::MAX }
 }

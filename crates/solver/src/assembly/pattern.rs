@@ -1,160 +1,122 @@
-//! The unknowns, and where each 3 x 3 block of each element goes in the matrix over them.
-
-use std::ops::Range;
+//! Which of the runs' blocks add up to each block of the matrix, in a fixed order.
 
 use tautcloth_core::{Mat3, Nodes, Vec3};
-use tautcloth_sparse::SymmetricMatrix;
+use tautcloth_sparse::{Block, BlockPattern, Lists};
 
-use super::gather::{GRAIN, Gather, Source};
+use super::Source;
 use super::run::Run;
+use super::unknowns::{Loose, Unknowns};
 
-/// The free coordinates, numbered node by node. Fixed ones are not in the system at all.
-pub(crate) struct Unknowns {
-    /// The first unknown of each node, and the total at the end.
-    starts: Vec<usize>,
-    /// The axis of each unknown.
-    axes: Vec<u8>,
+pub(super) struct Pattern {
+    pub blocks: BlockPattern,
+    /// For each block, in the order in which they are asked for: the nodes of its rows and of its columns,
+    /// and its parts.
+    nodes: Vec<[Loose; 2]>,
+    parts: Lists<Part>,
+    /// For each loose node, the parts of its block on the diagonal.
+    diagonal: Lists<Source>,
 }
 
-impl Unknowns {
-    pub fn of(nodes: &Nodes) -> Self {
-        let (mut starts, mut axes) = (vec![0], Vec::new());
-        for free in nodes.free_axes() {
-            axes.extend((0..3).filter(|&axis| free[usize::from(axis)]));
-            starts.push(axes.len());
-        }
-        Self { starts, axes }
-    }
-
-    pub fn of_node(&self, node: usize) -> Range<usize> {
-        self.starts[node]..self.starts[node + 1]
-    }
-
-    /// The node and axis of each unknown.
-    pub fn coordinates(&self) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.node_count()).flat_map(|node| self.axes(node).map(move |axis| (node, axis)))
-    }
-
-    /// Copies the free coordinates of one vector for each node into one number for each unknown.
-    pub fn pack(&self, per_node: &[Vec3], packed: &mut [f64]) {
-        (self.coordinates().zip(packed))
-            .for_each(|((node, axis), out)| *out = per_node[node][axis]);
-    }
-
-    /// The reverse of [`pack`](Self::pack). Fixed coordinates stay as they are.
-    pub fn unpack(&self, packed: &[f64], per_node: &mut [Vec3]) {
-        (self.coordinates().zip(packed)).for_each(|((node, axis), x)| per_node[node][axis] = *x);
-    }
-
-    fn node_count(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    fn axes(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.axes[self.of_node(node)].iter().map(|&axis| axis.into())
-    }
-}
-
-/// An element's block, and the node of the rows that it adds to.
 #[derive(Clone, Copy, Default)]
 struct Part {
-    row: usize,
     source: Source,
+    /// The place of its block.
+    place: u32,
+    transposed: bool,
 }
 
-pub(super) struct BlockPattern {
-    /// For the columns of each node, the blocks on and below the diagonal, by row.
-    parts: Gather<Part>,
-    /// Where the columns of each node start among the matrix's values.
-    offsets: Vec<usize>,
-}
-
-impl BlockPattern {
+impl Pattern {
     /// Every node has an element of inertia, so every diagonal block is present.
     pub fn new(nodes: &Nodes, unknowns: &Unknowns, runs: &[Run]) -> Self {
-        let free_weights =
-            |point| nodes.weights(point).filter(|&(node, _)| !unknowns.of_node(node).is_empty());
-        let mut parts = Gather::new(nodes.len(), |add| {
-            for (index, run) in runs.iter().enumerate() {
-                for (slot, [row, column]) in run.hessian_blocks().enumerate() {
-                    for (row, row_weight) in free_weights(row) {
-                        for (column, weight) in free_weights(column).filter(|&(at, _)| at <= row) {
-                            let source = Source::new(index, slot, row_weight * weight);
-                            add(column, Part { row, source });
+        let mut parts = Vec::new();
+        for (index, Run { stencils, .. }) in runs.iter().enumerate() {
+            let loose = |(node, weight): (usize, f64)| Some((unknowns.places[node]?, weight));
+            let weights: Lists<_> = stencils
+                .points
+                .iter()
+                .map(|&point| nodes.weights(point).filter_map(loose))
+                .collect();
+            for (slot, &[a, b]) in stencils.pairs.iter().enumerate() {
+                for &(first, first_weight) in &weights[a.into()] {
+                    for &(second, weight) in &weights[b.into()] {
+                        let source = Source::new(index, slot, first_weight * weight);
+                        if first >= second {
+                            parts.push((second as usize, (first, source, false)));
+                        }
+                        // A block between two points stands for its mirror image too.
+                        if first <= second && a != b {
+                            parts.push((first as usize, (second, source, true)));
                         }
                     }
                 }
             }
+        }
+
+        let by_column = Lists::grouped(unknowns.loose.len(), parts.iter().copied());
+        let (mut columns, mut parts, mut sorted) = (Lists::default(), Lists::default(), Vec::new());
+        for column in 0..by_column.owners() {
+            by_column[column].clone_into(&mut sorted);
+            sorted.sort_by_key(|&(row, ..)| row);
+            let blocks = || sorted.chunk_by(|a, b| a.0 == b.0);
+            columns.push(blocks().map(|block| block[0].0));
+            for block in blocks() {
+                let place = parts.owners() as u32;
+                parts.push(block.iter().map(|&(_, source, transposed)| Part {
+                    source,
+                    place,
+                    transposed,
+                }));
+            }
+        }
+        let blocks = BlockPattern::new(unknowns.starts.clone(), columns);
+        let nodes = blocks.blocks().map(|pair| pair.map(|at| unknowns.loose[at])).collect();
+        let on_diagonal = |node| parts[blocks.column(node).start].iter().map(|part| part.source);
+        let diagonal = (0..blocks.nodes()).map(on_diagonal).collect();
+        Self { blocks, nodes, parts, diagonal }
+    }
+
+    /// Puts the blocks in another `order`, so that they are read from front to back.
+    pub fn arrange(&mut self, order: &[u32]) {
+        let parts = (0..).zip(order).map(|(place, &old)| {
+            self.parts[old as usize].iter().map(move |&part| Part { place, ..part })
         });
-        parts.sort_by_key(|part| part.row);
+        self.parts = parts.collect();
+        self.nodes = order.iter().map(|&old| self.nodes[old as usize]).collect();
+    }
 
-        let mut pattern = Self { parts, offsets: vec![0] };
-        for node in 0..nodes.len() {
-            let lengths = unknowns.of_node(node).map(|at| pattern.rows(unknowns, node, at).count());
-            pattern.offsets.push(pattern.offsets[node] + lengths.sum::<usize>());
+    /// Writes the blocks from `first` on, over the free axes, with `added[node]` on the diagonal.
+    pub fn write(&self, runs: &[Run], added: &[f64], first: usize, blocks: &mut [Block]) {
+        blocks.fill(Block::default());
+        let parts = self.parts.span(first).start..self.parts.span(first + blocks.len() - 1).end;
+        // With no branch that is hard to predict, the waits for these overlap.
+        for &Part { source, place, transposed } in &self.parts.items()[parts] {
+            let [down, across] = std::hint::select_unpredictable(transposed, [3, 1], [1, 3]);
+            let part = block_of(runs, source).as_slice();
+            for (j, column) in blocks[place as usize - first].iter_mut().enumerate() {
+                (0..3).for_each(|i| column[i] += source.weight * part[j * across + i * down]);
+            }
         }
-        pattern
-    }
-
-    pub fn empty_matrix(&self, unknowns: &Unknowns) -> SymmetricMatrix {
-        let (mut column_starts, mut rows) = (vec![0], Vec::new());
-        for (column, (node, _)) in unknowns.coordinates().enumerate() {
-            rows.extend(self.rows(unknowns, node, column));
-            column_starts.push(rows.len());
-        }
-        SymmetricMatrix::zeros(column_starts, rows)
-    }
-
-    pub fn fill(&self, unknowns: &Unknowns, runs: &[Run], values: &mut [f64]) {
-        self.fill_nodes(unknowns, runs, 0..unknowns.node_count(), values);
-    }
-
-    fn fill_nodes(&self, unknowns: &Unknowns, runs: &[Run], nodes: Range<usize>, out: &mut [f64]) {
-        let offset = |node: usize| self.offsets[node] - self.offsets[nodes.start];
-        if nodes.len() > GRAIN {
-            let middle = nodes.start.midpoint(nodes.end);
-            let (left, right) = out.split_at_mut(offset(middle));
-            rayon::join(
-                || self.fill_nodes(unknowns, runs, nodes.start..middle, left),
-                || self.fill_nodes(unknowns, runs, middle..nodes.end, right),
-            );
-        } else {
-            for node in nodes.clone() {
-                self.fill_node(unknowns, runs, node, &mut out[offset(node)..offset(node + 1)]);
+        for (block, [row, column]) in blocks.iter_mut().zip(&self.nodes[first..]) {
+            if row.node == column.node {
+                (0..3).for_each(|axis| block[axis][axis] += added[row.node as usize]);
+            }
+            if [row.axes, column.axes] != [[0, 1, 2]; 2] {
+                *block =
+                    column.axes.map(|j| row.axes.map(|i| block[usize::from(j)][usize::from(i)]));
             }
         }
     }
 
-    /// Writes the columns of one node, which lie end to end, each one shorter than the last.
-    fn fill_node(&self, unknowns: &Unknowns, runs: &[Run], node: usize, out: &mut [f64]) {
-        let width = unknowns.of_node(node).len();
-        if width == 0 {
-            return;
-        }
-        let height = (out.len() + width * (width - 1) / 2) / width;
-        let mut next = [0, height, 2 * height - 1];
-        for (row, parts) in self.blocks(node) {
-            let part = |Part { source, .. }: &Part| {
-                source.weight * runs[source.run()].base.hessians[source.slot()]
-            };
-            let block: Mat3 = parts.iter().map(part).sum();
-            for (column, j) in unknowns.axes(node).enumerate() {
-                for i in unknowns.axes(row).filter(|&i| row > node || i >= j) {
-                    out[next[column]] = block[(i, j)];
-                    next[column] += 1;
-                }
-            }
-        }
+    /// The diagonal of the matrix at a `loose` node, on all three axes.
+    pub fn diagonal(&self, runs: &[Run], loose: usize) -> Vec3 {
+        self.diagonal[loose]
+            .iter()
+            .map(|&source| source.weight * block_of(runs, source).diagonal())
+            .sum()
     }
+}
 
-    /// The blocks in the columns of `node`: for each, the node of its rows and its parts.
-    fn blocks(&self, node: usize) -> impl Iterator<Item = (usize, &[Part])> {
-        self.parts.of(node).chunk_by(|a, b| a.row == b.row).map(|parts| (parts[0].row, parts))
-    }
-
-    /// The rows of `column`, an unknown of `node`, from the diagonal down.
-    fn rows(&self, unknowns: &Unknowns, node: usize, column: usize) -> impl Iterator<Item = usize> {
-        let rows = self.blocks(node).flat_map(|(row, _)| unknowns.of_node(row));
-        rows.filter(move |&row| row >= column)
-    }
+#[inline(always)]
+fn block_of(runs: &[Run], source: Source) -> &Mat3 {
+    &runs[source.run as usize].base.blocks[source.slot as usize]
 }

@@ -1,154 +1,130 @@
-//! A run of one term's elements with their buffers: the unit of parallel work.
+//! A run of one term's elements with their sums: the unit of parallel work.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use nalgebra::DMatrix;
-use tautcloth_core::{Buffers, Convexity, Error, Mat3, Point, Pose, Term, Vec3, Want};
+use tautcloth_core::{
+    Batch, Buffers, Convexity, Curvature, Error, Mat3, Nodes, Pose, Stencils, Sums, Term, Vec3,
+    View, Want,
+};
 
 use super::structure::Shape;
 
-/// The points of all the elements of a run: enough to pay for a task, few enough to stay in cache.
-const POINTS_A_RUN: usize = 512;
+/// A term is cut into this many runs, if the points of all the elements of each then lie in this range.
+/// A short run does not pay for its task, and a long one does not stay in cache.
+const RUNS_A_TERM: usize = 8;
+const POINTS_A_RUN: [usize; 2] = [1024, 4096];
 
-/// Which second derivatives go into the matrix.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Curvature {
-    /// The true Hessian.
-    Exact,
-    /// The same, with the carried stress in place of the actual one.
-    Unclamped,
-    /// A positive semidefinite part of the true Hessian.
-    Convex,
-    /// The same, with the carried stress in place of the actual one.
-    Carried,
-}
-
-#[derive(Clone)]
 pub(super) struct Run {
     pub term: usize,
-    shape: Arc<Shape>,
-    elements: Range<usize>,
-    /// The elements at the pose of the last [`evaluate`](Self::evaluate).
-    pub base: Buffers,
-    /// `base.hessians` before their eigenvalues were clamped, if they were.
-    exact: Vec<Mat3>,
-    finite: bool,
+    pub first: usize,
+    pub stencils: Stencils,
+    pub batch: Box<dyn Batch>,
+    /// At the pose of the last [`evaluate`](Self::evaluate).
+    pub base: Sums,
+    pub fault: Option<Error>,
     /// How much rounding may have changed the sum of `base.values`, in J.
     noise: f64,
-    scratch: Buffers,
+    trial_values: Vec<f64>,
     pub change: f64,
-    pub carried: Vec<f64>,
-    predicted: Vec<f64>,
-    /// The result of the last overshoot or product, at each point of each element.
+    /// The result of the last [`sum_forces`](Self::sum_forces), at each of its different points.
     pub forces: Vec<Vec3>,
 }
 
 impl Run {
-    pub fn split(term: usize, shape: &Arc<Shape>) -> impl Iterator<Item = Self> {
-        let (count, length) = (shape.points.len() / shape.arity, POINTS_A_RUN / shape.arity);
-        (0..count).step_by(length).map(move |first| {
-            let elements = first..count.min(first + length);
-            let stress = vec![0.0; elements.len() * shape.components];
-            Self {
-                term,
-                shape: Arc::clone(shape),
-                elements,
-                base: Buffers::default(),
-                exact: Vec::new(),
-                finite: true,
-                noise: 0.0,
-                scratch: Buffers::default(),
-                change: 0.0,
-                carried: stress.clone(),
-                predicted: stress,
-                forces: Vec::new(),
-            }
-        })
+    /// The elements of each run of a term.
+    pub fn split(shape: &Shape) -> impl Iterator<Item = Range<usize>> + use<> {
+        let [fewest, most] = POINTS_A_RUN;
+        let points = shape.points.len().div_ceil(RUNS_A_TERM).clamp(fewest, most);
+        let (count, length) = (shape.points.len() / shape.arity, points.div_ceil(shape.arity));
+        let length = length.next_multiple_of(tautcloth_core::LANES);
+        (0..count).step_by(length).map(move |first| first..count.min(first + length))
     }
 
-    pub fn points(&self) -> &[Point] {
-        let arity = self.shape.arity;
-        &self.shape.points[self.elements.start * arity..self.elements.end * arity]
+    pub fn new(
+        nodes: &Nodes,
+        (index, term): (usize, &dyn Term),
+        shape: &Shape,
+        elements: Range<usize>,
+    ) -> Self {
+        let points = &shape.points[elements.start * shape.arity..elements.end * shape.arity];
+        let stencils =
+            Stencils::new(nodes, points, shape.arity, shape.convexity != Convexity::Linear);
+        let (values, forces) =
+            (vec![0.0; elements.len()], vec![Vec3::zeros(); stencils.points.len()]);
+        let base = Sums {
+            values: values.clone(),
+            gradient: forces.clone(),
+            magnitudes: vec![0.0; forces.len()],
+            blocks: vec![Mat3::zeros(); stencils.pairs.len()],
+        };
+        Self {
+            term: index,
+            first: elements.start,
+            stencils,
+            batch: term.batch(elements.len()),
+            base,
+            fault: None,
+            noise: 0.0,
+            trial_values: values,
+            change: 0.0,
+            forces,
+        }
     }
 
-    pub fn stencils(&self) -> impl Iterator<Item = &[Point]> {
-        self.points().chunks_exact(self.shape.arity)
-    }
-
-    /// The points of the row and the column of each of `base.hessians`.
-    pub fn hessian_blocks(&self) -> impl Iterator<Item = [Point; 2]> {
-        self.stencils().filter(|_| self.shape.convexity != Convexity::Linear).flat_map(|stencil| {
-            stencil.iter().flat_map(move |&row| stencil.iter().map(move |&column| [row, column]))
-        })
-    }
-
-    pub fn has_strain(&self) -> bool {
-        self.shape.components > 0
-    }
-
-    /// Without a `curvature`, the Hessians stay as they were.
-    pub fn evaluate(&mut self, term: &dyn Term, pose: &Pose, curvature: Option<Curvature>) {
-        let Shape { arity, convexity, .. } = *self.shape;
-        let elements = self.elements.clone();
-        let clamped = matches!(curvature, Some(Curvature::Convex | Curvature::Carried));
+    /// Without a `curvature`, the blocks stay as they were.
+    pub fn evaluate(&mut self, term: &dyn Term, pose: Pose, curvature: Option<Curvature>) {
+        let Self { first, stencils, batch, base, .. } = self;
+        let view = View { term, first: *first, stencils, pose };
+        base.gradient.fill(Vec3::zeros());
+        base.magnitudes.fill(0.0);
         if curvature.is_some() {
-            self.exact.clear();
+            base.blocks.fill(Mat3::zeros());
         }
-        match (curvature.filter(|_| convexity != Convexity::Linear), term.stressed()) {
-            (None, _) => self.base.evaluate(term, pose, elements, Want::VALUE | Want::GRADIENT),
-            (Some(Curvature::Exact), _) | (_, None) => {
-                self.base.evaluate(term, pose, elements, Want::ALL);
-                if clamped && convexity != Convexity::Convex {
-                    self.exact.clone_from(&self.base.hessians);
-                    for blocks in self.base.hessians.chunks_exact_mut(arity * arity) {
-                        clamp_eigenvalues(blocks, arity, pose.nodes().dimension());
-                    }
-                }
-            }
-            (Some(curvature), Some(stressed)) => {
-                let carried = (curvature != Curvature::Convex).then_some(&self.carried[..]);
-                let output = self.base.output(elements.len(), arity, Want::ALL);
-                stressed.linearise(pose, elements, carried, clamped, output);
-            }
-        }
+        batch.linearise(view, curvature, base);
 
         // Energies are rounded, and so are the positions that they are computed from.
         let reach = |point| pose.position(point).amax() + pose.shift(point).amax();
-        let parts = self.points().iter().zip(&self.base.gradients);
-        let work: f64 = parts.map(|(&point, gradient)| gradient.abs().sum() * reach(point)).sum();
-        let energy: f64 = self.base.values.iter().map(|value| value.abs()).sum();
+        let parts = stencils.points.iter().zip(&base.magnitudes);
+        let work: f64 = parts.map(|(&point, force)| force * reach(point)).sum();
+        let energy: f64 = base.values.iter().map(|value| value.abs()).sum();
         self.noise = 4.0 * f64::EPSILON * (energy + work);
-        let hessians = self.base.hessians.iter().filter(|_| curvature.is_some());
-        self.finite =
-            self.noise.is_finite() && hessians.sum::<Mat3>().iter().all(|entry| entry.is_finite());
-    }
-
-    pub fn require_finite(&self, term: &dyn Term) -> Result<(), Error> {
-        if self.finite { Ok(()) } else { self.base.require_finite(term, self.elements.start) }
+        let blocks = if curvature.is_some() { &base.blocks[..] } else { &[] };
+        self.fault = None;
+        if !(self.noise + blocks.iter().sum::<Mat3>().sum()).is_finite() {
+            // The sums do not say which element it was.
+            let want = if curvature.is_some() { Want::ALL } else { Want::VALUE | Want::GRADIENT };
+            let mut parts = Buffers::default();
+            parts.evaluate(term, &pose, view.elements(), want);
+            self.fault = parts.require_finite(term, self.first).err();
+        }
     }
 
     /// Sets `change` to the rise of the energy from the first pose to the last.
     ///
     /// Where rounding would hide a change of `resolution`, as it does near rest or under a large
     /// constant, the rise is the work along the way by Simpson's rule.
-    pub fn measure_change(&mut self, term: &dyn Term, poses: &[Pose; 3], resolution: f64) {
-        let [from, halfway, to] = poses;
-        self.scratch.evaluate(term, to, self.elements.clone(), Want::VALUE);
-        let pairs = self.scratch.values.iter().zip(&self.base.values);
+    pub fn measure_change(
+        &mut self,
+        term: &dyn Term,
+        [from, halfway, to]: [Pose; 3],
+        resolution: f64,
+    ) {
+        let trial = View { term, first: self.first, stencils: &self.stencils, pose: to };
+        self.batch.measure(trial, &mut self.trial_values);
+        let pairs = self.trial_values.iter().zip(&self.base.values);
         self.change = pairs.map(|(after, before)| after - before).sum();
         if self.noise <= resolution || !self.change.is_finite() {
             return;
         }
 
-        let work = |run: &Self, gradients: &[Vec3]| -> f64 {
-            let parts = run.points().iter().zip(gradients);
+        let work = |run: &Self, gradient: &[Vec3]| -> f64 {
+            let parts = run.stencils.points.iter().zip(gradient);
             parts.map(|(&point, part)| part.dot(&(to.shift(point) - from.shift(point)))).sum()
         };
-        let mut simpson = work(self, &self.base.gradients) / 6.0;
+        let mut simpson = work(self, &self.base.gradient) / 6.0;
         for (pose, weight) in [(halfway, 4.0 / 6.0), (to, 1.0 / 6.0)] {
-            self.scratch.evaluate(term, pose, self.elements.clone(), Want::GRADIENT);
-            simpson += weight * work(self, &self.scratch.gradients);
+            self.sum_forces(term, pose, |batch, view, forces| batch.gradient(view, forces));
+            simpson += weight * work(self, &self.forces);
         }
         // On a long move the rule is the rougher of the two.
         if (simpson - self.change).abs() <= self.noise {
@@ -156,76 +132,15 @@ impl Run {
         }
     }
 
-    pub fn measure_overshoot(&mut self, term: &dyn Term, poses: &[Pose; 3], size: f64) {
-        self.forces.clear();
-        if let Some(stressed) = term.stressed() {
-            let ([pose, trial, direction], elements) = (poses, self.elements.clone());
-            self.forces.resize(self.points().len(), Vec3::zeros());
-            stressed.overshoot(pose, trial, direction, size, elements, &mut self.forces);
-        }
-    }
-
-    /// Sets `forces` to the gradient under the carried stress, which a stiff element gets right
-    /// long before its actual one.
-    pub fn measure_carried_forces(&mut self, term: &dyn Term, pose: &Pose) {
-        self.forces.clone_from(&self.base.gradients);
-        if let Some(stressed) = term.stressed() {
-            stressed.spread(pose, self.elements.clone(), &self.carried, &mut self.forces);
-        }
-    }
-
-    /// Sets `forces` to the unclamped Hessian, under the predicted stress, times `vector`.
-    pub fn multiply(&mut self, term: &dyn Term, pose: &Pose, vector: &Pose) {
-        let mut forces = std::mem::take(&mut self.forces);
-        forces.clear();
-        forces.resize(self.points().len(), Vec3::zeros());
-        if let Some(stressed) = term.stressed() {
-            stressed.multiply(pose, vector, self.elements.clone(), &self.predicted, &mut forces);
-        } else {
-            let exact = if self.exact.is_empty() { &self.base.hessians } else { &self.exact };
-            for (slot, (block, [_, column])) in exact.iter().zip(self.hessian_blocks()).enumerate()
-            {
-                forces[slot / self.shape.arity] += block * vector.shift(column);
-            }
-        }
-        self.forces = forces;
-    }
-
-    pub fn predict_stress(&mut self, term: &dyn Term, pose: &Pose, direction: &Pose) {
-        if let Some(stressed) = term.stressed() {
-            stressed.predict_stress(pose, direction, self.elements.clone(), &mut self.predicted);
-        }
-    }
-
-    pub fn carry_stress(&mut self, fraction: f64) {
-        for (carried, predicted) in self.carried.iter_mut().zip(&self.predicted) {
-            *carried = (1.0 - fraction) * *carried + fraction * predicted;
-        }
-    }
-}
-
-/// Replaces the Hessian of one element by the nearest positive semidefinite matrix.
-fn clamp_eigenvalues(blocks: &mut [Mat3], arity: usize, dimension: usize) {
-    let size = arity * dimension;
-    let place = |row: usize, column: usize| {
-        (row / dimension * arity + column / dimension, (row % dimension, column % dimension))
-    };
-    let mut hessian = DMatrix::from_fn(size, size, |row, column| {
-        let (block, entry) = place(row, column);
-        blocks[block][entry]
-    });
-    if !hessian.iter().all(|entry| entry.is_finite()) {
-        return;
-    }
-    let Some(eigen) = hessian.clone().try_symmetric_eigen(f64::EPSILON, 100 * size) else { return };
-    // Taking the negative part away keeps more digits than rebuilding the positive part.
-    for (&value, vector) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()) {
-        if value < 0.0 {
-            hessian.ger(-value, &vector, &vector, 1.0);
-        }
-    }
-    for (row, column) in (0..size).flat_map(|row| (0..size).map(move |column| (row, column))) {
-        let (block, entry) = place(row, column);
-        blocks[block][entry] = hessian[(row, column)];
+    /// Sets `forces` to what `add` adds to them.
+    pub fn sum_forces(
+        &mut self,
+        term: &dyn Term,
+        pose: Pose,
+        add: impl Fn(&mut dyn Batch, View, &mut [Vec3]),
+    ) {
+        let view = View { term, first: self.first, stencils: &self.stencils, pose };
+        self.forces.fill(Vec3::zeros());
+        add(self.batch.as_mut(), view, &mut self.forces);
     }
 }

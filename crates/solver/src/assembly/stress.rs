@@ -21,7 +21,7 @@ impl Assembly {
         let shapes = self.structure.terms.iter();
         let mut saved: Vec<_> = shapes.map(|shape| (Arc::clone(shape), Vec::new())).collect();
         for run in &self.runs {
-            saved[run.term].1.extend(&run.carried);
+            run.batch.save_stress(&mut saved[run.term].1);
         }
         Stresses(saved)
     }
@@ -36,12 +36,14 @@ impl Assembly {
         for runs in self.runs.chunk_by_mut(|a, b| a.term == b.term) {
             let shape = &self.structure.terms[runs[0].term];
             let found = unclaimed.get_mut(&kind(shape)).and_then(Vec::pop);
-            let stress = found.map_or(Vec::new(), |(old, stress)| {
-                if old == shape { stress.clone() } else { rearrange(old, stress, shape) }
-            });
-            let carried = runs.iter_mut().flat_map(|run| &mut run.carried);
-            for (at, carried) in carried.enumerate() {
-                *carried = stress.get(at).copied().unwrap_or(0.0);
+            let stress = match found {
+                Some((old, stress)) if old != shape => &rearrange(old, stress, shape),
+                Some((_, stress)) => stress,
+                None => &Vec::new(),
+            };
+            for run in runs {
+                run.batch
+                    .load_stress(stress.get(run.first * shape.components..).unwrap_or_default());
             }
         }
     }

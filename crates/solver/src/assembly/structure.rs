@@ -1,6 +1,7 @@
 //! Everything that an assembly's plan depends on. Comparing it with the scene, and not trusting a
 //! dirty flag, decides when to plan again.
 
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use tautcloth_core::{Convexity, Nodes, Point, Term};
@@ -11,6 +12,8 @@ use crate::objective::Objective;
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub name: String,
+    /// Its batches are of this type.
+    kind: TypeId,
     pub arity: usize,
     pub convexity: Convexity,
     /// Strain components of each element; zero for a term that is not a law on a strain.
@@ -25,9 +28,10 @@ impl Shape {
         term.stencils(nodes, &mut points);
         Self {
             name: term.name().into(),
+            kind: (term as &dyn Any).type_id(),
             arity: term.arity(),
             convexity: term.convexity(),
-            components: term.stressed().map_or(0, |stressed| stressed.components()),
+            components: term.strain_components(),
             points,
         }
     }

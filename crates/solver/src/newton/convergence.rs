@@ -146,7 +146,7 @@ impl Newton<'_> {
 
             // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened
             // the move by as much.
-            let stiffness = space.system.stiffness(&space.assembly.unknowns, node);
+            let stiffness = space.system.stiffness[node];
             let blur = (f64::EPSILON + space.system.shift()) * stiffness;
             let distance = distance * (blur / space.softness[node]).max(1.0);
 

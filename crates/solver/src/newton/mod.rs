@@ -17,9 +17,8 @@ mod search;
 mod supports;
 mod workspace;
 
-use tautcloth_core::Vec3;
+use tautcloth_core::{Curvature, Vec3};
 
-use crate::assembly::Curvature;
 use crate::objective::Objective;
 use crate::report::timed;
 use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
@@ -38,6 +37,14 @@ pub(crate) struct Newton<'a> {
     pub log: &'a mut StepReport,
 }
 
+/// What an iteration came to.
+struct Outcome {
+    step_size: f64,
+    stop: Option<Stop>,
+    /// Whether its matrix had nothing clamped.
+    exact: bool,
+}
+
 impl Newton<'_> {
     pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
         self.space.system.reset_shift();
@@ -45,33 +52,17 @@ impl Newton<'_> {
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let mut pace = Pace::default();
         for _ in 0..self.settings.max_iterations {
-            let exact = self.goal.stable && self.factorise(Curvature::Unclamped, pace.damping())?;
-            let factorised =
-                exact || self.factorise(self.settings.method.curvature(), pace.damping())?;
-            if !(factorised && self.find_direction()?) {
+            let Some(Outcome { step_size, stop, exact }) =
+                self.in_pool(|newton| newton.iterate(&mut watch, &mut pace))?
+            else {
                 return Ok(Stop::Singular);
-            }
-            let mut progress = self.measure_progress();
-            self.log.correction = progress.correction;
-            let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
-            let refined = refine
-                .then(|| self.refine_direction().map(|()| self.measure_progress()))
-                .transpose()?;
-            let stride = self.search()?;
-            let step_size = stride.size;
-            if let Some(refined) = refined {
-                progress.weigh_in(&refined, step_size);
-            }
-            let stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
-            if safeguarded {
-                pace.learn(step_size, progress.is_within_tolerance());
-            }
-            self.space.worst_node = progress.worst_node;
-
-            let solved = stop.is_some_and(Stop::is_solved);
-            self.space.assembly.carry_stress(if solved { 1.0 } else { step_size.min(1.0) });
+            };
             self.announce(step_size, observer)?;
-            if solved && self.goal.stable && !exact && self.leave_saddle()? {
+            if stop.is_some_and(Stop::is_solved)
+                && self.goal.stable
+                && !exact
+                && self.in_pool(Self::leave_saddle)?
+            {
                 watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
             } else if let Some(stop) = stop {
                 return Ok(stop);
@@ -80,6 +71,43 @@ impl Newton<'_> {
             }
         }
         Ok(Stop::IterationLimit)
+    }
+
+    /// Runs `work` on a thread of the pool, if it has parallel parts. From outside, each of those would
+    /// wait for a thread to wake.
+    pub fn in_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        if self.space.assembly.parallel { rayon::scope(|_| work(self)) } else { work(self) }
+    }
+
+    /// One iteration, unless the matrix is singular.
+    fn iterate(&mut self, watch: &mut Watch, pace: &mut Pace) -> Result<Option<Outcome>, Error> {
+        let safeguarded = self.settings.method == Method::CarriedStress;
+        let exact = self.goal.stable && self.factorise(Curvature::Unclamped, pace.damping())?;
+        let factorised =
+            exact || self.factorise(self.settings.method.curvature(), pace.damping())?;
+        if !(factorised && self.find_direction()?) {
+            return Ok(None);
+        }
+        let mut progress = self.measure_progress();
+        self.log.correction = progress.correction;
+        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
+        let refined = refine
+            .then(|| self.refine_direction().map(|()| self.measure_progress()))
+            .transpose()?;
+        let stride = self.search()?;
+        let step_size = stride.size;
+        if let Some(refined) = refined {
+            progress.weigh_in(&refined, step_size);
+        }
+        let stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
+        if safeguarded {
+            pace.learn(step_size, progress.is_within_tolerance());
+        }
+        self.space.worst_node = progress.worst_node;
+
+        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
+        self.space.assembly.carry_stress(&self.objective, carried);
+        Ok(Some(Outcome { step_size, stop, exact }))
     }
 
     /// Evaluates the energies, the gradient and the residual at the present shift.
@@ -98,7 +126,10 @@ impl Newton<'_> {
             self.objective.basis.held.copy_from_slice(&self.space.shift);
         }
         self.evaluate(Some(curvature))?;
-        timed(&mut self.log.timings.assembly, || self.space.system.assemble(&self.space.assembly));
+        let Workspace { assembly, system, .. } = &mut *self.space;
+        timed(&mut self.log.timings.assembly, || {
+            system.survey(assembly, &self.objective.inertia.stiffness)
+        });
         self.space.measure_pieces(&self.objective, self.goal.stable);
         Ok(())
     }
@@ -112,9 +143,9 @@ impl Newton<'_> {
             inertia => damping * inertia,
         };
         Ok(if curvature == Curvature::Unclamped {
-            system.factorise_if_definite(&assembly.unknowns, support, self.log)
+            system.factorise_if_definite(assembly, support, self.log)
         } else {
-            system.factorise(&assembly.unknowns, support, self.log)
+            system.factorise(assembly, support, self.log)
         })
     }
 
@@ -138,9 +169,9 @@ impl Newton<'_> {
     }
 
     fn predict_stress(&mut self) {
-        let Workspace { assembly, shift, direction, .. } = &mut *self.space;
+        let Workspace { assembly, direction, .. } = &mut *self.space;
         let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.predict_stress(&self.objective, shift, direction));
+        timed(phase, || assembly.predict_stress(&self.objective, direction));
     }
 
     fn announce(&mut self, step_size: f64, observer: Observer) -> Result<(), Error> {

@@ -64,7 +64,7 @@ impl Newton<'_> {
             let phase = &mut self.log.timings.assembly;
             timed(phase, || assembly.multiply(&self.objective, [shift, heading], product));
             for node in (0..inertia.len()).filter(|&node| inertia[node] == 0.0) {
-                let stiffness = system.stiffness(&assembly.unknowns, node);
+                let stiffness = system.stiffness[node];
                 product[node] += MASSLESS_FLOOR * stiffness * heading[node];
             }
             // Where the objective curves downward, the distance to the crest is still the scale

@@ -45,6 +45,7 @@ impl Newton<'_> {
         let Workspace { gradient, direction, conjugate, .. } = &mut *self.space;
         let scale = if reach > 0.0 { FIRST_REACH / reach } else { 1.0 };
         direction.mix(0.0, scale.copysign(-gradient.dot(direction)), &conjugate.heading);
+        self.predict_stress();
         let mut size = self.allowed(1.0);
         for _ in 0..MOST_BACKTRACKS {
             let slope = 0.5 * size * scale * scale * curvature;

@@ -68,7 +68,8 @@ impl Newton<'_> {
         Ok(1.0)
     }
 
-    /// Puts the trial point at `size` along the curve, and returns the change of the objective.
+    /// Puts the trial point at `size` along the curve, and returns the change of the objective. The
+    /// stresses must have been predicted for the direction.
     pub(super) fn attempt(&mut self, size: f64, slope: f64) -> Result<f64, Error> {
         let promised = size * slope;
         self.aim(size);
@@ -95,10 +96,9 @@ impl Newton<'_> {
     /// Sets the candidate to `y - H⁻¹ Jᵀ K (c(y) - c - size J d)` for the trial point `y`, which
     /// takes its strains back to what the linear model predicted.
     fn pull_back(&mut self, size: f64) -> Result<(), Error> {
-        let Workspace { assembly, system, shift, direction, trial, candidate, .. } =
-            &mut *self.space;
+        let Workspace { assembly, system, shift, trial, candidate, .. } = &mut *self.space;
         timed(&mut self.log.timings.search, || {
-            assembly.overshoot(&self.objective, [shift, trial, direction], size, candidate);
+            assembly.overshoot(&self.objective, shift, size, candidate);
         });
         system.cancel(&assembly.unknowns, candidate, self.log)?;
         candidate.mix(1.0, 1.0, trial);

@@ -21,14 +21,13 @@ impl Newton<'_> {
             return Ok(());
         }
         self.linearise(self.settings.method.curvature())?;
-        let Workspace { assembly, system, pieces, sizes, softness, .. } = &*self.space;
+        let Workspace { system, pieces, sizes, softness, .. } = &*self.space;
         let mut grips = vec![Grip::default(); sizes.len()];
         for piece in pieces {
             let soft = Some(piece.sum(softness)).filter(|soft| soft.is_finite()).unwrap_or(0.0);
             let soft = soft.max(piece.sum(&self.objective.inertia.stiffness));
             let over_soft = if self.goal.stable { OVER_STATIC_LOADS } else { OVER_SOFT };
-            let diagonal =
-                piece.nodes.iter().map(|&node| system.stiffness(&assembly.unknowns, node));
+            let diagonal = piece.nodes.iter().map(|&node| system.stiffness[node]);
             let stiffness = over_soft * soft + OVER_STIFF * diagonal.fold(0.0, f64::max);
             // With nothing to work against, any penalty is exact.
             let stiffness = if stiffness > 0.0 { stiffness } else { 1.0 };

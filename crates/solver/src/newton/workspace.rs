@@ -2,6 +2,7 @@
 //! allocates nothing that grows with the mesh.
 
 use tautcloth_core::Slots;
+use tautcloth_sparse::Options;
 
 use super::refine::Conjugate;
 use crate::assembly::{Assembly, Structure};
@@ -17,6 +18,7 @@ pub(crate) struct Workspace {
     pub shift: Slots,
     /// The node that the last iteration found furthest from converging.
     pub worst_node: usize,
+    options: Options,
     pub(super) system: LinearSystem,
     pub(super) pieces: Vec<Piece>,
     /// For each node, the size of its piece in m.
@@ -39,19 +41,25 @@ impl Workspace {
     pub fn fit(
         old: Option<Self>,
         objective: &Objective,
+        options: Options,
         log: &mut StepReport,
     ) -> Result<Self, Error> {
         let old = match old {
-            Some(old) if old.assembly.structure == Structure::of(objective) => return Ok(old),
+            Some(old)
+                if old.options == options && old.assembly.structure == Structure::of(objective) =>
+            {
+                return Ok(old);
+            }
             other => other.map(|old| old.system),
         };
         let nodes = objective.nodes;
-        let assembly = timed(&mut log.timings.analysis, || Assembly::new(objective));
+        let mut assembly = timed(&mut log.timings.analysis, || Assembly::new(objective));
         let zeros = || Slots::zeros(nodes);
         Ok(Self {
             shift: zeros(),
             worst_node: 0,
-            system: LinearSystem::new(&assembly, old, log)?,
+            options,
+            system: LinearSystem::new(&mut assembly, options, old, log)?,
             pieces: Piece::find(nodes, assembly.stencils()),
             sizes: vec![0.0; nodes.len()],
             softness: vec![0.0; nodes.len()],

@@ -51,7 +51,7 @@ impl Work<'_> {
             terms.iter().try_for_each(|term| validate(*term, nodes))?;
             let objective =
                 Objective::new(nodes, &mut basis, &inertia, terms.iter().map(|term| &**term));
-            let space = Workspace::fit(workspace.take(), &objective, log)?;
+            let space = Workspace::fit(workspace.take(), &objective, settings.cholesky, log)?;
             let space = workspace.insert(space);
             space.shift.copy_from_slice(shift);
             space.assembly.load_stress(&state.stress);
@@ -59,19 +59,19 @@ impl Work<'_> {
             log.rounds += 1;
             let mut newton = Newton { objective, settings, goal, space, log };
             if round == 0 {
-                newton.grip()?;
+                newton.in_pool(Newton::grip)?;
             }
             if settings.check_derivatives {
                 timed(&mut newton.log.timings.check, || check_objective(&newton.objective, shift))?;
             }
             if round == 0 {
-                newton.guess()?;
+                newton.in_pool(Newton::guess)?;
             }
             let stop = newton.minimise(observer)?;
             if !stop.is_solved() {
                 return Err(tightening.violation().map_or(stop.into(), Setback::from));
             }
-            state.reactions = newton.reactions()?;
+            state.reactions = newton.in_pool(Newton::reactions)?;
             state.stress = space.assembly.save_stress();
             shift.copy_from_slice(&space.shift);
 

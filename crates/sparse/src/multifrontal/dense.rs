@@ -1,45 +1,52 @@
-//! The factorisation of one front, on faer's kernels.
+//! The factorisation of one front.
 //!
-//! A large front is cut into tiles of a fixed size, which threads share. Each kernel runs on one
+//! A large front is cut into tiles of a fixed size, which threads share. Each product runs on one
 //! thread, since faer's own parallel results depend on how many there are.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
 use faer::linalg::matmul::{matmul, triangular};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 
-use super::tree::Size;
+use super::narrow;
+use super::tree::{LINE, Size};
 
 const TILE: usize = 192;
 
-pub(super) fn scratch() -> MemBuffer {
-    MemBuffer::new(cholesky_in_place_scratch::<f64>(TILE, Par::Seq, Default::default()))
-}
+/// How many columns are factorised before they are taken from the rest.
+const STRIP: usize = 96;
+
+/// Fewer entries than this stay in cache, so their square is faster without the packing that faer does.
+const CACHED: usize = 60_000;
 
 /// Factorises the columns of `panel`, and sets the lower triangle of `update` to `-L₂₁ L₂₁ᵀ`. On
 /// failure it returns the column whose pivot is not positive.
-pub(super) fn eliminate(
-    size: Size,
-    panel: &mut [f64],
-    update: &mut [f64],
-    scratch: &mut MemBuffer,
-) -> Result<(), usize> {
+pub(super) fn eliminate(size: Size, panel: &mut [f64], update: &mut [f64]) -> Result<(), usize> {
     let mut panel = MatMut::from_column_major_slice_mut(panel, size.height(), size.own);
-    for start in (0..size.own).step_by(TILE) {
-        let width = TILE.min(size.own - start);
-        let (mut pivots, _, mut below, rest) =
-            panel.rb_mut().get_mut(start.., start..).split_at_mut(width, width);
-        let stack = MemStack::new(scratch);
-        cholesky_in_place(pivots.rb_mut(), Default::default(), Par::Seq, stack, Default::default())
-            .map_err(|LltError::NonPositivePivot { index }| start + index)?;
-        divide(below.rb_mut(), pivots.rb());
-        subtract_square(rest, below.rb(), Accum::Add);
+    for start in (0..size.own).step_by(STRIP) {
+        let (width, first) = (STRIP.min(size.own - start), size.top() + start);
+        let (mut strip, rest) = panel.rb_mut().get_mut(.., start..).split_at_col_mut(width);
+        let shared = size.height() - first - width > TILE;
+        let cut = if shared { (first + width).next_multiple_of(LINE) } else { size.height() };
+        let (mut head, tail) = strip.rb_mut().split_at_row_mut(cut);
+        narrow::factorise(head.rb_mut(), first).map_err(|column| start + column)?;
+        if shared {
+            divide(tail, head.rb().subrows(first, width));
+        }
+        subtract_square(
+            rest.get_mut(first + width.., ..),
+            strip.rb().get(first + width.., ..),
+            Accum::Add,
+        );
     }
-    let update = MatMut::from_column_major_slice_mut(update, size.below, size.below);
-    subtract_square(update, panel.rb().get(size.own.., ..), Accum::Replace);
+    let update = MatMut::from_column_major_slice_mut(update, size.update_height(), size.below);
+    let rows = panel.rb().get(size.height() - size.update_height().., ..);
+    if size.own * size.below < CACHED {
+        narrow::negative_square(update, rows);
+    } else {
+        let top = size.update_top();
+        subtract_square(update.get_mut(top.., ..), rows.get(top.., ..), Accum::Replace);
+    }
     Ok(())
 }
 
@@ -49,7 +56,7 @@ fn divide(rows: MatMut<f64>, pivots: MatRef<f64>) {
         let (upper, lower) = rows.split_at_row_mut(cut);
         rayon::join(|| divide(upper, pivots), || divide(lower, pivots));
     } else {
-        solve_lower_triangular_in_place(pivots, rows.transpose_mut(), Par::Seq);
+        narrow::divide(rows, pivots);
     }
 }
 
@@ -83,5 +90,5 @@ fn subtract_square(target: MatMut<f64>, rows: MatRef<f64>, how: Accum) {
 
 /// Where to halve a `length` that is more than a tile, at a multiple of the kernels' width.
 fn cut(length: usize) -> Option<usize> {
-    (length > TILE).then(|| (length / 2).next_multiple_of(24))
+    (length > TILE).then(|| (length / 2).next_multiple_of(48))
 }

@@ -1,0 +1,93 @@
+//! `A = L Lᵀ` for a matrix that is given entry by entry.
+
+use std::fmt;
+use std::sync::Arc;
+
+use nalgebra_sparse::na::DMatrix;
+
+use crate::blocks::Reader;
+use crate::matrix::Pattern;
+use crate::{BlockPattern, Error, Factor, Options, Precision, SymmetricMatrix};
+
+/// A solver for positive definite matrices of one pattern.
+///
+/// [`analyse`](Self::analyse) once, then [`factorise`](Self::factorise) and
+/// [`solve`](Self::solve) as often as the values change. Those two reuse their storage. All run on
+/// rayon's current pool, and give the same bits on any number of threads.
+pub struct Cholesky {
+    pattern: Arc<Pattern>,
+    reader: Reader,
+    factor: Factor,
+}
+
+impl Cholesky {
+    /// Orders the rows of `matrix` and plans its factor. Only the pattern is read.
+    pub fn analyse(matrix: &SymmetricMatrix) -> Result<Self, Error> {
+        Self::analyse_with(matrix, Options::default())
+    }
+
+    /// Like [`analyse`](Self::analyse), with another backend or memory limit.
+    pub fn analyse_with(matrix: &SymmetricMatrix, options: Options) -> Result<Self, Error> {
+        let pattern = Arc::clone(&matrix.pattern);
+        u32::try_from(pattern.rows.len()).map_err(|_| Error::TooLarge { order: matrix.order() })?;
+        let blocks = BlockPattern::of(&pattern);
+        let reader = Reader::new(&pattern, &blocks);
+        let factor = Factor::analyse(blocks, options)?;
+        Ok(Self { pattern, reader: reader.arranged(&factor.block_order()), factor })
+    }
+
+    /// Factorises `matrix`, which must have the analysed pattern. After a failure the solver can
+    /// factorise again.
+    pub fn factorise(&mut self, matrix: &SymmetricMatrix) -> Result<(), Error> {
+        if self.pattern != matrix.pattern {
+            self.factor.discard();
+            return Err(Error::DifferentPattern);
+        }
+        self.factor.factorise(
+            &|first, out| self.reader.read(&matrix.values, first, out),
+            Precision::Double,
+        )
+    }
+
+    /// Replaces the right-hand side `b` in `vector` by the solution of `A x = b`.
+    pub fn solve(&mut self, vector: &mut [f64]) -> Result<(), Error> {
+        self.factor.solve(vector, vector.len())
+    }
+
+    /// Solves for each column of `columns`, in place. That is faster than one by one, with the same
+    /// result.
+    pub fn solve_many(&mut self, columns: &mut DMatrix<f64>) -> Result<(), Error> {
+        let length = columns.nrows();
+        self.factor.solve(columns.as_mut_slice(), length)
+    }
+
+    /// The natural logarithm of the determinant of the matrix that was factorised.
+    pub fn log_determinant(&self) -> Result<f64, Error> {
+        self.factor.log_determinant()
+    }
+
+    /// The rows in the order in which they are eliminated.
+    pub fn elimination_order(&self) -> &[usize] {
+        self.factor.rows()
+    }
+
+    /// How many numbers the factor stores, the padding of its dense blocks included.
+    pub fn factor_entries(&self) -> usize {
+        self.factor.entries()
+    }
+
+    /// The additions and multiplications of one factorisation, those on the zeros in its dense blocks
+    /// included.
+    pub fn flops(&self) -> f64 {
+        self.factor.flops()
+    }
+}
+
+impl fmt::Debug for Cholesky {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cholesky")
+            .field("order", &self.pattern.order())
+            .field("factor_entries", &self.factor_entries())
+            .finish_non_exhaustive()
+    }
+}

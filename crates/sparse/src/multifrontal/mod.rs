@@ -1,0 +1,161 @@
+//! `A = L Lᵀ` by the multifrontal method (Duff and Reid).
+//!
+//! Each front gathers its entries of `A` and what its children pass up, eliminates its own columns
+//! as a dense block, and passes the rest up. Separate subtrees are independent.
+
+mod dense;
+mod factorise;
+mod groups;
+mod narrow;
+mod packed;
+mod plan;
+mod solve;
+mod task;
+mod tree;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::factor::require_memory;
+use crate::ordering::{graph, minimum_degree, nested_dissection};
+use crate::{BlockPattern, Blocks, Error, Precision};
+use packed::Stored;
+use plan::Plan;
+use solve::Solve;
+use task::Part;
+use tree::{LINE, Tree};
+
+/// How many right-hand sides share one pass over the factor.
+const MOST_VECTORS: usize = 16;
+
+pub(crate) struct Multifrontal {
+    plan: Plan,
+    factor: Lines,
+    precision: Precision,
+    vectors: Lines,
+    stacks: [Lines; 2],
+}
+
+impl Multifrontal {
+    pub fn analyse(pattern: &BlockPattern, limit: u64) -> Result<Self, Error> {
+        let too_large = || Error::TooLarge { order: pattern.order() };
+        let graph = graph(pattern);
+        let tree = |sequence| Tree::new(pattern, &graph, sequence, limit / size_of::<f64>() as u64);
+        let (dissected, by_degree) = rayon::join(
+            || tree(nested_dissection(&graph)),
+            || minimum_degree(&graph).map(tree).and_then(Result::ok),
+        );
+        let tree = match (dissected, by_degree) {
+            (Ok(tree), Some(rival)) if tree.flops() <= rival.flops() => tree,
+            (_, Some(tree)) | (Ok(tree), None) => tree,
+            (Err(entries), None) => {
+                return Err(require_memory(entries, limit).err().unwrap_or_else(too_large));
+            }
+        };
+
+        let branches = tree.branches(&graph);
+        let mut plan = Plan::new(pattern, &branches);
+        require_memory(plan.storage(), limit)?;
+        let longest = plan.fronts.iter().map(|front| front.panel.len());
+        u32::try_from(longest.fold(graph.items().len(), usize::max)).map_err(|_| too_large())?;
+        plan.wire(pattern, &branches);
+        let lengths = [plan.factor, plan.vectors, plan.stacks[0], plan.stacks[1]];
+        match lengths.map(Lines::zeros) {
+            [Some(factor), Some(vectors), Some(even), Some(odd)] => Ok(Self {
+                plan,
+                factor,
+                precision: Precision::Double,
+                vectors,
+                stacks: [even, odd],
+            }),
+            _ => Err(too_large()),
+        }
+    }
+
+    /// On failure it returns the row whose pivot is not positive.
+    pub fn factorise(&mut self, blocks: Blocks, precision: Precision) -> Result<(), usize> {
+        self.precision = precision;
+        match precision {
+            Precision::Single => self.factorise_to::<f32>(blocks),
+            Precision::Double => self.factorise_to::<f64>(blocks),
+        }
+    }
+
+    fn factorise_to<T: Stored>(&mut self, blocks: Blocks) -> Result<(), usize> {
+        let Self { plan, factor, stacks, .. } = self;
+        let factor = Part::<T>::whole(cast_slice_mut(factor.as_mut()));
+        let stacks = stacks.each_mut().map(|stack| Part::whole(stack.as_mut()));
+        in_pool(plan, || factorise::factorise(plan, &plan.task, blocks, factor, stacks))
+            .map_err(|place| plan.rows[place])
+    }
+
+    /// Solves for the vectors that lie end to end in `columns`.
+    pub fn solve(&mut self, columns: &mut [f64]) {
+        match self.precision {
+            Precision::Single => self.solve_from::<f32>(columns),
+            Precision::Double => self.solve_from::<f64>(columns),
+        }
+    }
+
+    fn solve_from<T: Stored>(&mut self, columns: &mut [f64]) {
+        let (plan, factor) = (&self.plan, cast_slice::<f64, T>(self.factor.as_ref()));
+        let order = plan.rows.len().max(1);
+        let count = MOST_VECTORS.min(columns.len() / order);
+        // With no memory for more, they are solved one by one.
+        let mut wide = (count > 1).then(|| Lines::zeros(count * plan.vectors)).flatten();
+        let (count, vectors) = wide.as_mut().map_or((1, &mut self.vectors), |wide| (count, wide));
+        for columns in columns.chunks_mut(count * order) {
+            let solve = Solve { plan, factor, count: columns.len() / order };
+            in_pool(plan, || solve.run(columns, vectors.as_mut()));
+        }
+    }
+
+    /// The diagonal of a factor in double precision.
+    pub fn pivots(&self) -> impl Iterator<Item = f64> {
+        let (fronts, factor) = (self.plan.fronts.iter(), self.factor.as_ref());
+        fronts.flat_map(|front| packed::pivots(front.size, &factor[front.packed.clone()]))
+    }
+
+    pub fn block_order(&self) -> &[u32] {
+        &self.plan.blocks
+    }
+
+    pub fn rows(&self) -> &[usize] {
+        &self.plan.rows
+    }
+
+    pub fn entries(&self) -> usize {
+        self.plan.factor
+    }
+
+    pub fn flops(&self) -> f64 {
+        self.plan.fronts.iter().fold(0.0, |sum, front| sum + front.size.flops())
+    }
+}
+
+/// Hands all the work to the pool at once. From outside it, each part would wait for a thread to wake.
+fn in_pool<T: Send>(plan: &Plan, work: impl FnOnce() -> T + Send) -> T {
+    if plan.task.halves.is_some() { rayon::scope(|_| work()) } else { work() }
+}
+
+/// Numbers that start on a cache line.
+struct Lines(Vec<f64>);
+
+impl Lines {
+    /// The system hands over the pages as they are first used, so this takes no time.
+    fn zeros(length: usize) -> Option<Self> {
+        bytemuck::allocation::try_zeroed_vec(length + LINE).ok().map(Self)
+    }
+
+    fn start(&self) -> usize {
+        self.0.as_ptr().align_offset(LINE * size_of::<f64>()).min(LINE)
+    }
+
+    fn as_ref(&self) -> &[f64] {
+        &self.0[self.start()..]
+    }
+
+    fn as_mut(&mut self) -> &mut [f64] {
+        let start = self.start();
+        &mut self.0[start..]
+    }
+}
