@@ -11,8 +11,9 @@ use crate::report::timed;
 /// multiples of each node's largest diagonal entry are then added to its diagonal, in turn.
 const SHIFTS: [f64; 6] = [0.0, 1e-15, 1e-14, 1e-12, 1e-10, 1e-8];
 
-/// A factor of more entries than this leaves the cache, so solves take as long as reading it.
-const CACHED: usize = 1 << 19;
+/// A factor of more entries than this leaves the cache, so solves take as long as reading it, and a
+/// factorisation as long as many of them.
+const LARGE: usize = 1 << 19;
 
 /// A factor that is rounded to single precision gives Newton's direction to about 1e-3, up to this ratio
 /// of stiffness to inertia. Both must be in the range whose square roots `f32` holds with room to spare.
@@ -61,13 +62,18 @@ impl LinearSystem {
         })
     }
 
+    /// Whether its factor is worth saving work on.
+    pub fn is_large(&self) -> bool {
+        self.factor.entries() > LARGE
+    }
+
     /// Takes in the diagonal of a newly evaluated matrix, in which each node has this `inertia`.
     pub fn survey(&mut self, assembly: &Assembly, inertia: &[f64]) {
         assembly.stiffnesses(&mut self.stiffness);
         let loose = || assembly.unknowns.loose.iter().map(|loose| loose.node as usize);
         let stiffest = loose().map(|node| self.stiffness[node]).fold(0.0, f64::max);
         let lightest = loose().map(|node| inertia[node]).fold(f64::INFINITY, f64::min);
-        let single = self.factor.entries() > CACHED
+        let single = self.is_large()
             && stiffest <= MOST_CONTRAST * lightest
             && [lightest, stiffest].iter().all(|value| SINGLE_RANGE.contains(value));
         self.precision = if single { Precision::Single } else { Precision::Double };

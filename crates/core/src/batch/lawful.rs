@@ -29,8 +29,9 @@ pub(crate) struct Lawful<E, const N: usize, const M: usize> {
 #[derive(Clone)]
 struct Tangent<const N: usize, const M: usize> {
     jacobian: Jacobian<N, M>,
-    /// Its positive semidefinite part.
+    /// Its positive semidefinite part, and whether that is not the whole.
     stiffness: Stiffness<M>,
+    softens: bool,
 }
 
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
 
     pub fn new(count: usize) -> Self {
         let zero = Self::ZERO;
-        let tangent = Tangent { jacobian: [[Triple::default(); M]; N], stiffness: [zero; M] };
+        let tangent = Tangent { jacobian: [[Triple::default(); M]; N], stiffness: [zero; M], softens: false };
         let state = State {
             strain: zero,
             stress: zero,
@@ -114,9 +115,8 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
         blocks: &mut [Mat3],
     ) {
         let (View { stencils, pose, .. }, clamped) = (view, curvature.is_clamped());
-        let exact = (!clamped).then(|| Self::exact_stiffness(pose, elements, &state.strain));
-        let (jacobian, stiffness) =
-            (&tangent.jacobian, exact.as_ref().unwrap_or(&tangent.stiffness));
+        let Tangent { jacobian, stiffness, softens } = tangent;
+        let stiffness = if *softens && !clamped { &Self::exact_stiffness(pose, elements, &state.strain) } else { stiffness };
         Arch::new().dispatch(Stiffen { jacobian, stiffness, stencils, first, blocks });
         if is_straightened(E::RIGID, pose)
             || (clamped && !elements[0].strain().has_convex_curvature())
@@ -162,11 +162,14 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
         let stored = self.tangents.iter_mut().zip(&mut self.states);
         for (group @ (first, elements), (tangent, state)) in Self::groups(&view).zip(stored) {
             Self::measure_group(&view, group, &mut state.strain, Some(&mut tangent.jacobian));
+            tangent.softens = false;
             for (lane, element) in elements.iter().enumerate() {
                 let material = material(element, &view.pose, column(&state.strain, lane));
                 sums.values[first + lane] = material.energy();
                 set_column(&mut state.stress, lane, &material.stress());
-                set_stiffness(&mut tangent.stiffness, lane, &material.stiffness(true));
+                let stiffness = material.stiffness(true);
+                set_stiffness(&mut tangent.stiffness, lane, &stiffness);
+                tangent.softens |= stiffness.data.0 != material.stiffness(false).data.0;
             }
             let (mut parts, stencils) = (Self::NO_FORCES, view.stencils);
             Self::spread(
@@ -219,7 +222,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
 
     /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
     fn multiply(&self, base: View, vector: &Pose, forces: &mut [Vec3]) {
-        for ((first, elements), (_, (Tangent { jacobian, .. }, state))) in
+        for ((first, elements), (_, (Tangent { jacobian, stiffness, softens }, state))) in
             Self::groups(&base).zip(self.stored())
         {
             let poses @ [_, direction] =
@@ -229,7 +232,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                 Strain::bend_group(&strains(elements), poses, &state.predicted, &mut geometric);
             }
             let strain = &Arch::new().dispatch(Rate { jacobian, direction });
-            let stiffness = &Self::exact_stiffness(&base.pose, elements, &state.strain);
+            let stiffness = if *softens { &Self::exact_stiffness(&base.pose, elements, &state.strain) } else { stiffness };
             let stress = Arch::new().dispatch(Respond { stiffness, strain });
             Self::spread((base.stencils, first), jacobian, &stress, &mut geometric, forces);
         }
@@ -249,7 +252,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
 
     fn predict_stress(&mut self, View { stencils, pose, .. }: View) {
         let stored = (0..).step_by(LANES).zip(self.tangents.iter().zip(&mut self.states));
-        for (first, (Tangent { jacobian, stiffness }, state)) in stored {
+        for (first, (Tangent { jacobian, stiffness, .. }, state)) in stored {
             state.rate = Arch::new()
                 .dispatch(Rate { jacobian, direction: GroupPose::new(&pose, stencils, first) });
             let change = Arch::new().dispatch(Respond { stiffness, strain: &state.rate });
@@ -258,7 +261,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 
     fn overshoot(&self, stencils: &Stencils, size: f64, forces: &mut [Vec3]) {
-        for (first, (Tangent { jacobian, stiffness }, State { strain, rate, reached, .. })) in
+        for (first, (Tangent { jacobian, stiffness, .. }, State { strain, rate, reached, .. })) in
             self.stored()
         {
             let strain =
@@ -309,7 +312,11 @@ fn strains<E: Elastic<N, M>, const N: usize, const M: usize>(
 
 #[inline(always)]
 fn each<const M: usize>(entry: impl Fn(usize, usize) -> f64) -> [Lanes; M] {
-    from_fn(|m| Lanes(from_fn(|lane| entry(m, lane))))
+    let mut rows = [Lanes::default(); M];
+    for (m, Lanes(row)) in rows.iter_mut().enumerate() {
+        row.iter_mut().enumerate().for_each(|(lane, out)| *out = entry(m, lane));
+    }
+    rows
 }
 
 #[inline(always)]

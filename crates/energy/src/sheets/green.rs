@@ -9,9 +9,7 @@
 //!
 //! In a planar scene `A` takes the sign of the area, so an inverted triangle turns back.
 
-use std::array::from_fn;
-
-use nalgebra::{Matrix2, Matrix3x2, Vector2, Vector4};
+use nalgebra::{Matrix3x2, Vector2, Vector4};
 use tautcloth_core::{Blocks, Corners, Fields, Kernel, Mat3, Number, Triple, Vec3};
 
 /// An orthonormal pair with parts along every axis, to open a collapsed triangle along.
@@ -75,9 +73,17 @@ impl Kernel<3, 4> for Green {
             Principal::of(stress.x, stress.y, stress.z);
         let (major, minor) = (major.max(0.0), minor.max(0.0));
         let (mean, deviator) = (0.5 * (major + minor), 0.5 * (major - minor) * turn);
-        let tensor = Matrix2::new(mean + deviator.x, deviator.y, deviator.y, mean - deviator.x);
-        let weights = self.shape * tensor * self.shape.transpose();
-        from_fn(|i| from_fn(|j| Mat3::from_diagonal_element(weights[(i, j)])))
+        let (xx, yy, xy) = (mean + deviator.x, mean - deviator.x, deviator.y);
+        let mut blocks = [[Mat3::zeros(); 3]; 3];
+        for (i, row) in blocks.iter_mut().enumerate() {
+            let [a, b] = Self::gradient(self, i);
+            for (j, block) in row.iter_mut().enumerate() {
+                let [c, d] = Self::gradient(self, j);
+                let weight = (a * xx + b * xy) * c + (a * xy + b * yy) * d;
+                (block.m11, block.m22, block.m33) = (weight, weight, weight);
+            }
+        }
+        blocks
     }
 }
 

@@ -144,16 +144,16 @@ impl Law<4> for StretchLaw<'_> {
     #[inline(always)]
     fn stress(&self, strain: &Vector4<f64>) -> Vector4<f64> {
         let barrier = self.barrier(strain).map_or(Vector3::zeros(), |(_, stress, _)| stress);
-        (self.matrix() * strain.xyz() + barrier)
-            .push(-3.0 * self.scale() * crushing(strain).powi(2))
+        let [x, y, z] = (self.matrix() * strain.xyz() + barrier).into();
+        Vector4::new(x, y, z, -3.0 * self.scale() * crushing(strain).powi(2))
     }
 
     #[inline(always)]
     fn stiffness(&self, strain: &Vector4<f64>) -> Matrix4<f64> {
         let barrier = self.barrier(strain).map_or(Matrix3::zeros(), |(.., stiffness)| stiffness);
-        let mut stiffness = (self.matrix() + barrier).fixed_resize(0.0);
-        stiffness[(3, 3)] = 6.0 * self.scale() * crushing(strain);
-        stiffness
+        let [[a, b, c], [d, e, f], [g, h, i]] = (self.matrix() + barrier).into();
+        let guard = 6.0 * self.scale() * crushing(strain);
+        [[a, b, c, 0.0], [d, e, f, 0.0], [g, h, i, 0.0], [0.0, 0.0, 0.0, guard]].into()
     }
 
     #[inline(always)]

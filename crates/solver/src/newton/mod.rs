@@ -12,6 +12,7 @@ mod guess;
 mod lag;
 mod pace;
 mod refine;
+mod reuse;
 mod saddle;
 mod search;
 mod supports;
@@ -25,6 +26,7 @@ use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
 pub(crate) use convergence::Goal;
 use convergence::Watch;
 use pace::Pace;
+use reuse::Reuse;
 pub(crate) use workspace::Workspace;
 
 /// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
@@ -50,10 +52,10 @@ impl Newton<'_> {
         self.space.system.reset_shift();
         let safeguarded = self.settings.method == Method::CarriedStress;
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
-        let mut pace = Pace::default();
+        let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
         for _ in 0..self.settings.max_iterations {
             let Some(Outcome { step_size, stop, exact }) =
-                self.in_pool(|newton| newton.iterate(&mut watch, &mut pace))?
+                self.in_pool(|newton| newton.iterate(&mut watch, &mut pace, &mut reuse))?
             else {
                 return Ok(Stop::Singular);
             };
@@ -80,12 +82,19 @@ impl Newton<'_> {
     }
 
     /// One iteration, unless the matrix is singular.
-    fn iterate(&mut self, watch: &mut Watch, pace: &mut Pace) -> Result<Option<Outcome>, Error> {
+    fn iterate(&mut self, watch: &mut Watch, pace: &mut Pace, reuse: &mut Reuse) -> Result<Option<Outcome>, Error> {
         let safeguarded = self.settings.method == Method::CarriedStress;
-        let exact = self.goal.stable && self.factorise(Curvature::Unclamped, pace.damping())?;
-        let factorised =
-            exact || self.factorise(self.settings.method.curvature(), pace.damping())?;
-        if !(factorised && self.find_direction()?) {
+        let exact = self.goal.stable && {
+            self.linearise(Curvature::Unclamped)?;
+            self.factorise(Curvature::Unclamped, pace.damping())
+        };
+        let curvature = self.settings.method.curvature();
+        if !exact {
+            self.linearise(curvature)?;
+        }
+        let directed = self.reuse_factor(reuse)?
+            || ((exact || self.factorise(curvature, pace.damping())) && self.find_direction()?);
+        if !directed {
             return Ok(None);
         }
         let mut progress = self.measure_progress();
@@ -96,6 +105,8 @@ impl Newton<'_> {
             .transpose()?;
         let stride = self.search()?;
         let step_size = stride.size;
+        let moved = step_size * refined.as_ref().unwrap_or(&progress).error;
+        let was_plain = safeguarded && !self.goal.stable && pace.damping() == 0.0;
         if let Some(refined) = refined {
             progress.weigh_in(&refined, step_size);
         }
@@ -103,6 +114,7 @@ impl Newton<'_> {
         if safeguarded {
             pace.learn(step_size, progress.is_within_tolerance());
         }
+        reuse.learn((was_plain && pace.damping() == 0.0).then_some(moved));
         self.space.worst_node = progress.worst_node;
 
         let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
@@ -134,19 +146,18 @@ impl Newton<'_> {
         Ok(())
     }
 
-    /// Linearises and factorises `H + damping a M`; false if that is not positive definite.
-    fn factorise(&mut self, curvature: Curvature, damping: f64) -> Result<bool, Error> {
-        self.linearise(curvature)?;
+    /// Factorises `H + damping a M`; false if that is not positive definite.
+    fn factorise(&mut self, curvature: Curvature, damping: f64) -> bool {
         let Workspace { assembly, system, gradient, sizes, .. } = &mut *self.space;
         let support = |node: usize, stiffness| match self.objective.inertia.stiffness[node] {
             0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
             inertia => damping * inertia,
         };
-        Ok(if curvature == Curvature::Unclamped {
+        if curvature == Curvature::Unclamped {
             system.factorise_if_definite(assembly, support, self.log)
         } else {
             system.factorise(assembly, support, self.log)
-        })
+        }
     }
 
     /// Solves for the direction and predicts the stresses `s + K J d`; false if it is not finite.

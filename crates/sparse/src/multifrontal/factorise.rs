@@ -19,26 +19,25 @@ pub(super) fn factorise<T: Stored>(
     task: &Task,
     blocks: Blocks,
     mut factor: Part<T>,
-    mut stacks: [Part; 2],
+    mut stacks: [Part; 3],
 ) -> Result<(), usize> {
     let fronts = &plan.fronts;
-    let [even, odd] = &mut stacks;
+    let [even, odd, bench] = &mut stacks;
     if let Some([left, right]) = task.halves.as_deref() {
         let [earlier, later] = factor.split(fronts[right.first].packed.start);
-        let (even, odd) = (even.split(right.stacks[0]), odd.split(right.stacks[1]));
-        let ([even, later_even], [odd, later_odd]) = (even, odd);
+        let [even, later_even] = even.split(right.stacks[0]);
+        let [odd, later_odd] = odd.split(right.stacks[1]);
+        let [bench, later_bench] = bench.split(right.stacks[2]);
         let (left, right) = rayon::join(
-            || factorise(plan, left, blocks, earlier, [even, odd]),
-            || factorise(plan, right, blocks, later, [later_even, later_odd]),
+            || factorise(plan, left, blocks, earlier, [even, odd, bench]),
+            || factorise(plan, right, blocks, later, [later_even, later_odd, later_bench]),
         );
         left.and(right)?;
     }
     let mut values = [Block::default(); BLOCKS_AT_ONCE];
     for front in &fronts[task.own.clone()] {
         let (own, other) = if front.stack == 0 { (&mut *even, &*odd) } else { (&mut *odd, &*even) };
-        let [mut update, mut panel] = own.split(front.panel.start);
-        let (size, panel, update) =
-            (front.size, &mut panel[&front.panel], &mut update[&front.update]);
+        let (size, panel, update) = (front.size, &mut bench[&front.panel], &mut own[&front.update]);
         let children = front.children.iter().map(|&child| {
             let child = &fronts[child];
             let split = child.runs.partition_point(|run| run.to < size.own);

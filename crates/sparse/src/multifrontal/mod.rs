@@ -32,7 +32,7 @@ pub(crate) struct Multifrontal {
     factor: Lines,
     precision: Precision,
     vectors: Lines,
-    stacks: [Lines; 2],
+    stacks: [Lines; 3],
 }
 
 impl Multifrontal {
@@ -58,14 +58,14 @@ impl Multifrontal {
         let longest = plan.fronts.iter().map(|front| front.panel.len());
         u32::try_from(longest.fold(graph.items().len(), usize::max)).map_err(|_| too_large())?;
         plan.wire(pattern, &branches);
-        let lengths = [plan.factor, plan.vectors, plan.stacks[0], plan.stacks[1]];
+        let lengths = [plan.factor, plan.vectors, plan.stacks[0], plan.stacks[1], plan.stacks[2]];
         match lengths.map(Lines::zeros) {
-            [Some(factor), Some(vectors), Some(even), Some(odd)] => Ok(Self {
+            [Some(factor), Some(vectors), Some(even), Some(odd), Some(bench)] => Ok(Self {
                 plan,
                 factor,
                 precision: Precision::Double,
                 vectors,
-                stacks: [even, odd],
+                stacks: [even, odd, bench],
             }),
             _ => Err(too_large()),
         }

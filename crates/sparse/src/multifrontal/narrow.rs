@@ -1,7 +1,7 @@
 //! Dense kernels for narrow panels, where a general library spends more on calls and packing than on
 //! arithmetic.
 //!
-//! They take six columns and two vectors of rows at a time: twelve sums, which every CPU can keep in
+//! They take six columns and up to four vectors of rows at a time, with the sums in
 //! registers. They work on whole lines, and leave what they like above the diagonal.
 
 use faer::reborrow::{Reborrow, ReborrowMut};
@@ -108,29 +108,26 @@ fn subtract<S: Simd, const C: usize, const KEEP: bool>(
     if KEEP && left.ncols() == 0 {
         return;
     }
-    let (height, pair) = (target.nrows(), 2 * S::F64_LANES);
-    for first in (0..height - height % pair).step_by(pair) {
-        let (target, left) = (target.rb_mut().subrows_mut(first, pair), left.subrows(first, pair));
-        tile::<S, C, 2, KEEP>(simd, target, left, across);
-    }
-    if height % pair > 0 {
-        let (first, lanes) = (height - S::F64_LANES, S::F64_LANES);
-        tile::<S, C, 1, KEEP>(
-            simd,
-            target.subrows_mut(first, lanes),
-            left.subrows(first, lanes),
-            across,
-        );
+    let mut first = 0;
+    while first < target.nrows() {
+        let (target, left) = (target.rb_mut().get_mut(first.., ..), left.get(first.., ..));
+        first += match target.nrows() / S::F64_LANES {
+            4.. if S::REGISTER_COUNT >= 32 => tile::<S, C, 4, KEEP>(simd, target, left, across),
+            3 if S::REGISTER_COUNT >= 32 => tile::<S, C, 3, KEEP>(simd, target, left, across),
+            2.. => tile::<S, C, 2, KEEP>(simd, target, left, across),
+            _ => tile::<S, C, 1, KEEP>(simd, target, left, across),
+        };
     }
 }
 
+/// Does the first `V` vectors of rows, and returns how many rows that is.
 #[inline(always)]
 fn tile<S: Simd, const C: usize, const V: usize, const KEEP: bool>(
     simd: S,
     mut target: MatMut<f64>,
     left: MatRef<f64>,
     across: MatRef<f64>,
-) {
+) -> usize {
     let mut sums = [[simd.splat_f64s(0.0); V]; C];
     for k in 0..left.ncols().min(across.ncols()) {
         let (left, across) = (&S::as_simd_f64s(column(left, k)).0[..V], &column(across, k)[..C]);
@@ -147,6 +144,7 @@ fn tile<S: Simd, const C: usize, const V: usize, const KEEP: bool>(
             target[i] = if KEEP { simd.add_f64s(target[i], sums[i]) } else { sums[i] };
         }
     }
+    V * S::F64_LANES
 }
 
 /// Multiplies `rows` by `pivots⁻ᵀ`.

@@ -16,10 +16,10 @@ pub(super) struct Plan {
     /// Front by front, the numbers of the matrix's blocks and where they go.
     pub blocks: Vec<u32>,
     pub entries: Vec<Entry>,
-    /// How many numbers are stored for the factor, the vectors and each of the two stacks.
+    /// How many numbers are stored for the factor, the vectors and each stack.
     pub factor: usize,
     pub vectors: usize,
-    pub stacks: [usize; 2],
+    pub stacks: [usize; 3],
 }
 
 #[derive(Default)]
@@ -35,10 +35,11 @@ pub(super) struct Front {
     /// Its columns of the factor, and its rows of the vector being solved for.
     pub packed: Range<usize>,
     pub vector: Range<usize>,
-    /// The square that it passes up, and after that its columns while they are worked on. These are on
-    /// the other stack from its children's, so none has to be moved.
+    /// The square that it passes up. That is on the other stack from its children's, so neither has to
+    /// be moved.
     pub stack: usize,
     pub update: Range<usize>,
+    /// Its columns while they are worked on.
     pub panel: Range<usize>,
 }
 
@@ -88,7 +89,7 @@ impl Plan {
 
     /// How many numbers are stored in all.
     pub fn storage(&self) -> u64 {
-        (self.factor + self.vectors + self.stacks[0] + self.stacks[1]) as u64
+        (self.factor + self.vectors + self.stacks.iter().sum::<usize>()) as u64
     }
 
     /// Finds where each front's rows go in its parent, and the matrix's blocks in the fronts.

@@ -18,14 +18,15 @@ const DEEPEST: usize = 32;
 pub(super) struct Task {
     pub halves: Option<Box<[Task; 2]>>,
     pub own: Range<usize>,
-    /// Its first front, and where its part of each stack starts.
+    /// Its first front, and where its part of each stack starts. Two are for updates, and the third
+    /// holds one panel at a time.
     pub first: usize,
-    pub stacks: [usize; 2],
+    pub stacks: [usize; 3],
 }
 
 impl Task {
     /// The task of all `fronts`, and the length of each stack. It gives the fronts their places on them.
-    pub fn plan(fronts: &mut [Front]) -> (Self, [usize; 2]) {
+    pub fn plan(fronts: &mut [Front]) -> (Self, [usize; 3]) {
         let (mut costs, mut is_root) = (Vec::<f64>::new(), vec![true; fronts.len()]);
         for Front { size, children, .. } in fronts.iter() {
             costs.push(size.cost() + children.iter().map(|&child| costs[child]).sum::<f64>());
@@ -38,7 +39,7 @@ impl Task {
         let roots: Vec<usize> = (0..fronts.len()).filter(|&front| is_root[front]).collect();
         let total: f64 = roots.iter().map(|&root| costs[root]).sum();
         let light = LEAST_COST.max(total / (TASKS_A_THREAD * rayon::current_num_threads()) as f64);
-        Planner { fronts, costs, light }.task(0, roots, [0; 2], 0)
+        Planner { fronts, costs, light }.task(0, roots, [0; 3], 0)
     }
 }
 
@@ -55,9 +56,9 @@ impl Planner<'_> {
         &mut self,
         first: usize,
         mut roots: Vec<usize>,
-        stacks: [usize; 2],
+        stacks: [usize; 3],
         depth: usize,
-    ) -> (Task, [usize; 2]) {
+    ) -> (Task, [usize; 3]) {
         let end = roots.last().map_or(first, |last| last + 1);
         while let [only] = roots[..] {
             roots.clone_from(&self.fronts[only].children);
@@ -85,8 +86,8 @@ impl Planner<'_> {
             let used: usize = inside.map(|&child| self.fronts[child].update.len()).sum();
             let Front { size, stack, update, panel, .. } = &mut self.fronts[index];
             *update = take(&mut tops[*stack], size.below * size.update_height());
-            *panel = update.end..update.end + size.own * size.height();
-            ends[*stack] = ends[*stack].max(panel.end);
+            *panel = stacks[2]..stacks[2] + size.own * size.height();
+            (ends[*stack], ends[2]) = (ends[*stack].max(update.end), ends[2].max(panel.end));
             tops[1 - *stack] -= used;
         }
         (task, ends)
