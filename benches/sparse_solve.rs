@@ -1,4 +1,4 @@
-//! Times analysis, factorisation and solve on the matrices of swinging cloth.
+//! Times analysis, factorisation and solve on the matrices of cloth.
 //!
 //! ```text
 //! cargo bench --bench sparse_solve             # 32, 64 and 128 nodes a side
@@ -6,17 +6,13 @@
 //! cargo bench --bench sparse_solve -- mine.mtx # Matrix Market files
 //! ```
 
-#[path = "../tests/common/mod.rs"]
-mod common;
 mod measure;
-
-use std::time::Instant;
 
 use faer::Side;
 use faer::linalg::solvers::Solve;
 use faer::sparse::linalg::solvers::{Llt, SymbolicLlt};
 use faer::sparse::{SparseColMat, Triplet};
-use measure::{Outcome, arguments, median};
+use measure::{Outcome, arguments, cloth_matrix, median, timed};
 use tautcloth::nalgebra::DVector;
 use tautcloth::nalgebra_sparse::factorization::{CscCholesky, CscSymbolicCholesky};
 use tautcloth::sparse::{Cholesky, SymmetricMatrix};
@@ -30,11 +26,6 @@ const LARGEST_FOR_NALGEBRA: usize = 15_000;
 /// Milliseconds of analysis, of a repeated factorisation and of a solve; and the solution.
 type Run = ([f64; 3], Vec<f64>);
 type Solver = fn(&SymmetricMatrix, &[f64]) -> Outcome<Run>;
-
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let start = Instant::now();
-    (work(), 1e3 * start.elapsed().as_secs_f64())
-}
 
 fn ours(matrix: &SymmetricMatrix, right: &[f64]) -> Outcome<Run> {
     let (cholesky, analysis) = timed(|| Cholesky::analyse(matrix));
@@ -88,14 +79,6 @@ fn residual(matrix: &CsMat<f64>, solution: &[f64], right: &[f64]) -> f64 {
     DVector::from_vec(difference).norm() / DVector::from_row_slice(right).norm()
 }
 
-fn swinging_net(n: usize) -> Outcome<SymmetricMatrix> {
-    let mut sim = common::net(n, 1e4)?;
-    for _ in 0..3 {
-        sim.step(common::FRAME)?;
-    }
-    Ok(sim.step_matrix(common::FRAME)?)
-}
-
 fn compare(label: &str, matrix: SymmetricMatrix) -> Outcome<()> {
     let by_sprs = matrix.to_sprs();
     let mut random = fastrand::Rng::with_seed(0);
@@ -130,15 +113,13 @@ fn compare(label: &str, matrix: SymmetricMatrix) -> Outcome<()> {
 }
 
 fn main() -> Outcome<()> {
-    println!(
-        "A size is the scene net at 1e4 N/m after 3 steps. Medians of {ROUNDS} interleaved rounds.\n"
-    );
+    println!("A size is the scene hang at 1e4 N/m. Medians of {ROUNDS} interleaved rounds.\n");
     println!(
         "| Matrix | Solver | Analysis, ms | Factorisation, ms | Solve, ms | Factorisation over ours | Residual |"
     );
     println!("|---|---|---|---|---|---|---|");
     arguments(&["32", "64", "128"]).iter().try_for_each(|word| match word.parse() {
-        Ok(n) => compare(&format!("{n}²"), swinging_net(n)?),
+        Ok(n) => compare(&format!("{n}²"), cloth_matrix(n)?),
         Err(_) => compare(word, SymmetricMatrix::load_matrix_market(word)?),
     })
 }

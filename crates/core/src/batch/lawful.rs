@@ -51,7 +51,8 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
 
     pub fn new(count: usize) -> Self {
         let zero = Self::ZERO;
-        let tangent = Tangent { jacobian: [[Triple::default(); M]; N], stiffness: [zero; M], softens: false };
+        let tangent =
+            Tangent { jacobian: [[Triple::default(); M]; N], stiffness: [zero; M], softens: false };
         let state = State {
             strain: zero,
             stress: zero,
@@ -116,7 +117,11 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
     ) {
         let (View { stencils, pose, .. }, clamped) = (view, curvature.is_clamped());
         let Tangent { jacobian, stiffness, softens } = tangent;
-        let stiffness = if *softens && !clamped { &Self::exact_stiffness(pose, elements, &state.strain) } else { stiffness };
+        let stiffness = if *softens && !clamped {
+            &Self::exact_stiffness(pose, elements, &state.strain)
+        } else {
+            stiffness
+        };
         Arch::new().dispatch(Stiffen { jacobian, stiffness, stencils, first, blocks });
         if is_straightened(E::RIGID, pose)
             || (clamped && !elements[0].strain().has_convex_curvature())
@@ -232,7 +237,11 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                 Strain::bend_group(&strains(elements), poses, &state.predicted, &mut geometric);
             }
             let strain = &Arch::new().dispatch(Rate { jacobian, direction });
-            let stiffness = if *softens { &Self::exact_stiffness(&base.pose, elements, &state.strain) } else { stiffness };
+            let stiffness = if *softens {
+                &Self::exact_stiffness(&base.pose, elements, &state.strain)
+            } else {
+                stiffness
+            };
             let stress = Arch::new().dispatch(Respond { stiffness, strain });
             Self::spread((base.stencils, first), jacobian, &stress, &mut geometric, forces);
         }

@@ -82,7 +82,12 @@ impl Newton<'_> {
     }
 
     /// One iteration, unless the matrix is singular.
-    fn iterate(&mut self, watch: &mut Watch, pace: &mut Pace, reuse: &mut Reuse) -> Result<Option<Outcome>, Error> {
+    fn iterate(
+        &mut self,
+        watch: &mut Watch,
+        pace: &mut Pace,
+        reuse: &mut Reuse,
+    ) -> Result<Option<Outcome>, Error> {
         let safeguarded = self.settings.method == Method::CarriedStress;
         let exact = self.goal.stable && {
             self.linearise(Curvature::Unclamped)?;

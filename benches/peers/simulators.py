@@ -1,0 +1,90 @@
+"""Whole simulations against Rapier and MuJoCo: at their usual settings, and at equal error."""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+
+from hang import Hang, Run
+from install import ROOT
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from measure import heading, ratio, row, take_turns
+
+PLOT = ROOT / "out" / "time_against_error.svg"
+
+# The reference, and a coarser run of it whose distance shows how far it can be trusted.
+FINEST, CHECK = 64, 32
+
+
+def compare_speeds(n: int, rounds: int) -> None:
+    """Each peer takes the fewest substeps that keep it stiff and falling at full speed."""
+    columns = ["Seconds", "Over ours", "Fall, m", "Largest strain", "Factorisations a step"]
+    heading(f"hang, {n}²", "N/m", "Simulator", *columns, "Outside Cholesky")
+    soft, stiff = Hang(n, 1e4), Hang(n, 1e6)
+    for scene, peer, run_peer in [
+        (soft, "Rapier, 256 substeps", partial(soft.rapier, 256)),
+        (stiff, "MuJoCo, 10 substeps", partial(stiff.mujoco, 10)),
+    ]:
+        results = take_turns({"tautcloth": scene.ours, peer: run_peer}, rounds)
+        for name, runs in results.items():
+            seconds = [run.seconds for run in runs]
+            over = ratio(seconds, (run.seconds for run in results["tautcloth"]))
+            work = ["", ""]
+            if figures := runs[0].figures:
+                outside = median(run.figures["outside"] for run in runs)
+                work = [f"{figures['factorisations']:.1f}", f"{outside:.0%}"]
+            times = f"{median(seconds):.1f}", f"{over:.2f}"
+            row(
+                f"{scene.stiffness:.0e}",
+                _label(name, runs[0]),
+                *times,
+                *_shape(scene, runs[0]),
+                *work,
+            )
+
+
+def compare_errors(n: int) -> None:
+    """Single runs at 1e4 N/m, against TR-BDF2 in very short steps."""
+    scene = Hang(n, 1e4)
+    families: dict[str, tuple[Callable[[int], Run], list[int]]] = {
+        "backward Euler": (scene.ours, [1, 4, 16]),
+        "BDF2": (partial(scene.ours, integrator="BDF2"), [1, 2, 4, 8]),
+        "TR-BDF2": (partial(scene.ours, integrator="TR-BDF2"), [1, 2, 4, CHECK]),
+        "implicit midpoint": (partial(scene.ours, integrator="implicit midpoint"), [4, 8]),
+        "Rapier": (scene.rapier, [64, 256, 1024]),
+        "MuJoCo": (scene.mujoco, [1, 3, 10, 40]),
+    }
+    reference = scene.ours(FINEST, "TR-BDF2")
+    columns = ["Substeps", "Seconds", "Error, mm", "Fall, m", "Largest strain"]
+    heading(f"Time against error, {n}²", "Method", *columns)
+    figure = Figure(figsize=(7, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for name, (simulate, counts) in families.items():
+        seconds, errors = [], []
+        for substeps in counts:
+            run = simulate(substeps)
+            seconds.append(run.seconds)
+            errors.append(1e3 * run.distance(reference))
+            row(
+                _label(name, run),
+                substeps,
+                f"{run.seconds:.1f}",
+                f"{errors[-1]:.1f}",
+                *_shape(scene, run),
+            )
+        axes.loglog(seconds, errors, "o-" if run.figures else "s--", label=name)
+    axes.set(title=f"hang, {n}², 1e4 N/m", xlabel="seconds", ylabel="error, mm")
+    axes.grid(which="both", alpha=0.3)
+    axes.legend()
+    PLOT.parent.mkdir(exist_ok=True)
+    with rc_context({"svg.fonttype": "none"}):
+        figure.savefig(PLOT, metadata={"Date": None, "Creator": None})
+    print(f"\nThe plot is {PLOT.relative_to(ROOT)}.")
+
+
+def _label(name: str, run: Run) -> str:
+    return name if run.figures.get("whole", True) else f"{name} (some steps halved)"
+
+
+def _shape(scene: Hang, run: Run) -> tuple[str, str]:
+    return f"{run.fall():.3f}", f"{100 * scene.strain(run):.2g}%"
