@@ -1,7 +1,7 @@
 """Installs CHOLMOD, PARDISO, MuJoCo and Rapier, runs them beside tautcloth, and prints the tables.
 
-It needs Linux on x86-64, cargo and a C compiler. CHOLMOD and OpenBLAS come from Debian, by apt-get if
-they are missing. The rest goes from PyPI into target/peers. All of it takes about half an hour.
+It needs Linux on x86-64, cargo and a C compiler. CHOLMOD and OpenBLAS come from Debian, by apt-get
+if they are missing. The rest goes from PyPI into target/peers. All of it takes about half an hour.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def main() -> None:
             parser.error(f"there is no file {mesh}")
     if Path(sys.prefix).resolve() != VENV.resolve():
         install()
-        os.execv(PYTHON, [PYTHON, "-B", HERE, *sys.argv[1:]])
+        os.execv(PYTHON, [str(PYTHON), "-B", str(HERE), *sys.argv[1:]])
 
     # These need what has just been installed.
     import simulators

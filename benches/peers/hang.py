@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import mujoco
 import numpy as np
 import rapier3d
+from numpy.typing import ArrayLike, NDArray
+
 from install import HOME, OURS
 from measure import Figures, ask
-from numpy.typing import ArrayLike, NDArray
 
 FRAMES, FRAME, GRAVITY = 30, 1 / 30, 9.81
 AREA_DENSITY, BENDING, POISSON = 0.2, 1e-5, 0.3
@@ -57,7 +58,7 @@ class Hang:
         return Run(figures["seconds"], np.fromfile(file, "<f8").reshape(FRAMES, -1, 3), figures)
 
     def mujoco(self, substeps: int) -> Run:
-        """A flex of St Venant-Kirchhoff material, by MuJoCo's implicit integrator for stiff flexes."""
+        """A flex of St Venant-Kirchhoff material, by the integrator that takes stiff flexes."""
         thickness = np.sqrt(12 * (1 - POISSON**2) * BENDING / self.stiffness)
         points, elements, held = (
             " ".join(map(str, np.ravel(numbers)))

@@ -1,4 +1,4 @@
-"""PARDISO's side of the comparisons: `pardiso.py MATRIX.mtx REPEATS VARIANT` prints one line of JSON."""
+"""PARDISO's side: `pardiso.py MATRIX.mtx REPEATS VARIANT` prints one line of JSON."""
 
 import ctypes
 import json
@@ -10,6 +10,7 @@ from statistics import median
 import numpy as np
 import scipy.io
 import scipy.sparse
+from numpy.typing import NDArray
 
 POSITIVE_DEFINITE = 2
 ANALYSE, FACTORISE, SOLVE = 11, 22, 33
@@ -33,7 +34,17 @@ def main(matrix_file: str, repeats: int, variant: str) -> None:
         one, quiet, kind, task, rows = (
             np.array([number], np.int32) for number in (1, 0, POSITIVE_DEFINITE, phase, order)
         )
-        arrays = [handle, one, one, kind, task, rows, upper.data, starts, columns]
+        arrays: list[NDArray[np.generic]] = [
+            handle,
+            one,
+            one,
+            kind,
+            task,
+            rows,
+            upper.data,
+            starts,
+            columns,
+        ]
         arrays += [np.zeros(order, np.int32), one, options, quiet, right, solution, error]
         start = time.perf_counter()
         library.pardiso(*(array.ctypes.data_as(ctypes.c_void_p) for array in arrays))

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from statistics import median
 
-from hang import Hang, Run
-from install import ROOT
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+
+from hang import Hang, Run
+from install import ROOT
 from measure import heading, ratio, row, take_turns
 
 PLOT = ROOT / "out" / "time_against_error.svg"
@@ -25,7 +26,8 @@ def compare_speeds(n: int, rounds: int) -> None:
         (soft, "Rapier, 256 substeps", partial(soft.rapier, 256)),
         (stiff, "MuJoCo, 10 substeps", partial(stiff.mujoco, 10)),
     ]:
-        results = take_turns({"tautcloth": scene.ours, peer: run_peer}, rounds)
+        rivals: dict[str, Callable[[], Run]] = {"tautcloth": scene.ours, peer: run_peer}
+        results = take_turns(rivals, rounds)
         for name, runs in results.items():
             seconds = [run.seconds for run in runs]
             over = ratio(seconds, (run.seconds for run in results["tautcloth"]))

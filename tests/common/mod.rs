@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each suite uses only some of these")]
 
 use tautcloth::nalgebra::Rotation3;
+use tautcloth::sparse::{Cholesky, SymmetricMatrix};
 use tautcloth::{
     Build, Cloth, Fabric, Gravity, Integrator, Mesh, Nodes, NonlinearSpring, NonlinearSprings,
     Response, Result, Simulation, Spring, Springs, StepReport, Stretch, Term, Vec3, Want, evaluate,
@@ -209,4 +210,27 @@ pub fn rigid_pendulum(length: f64, steps: usize, dt: f64) -> Vec3 {
         (position, velocity) = (next, (next - position) / dt);
     }
     position
+}
+
+/// The sum of the squares of the factor's column counts, in our order of elimination. That is how
+/// CHOLMOD counts flops.
+pub fn unpadded_flops(matrix: &SymmetricMatrix) -> Result<f64> {
+    let mut places = vec![usize::MAX; matrix.order()];
+    let cholesky = Cholesky::analyse(matrix)?;
+    cholesky.elimination_order().iter().enumerate().for_each(|(place, &row)| places[row] = place);
+    let mut columns = vec![Vec::new(); matrix.order()];
+    for (row, column, _) in matrix.lower_triplets() {
+        columns[places[row].min(places[column])].push(places[row].max(places[column]));
+    }
+    let mut flops = 0.0;
+    for place in 0..columns.len() {
+        let mut rows = std::mem::take(&mut columns[place]);
+        rows.sort();
+        rows.dedup();
+        flops += (rows.len() as f64).powi(2);
+        if let [_, parent, ..] = rows[..] {
+            columns[parent].extend(&rows[1..]);
+        }
+    }
+    Ok(flops)
 }

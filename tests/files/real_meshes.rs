@@ -6,7 +6,7 @@ mod layout;
 
 use std::path::Path;
 
-use tautcloth::{Mesh, Result};
+use tautcloth::{Cloth, Fabric, Mesh, Result, Stretch};
 
 use crate::common::*;
 
@@ -34,6 +34,25 @@ fn files_load_with_their_counts_and_areas() -> Result<()> {
             "{name}"
         );
         assert_close(mesh.face_areas().sum(), area, 1e-4 * area);
+    }
+    Ok(())
+}
+
+/// The flops are CHOLMOD's count in the order of METIS 5.1.
+#[test]
+#[ignore = "needs TAUTCLOTH_DATA"]
+fn garments_are_ordered_about_as_well_as_by_metis() -> Result<()> {
+    for (name, by_metis) in [
+        ("bag_blender_quads_nonmanifold.obj", 8.70e7),
+        ("cloth_houdini_quads.obj", 9.28e8),
+        ("dress_on_body.obj", 2.01e9),
+        ("hat_blender_loose_vertices.obj", 4.02e7),
+        ("tshirt_blender.obj", 9.88e7),
+    ] {
+        let fabric = Fabric::new(0.2, Stretch::isotropic(1e4, 0.3)?, 1e-5);
+        let sim = under_gravity(Cloth::from_mesh(load(name)?).fabric(fabric))?;
+        let flops = unpadded_flops(&sim.step_matrix(FRAME)?)?;
+        assert!(flops <= 1.1 * by_metis, "{name}: {flops:e}");
     }
     Ok(())
 }

@@ -4,9 +4,14 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::{
     BadValue, Batch, Convexity, Error, Nodes, Output, Plain, Point, Pose, Slack, Stage, Term,
 };
+
+/// The fewest elements that are worth another thread.
+const FEWEST_PARALLEL: usize = 2048;
 
 /// One element of an [`Elements`] term.
 ///
@@ -281,7 +286,8 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     }
 
     fn accept(&mut self, stage: &Stage, pose: &Pose) {
-        self.iter_mut().for_each(|element| element.accept_pose(stage, pose));
+        let elements = self.elements.par_iter_mut().with_min_len(FEWEST_PARALLEL);
+        elements.for_each(|element| element.accept_pose(stage, pose));
     }
 
     fn save(&self) -> Vec<f64> {

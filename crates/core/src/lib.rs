@@ -25,7 +25,9 @@ pub use basis::{Basis, Grip, Rigidity};
 pub use batch::{Batch, Curvature, GroupPose, Plain, Stencils, Sums, View};
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
-pub use elastic::{Automatic, Blocks, ByLaw, Elastic, Fields, Kernel, Law, Measure, Slack, Strain};
+pub use elastic::{
+    Automatic, Blocks, ByLaw, Elastic, Fields, Kernel, Law, Measure, Slack, Strain, Tautness,
+};
 pub use elements::{Element, ElementId, Elements};
 pub use energy::{ByHand, Energy};
 pub use error::{BadValue, Error};

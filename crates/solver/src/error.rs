@@ -96,7 +96,7 @@ pub enum Error {
     )]
     #[non_exhaustive]
     WrongAssembly {
-        /// `"gradient"` or `"Hessian"`.
+        /// `"gradient"`, `"Hessian"` or `"Hessian times a vector"`.
         quantity: &'static str,
         /// The node of the row that differs.
         node: usize,

@@ -64,7 +64,7 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
     let pose = objective.pose(shift);
     let report = check_terms(&objective.terms, &pose)?;
 
-    let assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
+    let mut assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
     let plain = evaluate_sum(&objective.terms, &pose, Want::GRADIENT | Want::HESSIAN)?;
     let dimension = objective.nodes.dimension();
     let compare = |quantity, row: usize, assembled: f64, expected: f64, scale: f64| {
@@ -74,18 +74,16 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
         Err(Error::WrongAssembly { quantity, node: row / dimension, assembled, expected })
     };
 
-    let index = |&(node, axis): &(usize, usize)| dimension * node + axis;
-    let rows: Vec<usize> = assembled.coordinates.iter().map(index).collect();
+    let index = |(node, axis): (usize, usize)| dimension * node + axis;
+    let rows: Vec<usize> = assembled.assembly.unknowns.coordinates().map(index).collect();
     let entries = assembled.matrix.triplets().map(|(i, j, value)| ((rows[i], rows[j]), value));
     let entries: HashMap<(usize, usize), f64> = entries.collect();
     let is_free = |row: usize| objective.nodes.free_axes()[row / dimension][row % dimension];
     let mut triplets = plain.hessian.unwrap_or_default();
+    let mut scales = vec![0.0; objective.nodes.len()];
+    triplets.iter().for_each(|&(row, _, value)| scales[row / dimension] += value.abs());
     triplets.retain(|&(row, column, _)| row >= column && is_free(row) && is_free(column));
     triplets.sort_by_key(|&(row, column, _)| (row, column));
-    let mut scales = vec![0.0; objective.nodes.len()];
-    for &(row, column, value) in &triplets {
-        [row, column].into_iter().for_each(|at| scales[at / dimension] += value.abs());
-    }
     for parts in triplets.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let (row, column, _) = parts[0];
         let expected = parts.iter().map(|part| part.2).sum();
@@ -93,13 +91,16 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
         let entry = entries.get(&(row, column)).copied().unwrap_or(0.0);
         compare("Hessian", row, entry, expected, scale)?;
     }
-    let mut scales = vec![0.0; objective.nodes.len()];
+    for (&row, [product, expected]) in rows.iter().zip(assembled.products(objective, shift)?) {
+        compare("Hessian times a vector", row, product, expected, scales[row / dimension])?;
+    }
+
+    scales.fill(0.0);
     for &term in &objective.terms {
         for_each_force(term, &pose, |node, force| scales[node] += force.amax())?;
     }
     let gradient = plain.gradient.unwrap_or_default();
-    for coordinate @ &(node, axis) in &assembled.coordinates {
-        let row = index(coordinate);
+    for (&row, (node, axis)) in rows.iter().zip(assembled.assembly.unknowns.coordinates()) {
         compare("gradient", row, assembled.gradient[node][axis], gradient[row], scales[node])?;
     }
     Ok(report)
@@ -109,8 +110,7 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
 struct Assembled {
     gradient: Slots,
     matrix: SymmetricMatrix,
-    /// The node and axis of each row of the matrix.
-    coordinates: Vec<(usize, usize)>,
+    assembly: Assembly,
 }
 
 impl Assembled {
@@ -126,6 +126,21 @@ impl Assembled {
         assembly.evaluate(objective, shift, Some(curvature), &mut gradient)?;
         let nothing = vec![0.0; objective.nodes.len()];
         let matrix = assembly.pattern().matrix(&assembly.blocks(&nothing));
-        Ok(Self { gradient, matrix, coordinates: assembly.unknowns.coordinates().collect() })
+        Ok(Self { gradient, matrix, assembly })
+    }
+
+    /// For each row, the Hessian times some vector: as the elements multiply it, and as the matrix does.
+    fn products(&mut self, objective: &Objective, shift: &Slots) -> Result<Vec<[f64; 2]>, Error> {
+        let Self { assembly, matrix, .. } = self;
+        let (mut vector, mut product) =
+            (Slots::zeros(objective.nodes), Slots::zeros(objective.nodes));
+        assembly.predict_stress(objective, &vector);
+        let mut entries: Vec<f64> = (1..=matrix.order()).map(|row| (row as f64).sin()).collect();
+        let expected = matrix.multiply(&entries)?;
+        assembly.unknowns.unpack(&entries, &mut vector);
+        vector.follow_nodes(objective.nodes);
+        assembly.multiply(objective, [shift, &vector], &mut product);
+        assembly.unknowns.pack(&product, &mut entries);
+        Ok(entries.into_iter().zip(expected).map(Into::into).collect())
     }
 }

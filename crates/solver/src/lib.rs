@@ -12,6 +12,7 @@ mod linear;
 mod newton;
 mod objective;
 mod pieces;
+mod pool;
 mod report;
 mod settings;
 mod stage;

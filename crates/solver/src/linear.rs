@@ -16,7 +16,7 @@ const SHIFTS: [f64; 6] = [0.0, 1e-15, 1e-14, 1e-12, 1e-10, 1e-8];
 const LARGE: usize = 1 << 19;
 
 /// A factor that is rounded to single precision gives Newton's direction to about 1e-3, up to this ratio
-/// of stiffness to inertia. Both must be in the range whose square roots `f32` holds with room to spare.
+/// of each node's stiffness to its inertia. The stiffness must be in a range whose square roots `f32` holds with room to spare.
 const MOST_CONTRAST: f64 = 3e8;
 const SINGLE_RANGE: std::ops::Range<f64> = 1e-30..1e30;
 
@@ -70,12 +70,11 @@ impl LinearSystem {
     /// Takes in the diagonal of a newly evaluated matrix, in which each node has this `inertia`.
     pub fn survey(&mut self, assembly: &Assembly, inertia: &[f64]) {
         assembly.stiffnesses(&mut self.stiffness);
-        let loose = || assembly.unknowns.loose.iter().map(|loose| loose.node as usize);
-        let stiffest = loose().map(|node| self.stiffness[node]).fold(0.0, f64::max);
-        let lightest = loose().map(|node| inertia[node]).fold(f64::INFINITY, f64::min);
         let single = self.is_large()
-            && stiffest <= MOST_CONTRAST * lightest
-            && [lightest, stiffest].iter().all(|value| SINGLE_RANGE.contains(value));
+            && assembly.unknowns.loose.iter().map(|loose| loose.node as usize).all(|node| {
+                let (stiffness, inertia) = (self.stiffness[node], inertia[node]);
+                stiffness <= MOST_CONTRAST * inertia && SINGLE_RANGE.contains(&stiffness)
+            });
         self.precision = if single { Precision::Single } else { Precision::Double };
     }
 

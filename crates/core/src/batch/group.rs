@@ -7,7 +7,7 @@ use pulp::{Simd, WithSimd};
 
 use super::Stencils;
 use crate::lanes::{LANES, Lanes, Triple, Wide};
-use crate::{Corners, Mat3, Pose, Vec3};
+use crate::{Corners, Mat3, Pose, Tautness, Vec3};
 
 /// For each point of eight elements, a vector.
 pub type Vectors<const N: usize> = [Triple<Lanes>; N];
@@ -162,10 +162,11 @@ impl<const N: usize, const M: usize> WithSimd for Spread<'_, N, M> {
     }
 }
 
-/// Adds `JᵀKJ` of the group that starts at `first` to the run's `blocks`.
+/// Adds `JᵀKJ` and the tautness of the group that starts at `first` to the run's `blocks`.
 pub(super) struct Stiffen<'a, const N: usize, const M: usize> {
     pub jacobian: &'a Jacobian<N, M>,
     pub stiffness: &'a Stiffness<M>,
+    pub tautness: Option<&'a Tautness<Lanes, N, M>>,
     pub stencils: &'a Stencils,
     pub first: usize,
     pub blocks: &'a mut [Mat3],
@@ -182,13 +183,21 @@ impl<const N: usize, const M: usize> WithSimd for Stiffen<'_, N, M> {
             // For each axis, a row of `Jᵢᵀ K`.
             let mut weighted = [[Lanes::default(); M]; 3];
             for (m, row) in self.stiffness.iter().enumerate() {
-                let Triple([x, y, z]) = combine(simd, left, row).lanes();
+                let mut sum = combine(simd, left, row);
+                if let Some(Tautness { along, .. }) = self.tautness {
+                    sum = sum - Triple::load(simd, &left[m]) * Wide::new(simd, along[m]);
+                }
+                let Triple([x, y, z]) = sum.lanes();
                 (weighted[0][m], weighted[1][m], weighted[2][m]) = (x, y, z);
             }
             for (j, right) in self.jacobian[..=i].iter().enumerate() {
                 let mut rows = [Triple::default(); 3];
-                for (row, weights) in rows.iter_mut().zip(&weighted) {
-                    *row = combine(simd, right, weights).lanes();
+                for (axis, (row, weights)) in rows.iter_mut().zip(&weighted).enumerate() {
+                    let mut sum = combine(simd, right, weights);
+                    if let Some(Tautness { weights, .. }) = self.tautness {
+                        sum.0[axis] = sum.0[axis] + Wide::new(simd, weights[i][j]);
+                    }
+                    *row = sum.lanes();
                 }
                 for lane in 0..count {
                     let target = targets[lane * each + i * (i + 1) / 2 + j];

@@ -12,11 +12,11 @@ use nalgebra::{SMatrix, SVector};
 use pulp::Arch;
 
 use super::group::{Rate, Respond, Spread, Stiffen, Stiffness, scatter, set_jacobian};
-use super::stencils::Target;
+use super::stencils::lower_triangle;
 use super::{Batch, Curvature, GroupPose, Jacobian, Stencils, Sums, Vectors, View};
 use crate::elastic::local::{is_straightened, local, material};
 use crate::lanes::{LANES, Lanes, Triple, column, set_column};
-use crate::{Blocks, ByLaw, Elastic, Elements, Mat3, Pose, Strain, Vec3};
+use crate::{ByLaw, Elastic, Elements, Mat3, Pose, Strain, Vec3};
 
 pub(crate) struct Lawful<E, const N: usize, const M: usize> {
     count: usize,
@@ -122,24 +122,33 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
         } else {
             stiffness
         };
-        Arch::new().dispatch(Stiffen { jacobian, stiffness, stencils, first, blocks });
-        if is_straightened(E::RIGID, pose)
-            || (clamped && !elements[0].strain().has_convex_curvature())
-        {
+        // With no stiffness to magnify a false strain, the actual stress is the better guess.
+        let stress = each(|m, lane| {
+            let stiff = (0..M).any(|k| stiffness[k][k].0[lane] != 0.0);
+            (if curvature.is_carried() && stiff { &state.carried } else { &state.stress })[m].0
+                [lane]
+        });
+        let (at, curved) =
+            (GroupPose::new(pose, stencils, first), !is_straightened(E::RIGID, pose));
+        let tautness = if clamped && curved {
+            Strain::tauten_group(&strains(elements), at, &stress)
+        } else {
+            None
+        };
+        let tautness = tautness.as_ref();
+        Arch::new().dispatch(Stiffen { jacobian, stiffness, tautness, stencils, first, blocks });
+        if tautness.is_some() || !curved {
             return;
         }
-        for (lane, element) in elements.iter().enumerate() {
-            // With no stiffness to magnify a false strain, the actual stress is the better guess.
-            let stiff = stiffness.as_flattened().iter().any(|entry| entry.0[lane] != 0.0);
-            let stress =
-                if curvature.is_carried() && stiff { &state.carried } else { &state.stress };
-            let (strain, stress) = (element.strain(), column(stress, lane));
-            let at = pose.corners(element.points());
-            let targets = stencils.targets_from(first + lane);
-            if clamped {
-                add_lower(targets, &strain.convex_curvature(&at, &stress), blocks);
+        for (lane, (element, at)) in elements.iter().zip(at.each()).enumerate() {
+            let (strain, stress) = (element.strain(), column(&stress, lane));
+            let geometric = if clamped {
+                strain.convex_curvature(&at, &stress)
             } else {
-                add_lower(targets, &strain.curvature(&at, &stress), blocks);
+                strain.curvature(&at, &stress)
+            };
+            for ((i, j), target) in lower_triangle(N).zip(stencils.targets_from(first + lane)) {
+                target.add(blocks, |row, column| geometric[i][j][(row, column)]);
             }
         }
     }
@@ -298,15 +307,6 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
         let stress = stress.as_chunks::<M>().0.iter().chain(std::iter::repeat(&[0.0; M]));
         for (e, &stress) in (0..self.count).zip(stress) {
             set_column(&mut self.states[e / LANES].carried, e % LANES, &SVector::from(stress));
-        }
-    }
-}
-
-#[inline(always)]
-fn add_lower<const N: usize>(targets: &[Target], element: &Blocks<N>, sums: &mut [Mat3]) {
-    for (i, row) in element.iter().enumerate() {
-        for (block, target) in row[..=i].iter().zip(&targets[i * (i + 1) / 2..]) {
-            target.add(sums, |row, column| block[(row, column)]);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! One formula for its value and one for its slopes serve single elements, groups, and by dual numbers
 //! the second derivatives. So the checker tests what the solver runs.
 
+use std::array::from_fn;
+
 use nalgebra::{SMatrix, SVector};
 use pulp::{Arch, Simd, WithSimd};
 
@@ -13,9 +15,6 @@ use crate::{Blocks, Corners, GroupPose, Mat3, Strain};
 /// A [`Strain`] that does not change when all its points move alike. It is measured from their
 /// [arms](Corners::arms).
 pub trait Kernel<const N: usize, const M: usize>: Sized {
-    /// Whether it has a [`convex_part`](Self::convex_part).
-    const STIFFENS: bool = false;
-
     /// The strain.
     fn value<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; N]) -> [T; M];
 
@@ -27,11 +26,25 @@ pub trait Kernel<const N: usize, const M: usize>: Sized {
         differentiate(at, |arms| stressed_slopes(self, arms, (*stress).into()))
     }
 
-    /// See [`Strain::convex_curvature`].
+    /// The positive semidefinite part of the curvature, if it has one for the solver's matrix.
     #[inline(always)]
-    fn convex_part(&self, _at: &Corners<N>, _stress: &SVector<f64, M>) -> Blocks<N> {
-        [[Mat3::zeros(); N]; N]
+    fn tautness<T: Number>(
+        _of: impl Fields<Self, T>,
+        arms: &[Triple<T>; N],
+        _stress: [T; M],
+    ) -> Tautness<T, N, M> {
+        let zero = arms[0].0[0].like(0.0);
+        Tautness { weights: [[zero; N]; N], along: [zero; M] }
     }
+}
+
+/// The stiffness that tension gives: `weights[i][j] I` between points `i` and `j`, less `Jᵀ diag(along) J`.
+#[derive(Clone, Copy, Debug)]
+pub struct Tautness<T, const N: usize, const M: usize> {
+    /// Alike in every direction, in N/m.
+    pub weights: [[T; N]; N],
+    /// What it lacks of that along the gradient of each component.
+    pub along: [T; M],
 }
 
 /// The parameters of one kernel or of eight, as numbers of type `T`.
@@ -100,13 +113,22 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> Strain<N, M> for K {
         self.exact_curvature(at, stress)
     }
 
-    #[inline(always)]
     fn convex_curvature(&self, at: &Corners<N>, stress: &SVector<f64, M>) -> Blocks<N> {
-        self.convex_part(at, stress)
+        let Tautness { weights, along } = K::tautness(self, &at.arms(), (*stress).into());
+        let (jacobian, along) = (self.jacobian(at), SMatrix::from_diagonal(&along.into()));
+        let block = |i: usize, j: usize| {
+            Mat3::from_diagonal_element(weights[i][j])
+                - jacobian[i].transpose() * along * jacobian[j]
+        };
+        from_fn(|i| from_fn(|j| block(i, j)))
     }
 
-    fn has_convex_curvature(&self) -> bool {
-        K::STIFFENS
+    fn tauten_group(
+        group: &[Self; LANES],
+        at: GroupPose<N>,
+        stress: &[Lanes; M],
+    ) -> Option<Tautness<Lanes, N, M>> {
+        Some(Arch::new().dispatch(Tautening { group, at, stress }))
     }
 
     fn measure_group(
@@ -141,10 +163,7 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Measuring<'_,
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let arms = self.at.arms(simd);
-        let values = K::value((simd, self.group), &arms);
-        for m in 0..M {
-            self.strain[m] = values[m].lanes;
-        }
+        *self.strain = Wide::lanes_of(&K::value((simd, self.group), &arms));
         let Some(jacobian) = self.jacobian else { return };
         let slopes = K::slopes((simd, self.group), &arms);
         for i in 0..N {
@@ -174,8 +193,29 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Bending<'_, K
             moving[i] = Triple::moving(arms[i], shifts[i] - shifts[0]);
         }
         let sums = stressed_slopes((simd, self.group), &moving, Wide::all(simd, self.stress));
-        for i in 0..N {
-            self.product[i] = sums[i].rate().lanes();
+        for (product, sum) in self.product.iter_mut().zip(sums) {
+            *product = sum.rate().lanes();
         }
+    }
+}
+
+struct Tautening<'a, K, const N: usize, const M: usize> {
+    group: &'a [K; LANES],
+    at: GroupPose<'a, N>,
+    stress: &'a [Lanes; M],
+}
+
+impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Tautening<'_, K, N, M> {
+    type Output = Tautness<Lanes, N, M>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let wide =
+            K::tautness((simd, self.group), &self.at.arms(simd), Wide::all(simd, self.stress));
+        let mut weights = [[Lanes::default(); N]; N];
+        for (row, wide) in weights.iter_mut().zip(&wide.weights) {
+            *row = Wide::lanes_of(wide);
+        }
+        Tautness { weights, along: Wide::lanes_of(&wide.along) }
     }
 }

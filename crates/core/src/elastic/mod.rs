@@ -18,7 +18,7 @@ use crate::{
     Rigidity, Stage, Vec3,
 };
 pub use automatic::{Automatic, Measure};
-pub use kernel::{Fields, Kernel};
+pub use kernel::{Fields, Kernel, Tautness};
 use local::local;
 pub use rigid::Slack;
 
@@ -42,10 +42,17 @@ pub trait Strain<const N: usize, const M: usize> {
         [[Mat3::zeros(); N]; N]
     }
 
-    /// Whether that part can be other than zero, for any strain of this type.
+    /// The same for a group of elements, if it has that form.
     #[doc(hidden)]
-    fn has_convex_curvature(&self) -> bool {
-        true
+    fn tauten_group(
+        _group: &[Self; LANES],
+        _at: GroupPose<N>,
+        _stress: &[Lanes; M],
+    ) -> Option<Tautness<Lanes, N, M>>
+    where
+        Self: Sized,
+    {
+        None
     }
 
     /// Writes the strains of a group of elements, and their Jacobians if they are wanted.

@@ -31,6 +31,15 @@ impl<S: Simd> Wide<S> {
     }
 
     #[inline(always)]
+    pub fn lanes_of<const M: usize>(all: &[Self; M]) -> [Lanes; M] {
+        let mut rows = [Lanes::default(); M];
+        for m in 0..M {
+            rows[m] = all[m].lanes;
+        }
+        rows
+    }
+
+    #[inline(always)]
     fn vector(&self, index: usize) -> S::f64s {
         cast_slice(&self.lanes.0)[index]
     }

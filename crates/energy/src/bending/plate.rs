@@ -128,10 +128,9 @@ impl<const N: usize> Kernel<N, 3> for Tilts<'_, N> {
         let mut sums = [[arms[0].zero(); 3]; N];
         for (hinge, points) in HINGES[..Self::HINGES].iter().enumerate() {
             let slopes = angle_slopes(&Self::arms_of(hinge, arms));
-            for side in 0..3 {
-                let share = Self::share(of, side, hinge);
-                for (&point, &slope) in points.iter().zip(&slopes) {
-                    sums[point][side] = sums[point][side] + slope * share;
+            for (&point, &slope) in points.iter().zip(&slopes) {
+                for (side, sum) in sums[point].iter_mut().enumerate() {
+                    *sum = *sum + slope * Self::share(of, side, hinge);
                 }
             }
         }

@@ -9,8 +9,8 @@
 //!
 //! In a planar scene `A` takes the sign of the area, so an inverted triangle turns back.
 
-use nalgebra::{Matrix3x2, Vector2, Vector4};
-use tautcloth_core::{Blocks, Corners, Fields, Kernel, Mat3, Number, Triple, Vec3};
+use nalgebra::{Matrix3x2, Vector2};
+use tautcloth_core::{Fields, Kernel, Number, Tautness, Triple, Vec3};
 
 /// An orthonormal pair with parts along every axis, to open a collapsed triangle along.
 const OPENING: [Vec3; 2] =
@@ -42,8 +42,6 @@ impl Green {
 }
 
 impl Kernel<3, 4> for Green {
-    const STIFFENS: bool = true;
-
     #[inline(always)]
     fn value<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; 3]) -> [T; 4] {
         let [u, v] = Self::tangents(of, arms);
@@ -68,22 +66,31 @@ impl Kernel<3, 4> for Green {
 
     /// The principal stresses that are tensions.
     #[inline(always)]
-    fn convex_part(&self, _: &Corners<3>, stress: &Vector4<f64>) -> Blocks<3> {
-        let Principal { values: [major, minor], turn } =
-            Principal::of(stress.x, stress.y, stress.z);
-        let (major, minor) = (major.max(0.0), minor.max(0.0));
-        let (mean, deviator) = (0.5 * (major + minor), 0.5 * (major - minor) * turn);
-        let (xx, yy, xy) = (mean + deviator.x, mean - deviator.x, deviator.y);
-        let mut blocks = [[Mat3::zeros(); 3]; 3];
-        for (i, row) in blocks.iter_mut().enumerate() {
-            let [a, b] = Self::gradient(self, i);
-            for (j, block) in row.iter_mut().enumerate() {
-                let [c, d] = Self::gradient(self, j);
-                let weight = (a * xx + b * xy) * c + (a * xy + b * yy) * d;
-                (block.m11, block.m22, block.m33) = (weight, weight, weight);
+    fn tautness<T: Number>(
+        of: impl Fields<Self, T>,
+        _: &[Triple<T>; 3],
+        [xx, yy, xy, _]: [T; 4],
+    ) -> Tautness<T, 3, 4> {
+        let (mean, half_difference, zero) =
+            ((xx + yy).times(0.5), (xx - yy).times(0.5), xx.like(0.0));
+        let radius = (half_difference * half_difference + xy * xy).sqrt();
+        let (major, minor) = (mean + radius, mean - radius);
+        let (major, minor) = (major.if_positive(major, zero), minor.if_positive(minor, zero));
+        let (mean, kept) = (
+            (major + minor).times(0.5),
+            radius.if_positive((major - minor).times(0.5) / radius, zero),
+        );
+        let (xx, yy, xy) =
+            (mean + kept * half_difference, mean - kept * half_difference, kept * xy);
+        let mut weights = [[zero; 3]; 3];
+        for (i, row) in weights.iter_mut().enumerate() {
+            let [a, b] = Self::gradient(of, i);
+            for (j, weight) in row.iter_mut().enumerate() {
+                let [c, d] = Self::gradient(of, j);
+                *weight = (a * xx + b * xy) * c + (a * xy + b * yy) * d;
             }
         }
-        blocks
+        Tautness { weights, along: [zero; 4] }
     }
 }
 

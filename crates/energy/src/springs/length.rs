@@ -4,8 +4,7 @@
 //! first. At `l = 0` the length has no derivative: `n` is then a fixed direction, so coincident
 //! ends part the same way every time, and the curvature is left out.
 
-use nalgebra::Vector1;
-use tautcloth_core::{Blocks, Corners, Fields, Kernel, Mat3, Number, Triple, Vec3};
+use tautcloth_core::{Fields, Kernel, Number, Tautness, Triple, Vec3};
 
 /// A unit vector with a part along every axis, so that ends part whichever axes are fixed.
 const PARTING: Vec3 = Vec3::new(2.0 / 7.0, 3.0 / 7.0, 6.0 / 7.0);
@@ -31,8 +30,6 @@ impl Length {
 }
 
 impl Kernel<2, 1> for Length {
-    const STIFFENS: bool = true;
-
     #[inline(always)]
     fn value<T: Number>(of: impl Fields<Self, T>, &[_, span]: &[Triple<T>; 2]) -> [T; 1] {
         let ([rest, beyond], square) = (Self::rest(of), span.square());
@@ -52,29 +49,17 @@ impl Kernel<2, 1> for Length {
         [[-slope], [slope]]
     }
 
-    #[inline(always)]
-    fn exact_curvature(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
-        let block = match self {
-            Length::Beyond(_) => {
-                direction(at.span(0, 1)).map_or(Mat3::zeros(), |(axis, per_length)| {
-                    stress.x * per_length * (Mat3::identity() - axis * axis.transpose())
-                })
-            }
-            Length::HalfSquare => Mat3::from_diagonal_element(stress.x),
-        };
-        [[block, -block], [-block, block]]
-    }
-
     /// Tension stiffens a spring sideways; compression, which would soften it, is left out.
     #[inline(always)]
-    fn convex_part(&self, at: &Corners<2>, stress: &Vector1<f64>) -> Blocks<2> {
-        self.exact_curvature(at, &Vector1::new(stress.x.max(0.0)))
+    fn tautness<T: Number>(
+        of: impl Fields<Self, T>,
+        &[_, span]: &[Triple<T>; 2],
+        [stress]: [T; 1],
+    ) -> Tautness<T, 2, 1> {
+        let ([_, beyond], length, zero) = (Self::rest(of), span.square().sqrt(), stress.like(0.0));
+        let tension = stress.if_positive(stress, zero);
+        let sideways = length.if_positive(tension / length, zero);
+        let weight = beyond.if_positive(sideways, tension);
+        Tautness { weights: [[weight, -weight], [-weight, weight]], along: [beyond * sideways] }
     }
-}
-
-/// The unit vector along `span` and the reciprocal of its length, unless it has none.
-#[inline(always)]
-fn direction(span: Vec3) -> Option<(Vec3, f64)> {
-    let length = span.norm();
-    (length > 0.0).then(|| (span / length, length.recip()))
 }

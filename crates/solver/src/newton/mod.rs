@@ -21,6 +21,7 @@ mod workspace;
 use tautcloth_core::{Curvature, Vec3};
 
 use crate::objective::Objective;
+use crate::pool::with_threads_awake;
 use crate::report::timed;
 use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
 pub(crate) use convergence::Goal;
@@ -75,10 +76,9 @@ impl Newton<'_> {
         Ok(Stop::IterationLimit)
     }
 
-    /// Runs `work` on a thread of the pool, if it has parallel parts. From outside, each of those would
-    /// wait for a thread to wake.
+    /// Runs `work` on a thread of the pool, if the scene is large enough for it to have parallel parts.
     pub fn in_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        if self.space.assembly.parallel { rayon::scope(|_| work(self)) } else { work(self) }
+        if self.space.assembly.parallel { with_threads_awake(|| work(self)) } else { work(self) }
     }
 
     /// One iteration, unless the matrix is singular.

@@ -11,14 +11,14 @@ use crate::Error;
 use crate::report::timed;
 
 /// The longest move, in multiples of the tolerance, after which the old factor is tried.
-const SHORT: f64 = 20.0;
+const SHORT: f64 = 40.0;
 
 /// The most iterations in a row with one factor. It still has the stresses of the first.
 const OLDEST: usize = 3;
 
-/// The true curvature over the factor's. A fresh one leaves out compression, so it too can be well
-/// under 1.
-const FAITHFUL: Range<f64> = 0.2..1.3;
+/// The true curvature over the factor's. A fresh one leaves out compression, so it too can be near
+/// zero.
+const FAITHFUL: Range<f64> = 0.0..1.6;
 
 pub(super) struct Reuse {
     /// The last move, and the longest that is worth a try, in multiples of the tolerance.

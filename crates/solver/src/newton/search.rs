@@ -12,6 +12,13 @@ const SUFFICIENT: f64 = 1e-4;
 /// A move that delivers this share is not pulled back further. A quadratic would give one half.
 const AMPLE: f64 = 0.4;
 
+/// Nor is one whose last pull-back gained less than this share, or that is uphill by this many such gains.
+const SLIGHT: f64 = 0.05;
+const HOPELESS: f64 = 3.0;
+
+/// After a rise of this many times the promised decrease, half the step would not do either.
+const FAR_UP: f64 = 3.0;
+
 /// The share of the promised decrease that changes of the objective must resolve.
 const RESOLUTION: f64 = 1e-2;
 
@@ -50,7 +57,7 @@ impl Newton<'_> {
                 swap(&mut self.space.shift, &mut self.space.best);
                 return Ok(Stride { size, delivered });
             }
-            size /= 2.0;
+            size /= if change > -FAR_UP * size * slope { 4.0 } else { 2.0 };
         }
         Ok(Stride::default())
     }
@@ -84,9 +91,11 @@ impl Newton<'_> {
             if pulled >= change {
                 break;
             }
+            let gain = change - pulled;
             change = pulled;
             swap(&mut self.space.trial, &mut self.space.candidate);
-            if change <= AMPLE * promised {
+            let stalled = gain < -SLIGHT * promised || change > HOPELESS * gain;
+            if change <= AMPLE * promised || stalled {
                 break;
             }
         }

@@ -107,9 +107,13 @@ impl<T: Stored> Grouped for Pack<'_, T> {
         let rows: &mut [[[T; LINE]; C]] = rows.as_chunks_mut().0.as_chunks_mut().0;
         let columns: [&[f64]; C] = from_fn(|j| &self.panel[(start + j) * height..][..height]);
         for (line, lines) in (layout.first_line..).zip(rows.iter_mut()) {
+            // Vectorised across the lines, by gathers and scatters, this would take three times as long.
+            let line = std::hint::black_box(line);
             for j in 0..C {
-                let source = &columns[j][line * LINE..][..LINE];
-                (0..LINE).for_each(|lane| lines[j][lane] = T::round(source[lane]));
+                let (source, mut rounded) =
+                    (columns[j].as_chunks::<LINE>().0[line], [T::round(0.0); LINE]);
+                (0..LINE).for_each(|lane| rounded[lane] = T::round(source[lane]));
+                lines[j] = rounded;
             }
         }
         for j in 0..C {
@@ -117,9 +121,7 @@ impl<T: Stored> Grouped for Pack<'_, T> {
             (j + 1..C).for_each(|i| triangle[pivot(i, j)] = T::round(column[i]));
             triangle[pivot(j, j)] = T::round(column[j].recip());
             if let Some(lines) = rows.first_mut() {
-                let padding = (layout.diagonal + C) % LINE;
-                lines[j] =
-                    from_fn(|lane| if lane < padding { T::round(0.0) } else { lines[j][lane] });
+                lines[j][..(layout.diagonal + C) % LINE].fill(T::round(0.0));
             }
         }
     }

@@ -1,6 +1,9 @@
 //! The sparse matrix and its Cholesky solver, against dense and third-party arithmetic.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod ordering;
+mod stepping;
 
 use common::*;
 use faer::linalg::solvers::Solve;
@@ -22,6 +25,28 @@ fn random_triplets(random: &mut fastrand::Rng, order: usize) -> Vec<Triplet> {
     triplets
 }
 
+/// The same with nodes of up to seven rows, which are coupled by full blocks.
+fn random_blocks(random: &mut fastrand::Rng, nodes: usize) -> Result<SymmetricMatrix> {
+    let mut starts = vec![0];
+    (0..nodes).for_each(|node| starts.push(starts[node] + random.usize(1..=7)));
+    let mut triplets: Vec<Triplet> = (0..starts[nodes]).map(|row| (row, row, 1.0)).collect();
+    for _ in 0..random.usize(..=3 * nodes) {
+        let rows = [0; 2].map(|_| random.usize(..nodes)).map(|node| starts[node]..starts[node + 1]);
+        let slope: Vec<_> =
+            rows.into_iter().flatten().map(|row| (row, random.f64() - 0.5)).collect();
+        triplets.extend(
+            slope.iter().flat_map(|&(i, a)| slope.iter().map(move |&(j, b)| (i, j, a * b))),
+        );
+    }
+    Ok(SymmetricMatrix::from_triplets(starts[nodes], triplets)?)
+}
+
+fn factorise(matrix: &SymmetricMatrix, backend: Backend) -> Result<Cholesky> {
+    let mut cholesky = Cholesky::analyse_with(matrix, Options::default().backend(backend))?;
+    cholesky.factorise(matrix)?;
+    Ok(cholesky)
+}
+
 fn dense(order: usize, triplets: impl IntoIterator<Item = Triplet>) -> DMatrix<f64> {
     let mut matrix = DMatrix::zeros(order, order);
     triplets.into_iter().for_each(|(row, column, value)| matrix[(row, column)] += value);
@@ -31,13 +56,13 @@ fn dense(order: usize, triplets: impl IntoIterator<Item = Triplet>) -> DMatrix<f
 #[test]
 fn solves_agree_with_dense_elimination() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(6);
-    for order in (1..30).chain([150, 300, 500]) {
+    for (order, backend) in (1..30).chain([150, 300, 500]).flat_map(|n| BACKENDS.map(|by| (n, by)))
+    {
         let triplets = random_triplets(&mut random, order);
         let matrix = SymmetricMatrix::from_triplets(order, triplets.clone())?;
         let right = DVector::from_fn(order, |_, _| random.f64());
         let mut solution = right.clone();
-        let mut cholesky = Cholesky::analyse(&matrix)?;
-        cholesky.factorise(&matrix)?;
+        let mut cholesky = factorise(&matrix, backend)?;
         cholesky.solve(solution.as_mut_slice())?;
         let product = DVector::from_vec(matrix.multiply(solution.as_slice())?);
         assert_close((product - &right).amax(), 0.0, 1e-12);
@@ -49,7 +74,41 @@ fn solves_agree_with_dense_elimination() -> Result<()> {
     Ok(())
 }
 
-/// Large enough for several waves of tasks and for tiled fronts, and in many pieces.
+#[test]
+fn blocks_of_any_width_agree_with_faer_for_one_vector_or_many() -> Result<()> {
+    let mut random = fastrand::Rng::with_seed(9);
+    for nodes in (1..60).chain([200, 600]) {
+        let matrix = random_blocks(&mut random, nodes)?;
+        let rights = DMatrix::from_fn(matrix.order(), random.usize(..40), |_, _| random.f64());
+        let (mut ours, mut faer) =
+            (factorise(&matrix, BACKENDS[0])?, factorise(&matrix, BACKENDS[1])?);
+        assert_close(ours.log_determinant()?, faer.log_determinant()?, 1e-9);
+        let (mut together, mut expected, mut singly) = (rights.clone(), rights.clone(), rights);
+        ours.solve_many(&mut together)?;
+        faer.solve_many(&mut expected)?;
+        for column in singly.as_mut_slice().chunks_mut(matrix.order()) {
+            ours.solve(column)?;
+        }
+        assert_eq!(together, singly);
+        assert_close((together - expected).norm(), 0.0, 1e-11);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_missing_diagonal_entry_is_a_bad_pivot() -> Result<()> {
+    for (missing, backend) in (0..4).flat_map(|row| BACKENDS.map(|by| (row, by))) {
+        let entries = (0..16).map(|at| (at / 4, at % 4, if at % 5 == 0 { 9.0 } else { 1.0 }));
+        let matrix = SymmetricMatrix::from_triplets(
+            4,
+            entries.filter(|at| (at.0, at.1) != (missing, missing)),
+        )?;
+        assert_refused(factorise(&matrix, backend), &[&format!("row {missing} ")]);
+    }
+    Ok(())
+}
+
+/// Large enough for many tasks and for tiled fronts, and in many pieces.
 #[test]
 fn solves_agree_with_faer_and_have_the_same_bits_on_any_number_of_threads() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(8);
@@ -100,13 +159,15 @@ fn a_factor_over_the_memory_limit_is_refused() -> Result<()> {
 #[test]
 fn a_bad_pivot_is_named_in_the_callers_numbering_and_the_solver_survives() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(7);
-    for order in [1, 2, 5, 40, 400, 2000] {
+    for (order, backend) in
+        [1, 2, 5, 40, 400, 2000].into_iter().flat_map(|n| BACKENDS.map(|by| (n, by)))
+    {
         let diagonal = (0..order).map(|row| (row, row, 1.0)).collect();
         for mut triplets in [diagonal, random_triplets(&mut random, order)] {
             let sound = SymmetricMatrix::from_triplets(order, triplets.clone())?;
             let bad = random.usize(..order);
             triplets.push((bad, bad, -1e3));
-            let mut cholesky = Cholesky::analyse(&sound)?;
+            let mut cholesky = factorise(&sound, backend)?;
             let outcome = cholesky.factorise(&SymmetricMatrix::from_triplets(order, triplets)?);
             assert!(matches!(outcome, Err(Error::NotPositiveDefinite { row }) if row == bad));
             assert!(matches!(cholesky.solve(&mut vec![0.0; order]), Err(Error::NotFactorised)));
@@ -128,15 +189,6 @@ fn bad_matrices_are_refused() -> Result<()> {
     assert_refused(cholesky.factorise(&build(&[(0, 0, 1.0)])?), &["row 1"]);
     assert_refused(cholesky.factorise(&build(&[(1, 1, 1.0)])?), &["pattern"]);
     assert_refused(cholesky.solve(&mut [0.0; 3]), &["3 entries", "must have 2"]);
-    Ok(())
-}
-
-/// Numbered row by row, the net's band is two rows of nodes wide, and its factor fills the band.
-#[test]
-fn nested_dissection_beats_the_band() -> Result<()> {
-    let matrix = net(96, 1e4)?.step_matrix(FRAME)?;
-    let band = matrix.order() * 3 * 2 * 96;
-    assert!(2 * Cholesky::analyse(&matrix)?.factor_entries() < band);
     Ok(())
 }
 
