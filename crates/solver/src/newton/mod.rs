@@ -108,7 +108,7 @@ impl Newton<'_> {
         let refined = refine
             .then(|| self.refine_direction().map(|()| self.measure_progress()))
             .transpose()?;
-        let stride = self.search()?;
+        let stride = self.search(refine)?;
         let step_size = stride.size;
         let moved = step_size * refined.as_ref().unwrap_or(&progress).error;
         let was_plain = safeguarded && !self.goal.stable && pace.damping() == 0.0;

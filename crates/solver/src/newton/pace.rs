@@ -23,7 +23,7 @@ impl Pace {
 
     /// Whether the matrix is so much too stiff that the search keeps having to go further.
     pub fn is_crawling(&self) -> bool {
-        self.damping == 0.0 && self.lengthened_in_a_row >= 4
+        self.damping == 0.0 && self.lengthened_in_a_row >= 2
     }
 
     /// Takes in the last step size, and whether its move was already `small`.

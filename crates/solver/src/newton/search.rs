@@ -16,7 +16,8 @@ const AMPLE: f64 = 0.4;
 const SLIGHT: f64 = 0.05;
 const HOPELESS: f64 = 3.0;
 
-/// After a rise of this many times the promised decrease, half the step would not do either.
+/// Near a fold a refined direction can be far too long. After a rise of this many times the promised
+/// decrease, half of it would not do either.
 const FAR_UP: f64 = 3.0;
 
 /// The share of the promised decrease that changes of the objective must resolve.
@@ -39,7 +40,7 @@ pub(super) struct Stride {
 
 impl Newton<'_> {
     /// Moves the shift to a lower point, if it finds one.
-    pub(super) fn search(&mut self) -> Result<Stride, Error> {
+    pub(super) fn search(&mut self, refined: bool) -> Result<Stride, Error> {
         let Workspace { gradient, direction, .. } = &*self.space;
         let slope = gradient.dot(direction);
         let mut size = self.allowed(1.0);
@@ -57,7 +58,7 @@ impl Newton<'_> {
                 swap(&mut self.space.shift, &mut self.space.best);
                 return Ok(Stride { size, delivered });
             }
-            size /= if change > -FAR_UP * size * slope { 4.0 } else { 2.0 };
+            size /= if refined && change > -FAR_UP * size * slope { 4.0 } else { 2.0 };
         }
         Ok(Stride::default())
     }
