@@ -9,14 +9,14 @@ use std::array::from_fn;
 use std::marker::PhantomData;
 
 use nalgebra::{SMatrix, SVector};
-use pulp::Arch;
 
-use super::group::{Rate, Respond, Spread, Stiffen, Stiffness, scatter, set_jacobian};
+use super::group::set_jacobian;
 use super::stencils::lower_triangle;
-use super::{Batch, Curvature, GroupPose, Jacobian, Stencils, Sums, Vectors, View};
-use crate::elastic::local::{is_straightened, local, material};
+use super::tangent::{Components, Stiffness, Tangent, respond};
+use super::{Batch, Curvature, GroupPose, Jacobian, Stencils, Sums, View};
+use crate::elastic::local::{Material, is_straightened, local, material};
 use crate::lanes::{LANES, Lanes, Triple, column, set_column};
-use crate::{ByLaw, Elastic, Elements, Mat3, Pose, Strain, Vec3};
+use crate::{ByLaw, Elastic, Elements, Law, Mat3, Pose, Strain, Vec3};
 
 pub(crate) struct Lawful<E, const N: usize, const M: usize> {
     count: usize,
@@ -27,273 +27,123 @@ pub(crate) struct Lawful<E, const N: usize, const M: usize> {
 }
 
 #[derive(Clone)]
-struct Tangent<const N: usize, const M: usize> {
-    jacobian: Jacobian<N, M>,
-    /// Its positive semidefinite part, and whether that is not the whole.
-    stiffness: Stiffness<M>,
-    softens: bool,
-}
-
-#[derive(Clone)]
 struct State<const M: usize> {
-    strain: [Lanes; M],
-    stress: [Lanes; M],
+    strain: Components<M>,
+    stress: Components<M>,
     /// `J d`, and the strain at the last trial.
-    rate: [Lanes; M],
-    reached: [Lanes; M],
-    predicted: [Lanes; M],
-    carried: [Lanes; M],
+    rate: Components<M>,
+    reached: Components<M>,
+    predicted: Components<M>,
+    carried: Components<M>,
 }
 
-impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
-    const ZERO: [Lanes; M] = [Lanes([0.0; LANES]); M];
-    const NO_FORCES: Vectors<N> = [Triple([Lanes([0.0; LANES]); 3]); N];
+impl<const M: usize> State<M> {
+    const NONE: Components<M> = [Lanes([0.0; LANES]); M];
+    const AT_REST: Self = Self {
+        strain: Self::NONE,
+        stress: Self::NONE,
+        rate: Self::NONE,
+        reached: Self::NONE,
+        predicted: Self::NONE,
+        carried: Self::NONE,
+    };
+}
 
+impl<E, const N: usize, const M: usize> Lawful<E, N, M> {
     pub fn new(count: usize) -> Self {
-        let zero = Self::ZERO;
-        let tangent =
-            Tangent { jacobian: [[Triple::default(); M]; N], stiffness: [zero; M], softens: false };
-        let state = State {
-            strain: zero,
-            stress: zero,
-            rate: zero,
-            reached: zero,
-            predicted: zero,
-            carried: zero,
-        };
-        let groups = count.div_ceil(LANES);
-        Self {
-            count,
-            tangents: vec![tangent; groups],
-            states: vec![state; groups],
-            element: PhantomData,
-        }
-    }
-
-    /// The elements of each group, and the place of its first in the run.
-    fn groups<'a>(view: &View<'a>) -> impl Iterator<Item = (usize, &'a [E])> + use<'a, E, N, M> {
-        let term = (view.term as &dyn Any).downcast_ref::<Elements<E, ByLaw<N, M>>>();
-        let elements = term.map_or(&[][..], |term| &term.iter().as_slice()[view.elements()]);
-        (0..).step_by(LANES).zip(elements.chunks(LANES))
-    }
-
-    /// Writes the strains of a group, and its Jacobians if they are wanted.
-    #[inline(always)]
-    fn measure_group(
-        view: &View,
-        (first, elements): (usize, &[E]),
-        strain: &mut [Lanes; M],
-        mut jacobian: Option<&mut Jacobian<N, M>>,
-    ) {
-        if !E::RIGID {
-            let at = GroupPose::new(&view.pose, view.stencils, first);
-            return Strain::measure_group(&strains(elements), at, strain, jacobian);
-        }
-        // The integrator decides where these are measured.
-        for (lane, element) in elements.iter().enumerate() {
-            let local = local(element, &view.pose);
-            set_column(strain, lane, &local.material.measured);
-            jacobian.iter_mut().for_each(|rows| set_jacobian(rows, lane, &local.jacobian()));
-        }
-    }
-
-    /// The stiffness of a group with nothing clamped.
-    fn exact_stiffness(pose: &Pose, elements: &[E], strain: &[Lanes; M]) -> Stiffness<M> {
-        let mut stiffness = [Self::ZERO; M];
-        for (lane, element) in elements.iter().enumerate() {
-            let material = material(element, pose, column(strain, lane));
-            set_stiffness(&mut stiffness, lane, &material.stiffness(false));
-        }
-        stiffness
-    }
-
-    /// Adds the blocks `JᵀKJ + G` of a group.
-    fn add_blocks(
-        view: &View,
-        (first, elements): (usize, &[E]),
-        (tangent, state): (&Tangent<N, M>, &State<M>),
-        curvature: Curvature,
-        blocks: &mut [Mat3],
-    ) {
-        let (View { stencils, pose, .. }, clamped) = (view, curvature.is_clamped());
-        let Tangent { jacobian, stiffness, softens } = tangent;
-        let stiffness = if *softens && !clamped {
-            &Self::exact_stiffness(pose, elements, &state.strain)
-        } else {
-            stiffness
-        };
-        // With no stiffness to magnify a false strain, the actual stress is the better guess.
-        let stress = each(|m, lane| {
-            let stiff = (0..M).any(|k| stiffness[k][k].0[lane] != 0.0);
-            (if curvature.is_carried() && stiff { &state.carried } else { &state.stress })[m].0
-                [lane]
-        });
-        let (at, curved) =
-            (GroupPose::new(pose, stencils, first), !is_straightened(E::RIGID, pose));
-        let tautness = if clamped && curved {
-            Strain::tauten_group(&strains(elements), at, &stress)
-        } else {
-            None
-        };
-        let tautness = tautness.as_ref();
-        Arch::new().dispatch(Stiffen { jacobian, stiffness, tautness, stencils, first, blocks });
-        if tautness.is_some() || !curved {
-            return;
-        }
-        for (lane, (element, at)) in elements.iter().zip(at.each()).enumerate() {
-            let (strain, stress) = (element.strain(), column(&stress, lane));
-            let geometric = if clamped {
-                strain.convex_curvature(&at, &stress)
-            } else {
-                strain.curvature(&at, &stress)
-            };
-            for ((i, j), target) in lower_triangle(N).zip(stencils.targets_from(first + lane)) {
-                target.add(blocks, |row, column| geometric[i][j][(row, column)]);
-            }
-        }
-    }
-
-    /// Adds `Jᵀ stress` and `more` of a group to `forces`.
-    #[inline(always)]
-    fn spread(
-        (stencils, first): (&Stencils, usize),
-        jacobian: &Jacobian<N, M>,
-        stress: &[Lanes; M],
-        more: &mut Vectors<N>,
-        forces: &mut [Vec3],
-    ) {
-        Arch::new().dispatch(Spread { jacobian, stress, forces: more });
-        scatter::<N>(stencils, first, |point, i, lane| forces[point] += more[i].get(lane));
-    }
-
-    fn stored(&self) -> impl Iterator<Item = (usize, (&Tangent<N, M>, &State<M>))> {
-        (0..).step_by(LANES).zip(self.tangents.iter().zip(&self.states))
+        let tangents: Vec<_> = (0..count).step_by(LANES).map(Tangent::new).collect();
+        Self { count, states: vec![State::AT_REST; tangents.len()], tangents, element: PhantomData }
     }
 }
 
 impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M> {
     fn linearise(&mut self, view: View, curvature: Option<Curvature>, sums: &mut Sums) {
         let stored = self.tangents.iter_mut().zip(&mut self.states);
-        for (group @ (first, elements), (tangent, state)) in Self::groups(&view).zip(stored) {
-            Self::measure_group(&view, group, &mut state.strain, Some(&mut tangent.jacobian));
+        for (group, (tangent, state)) in Group::<E, N, M>::all(&view).zip(stored) {
+            group.measure(&mut state.strain, Some(&mut tangent.jacobian));
             tangent.softens = false;
-            for (lane, element) in elements.iter().enumerate() {
-                let material = material(element, &view.pose, column(&state.strain, lane));
-                sums.values[first + lane] = material.energy();
-                set_column(&mut state.stress, lane, &material.stress());
+            for lane in 0..group.elements.len() {
+                let material = group.material(lane, &state.strain);
                 let stiffness = material.stiffness(true);
+                sums.values[group.first + lane] = material.energy();
+                set_column(&mut state.stress, lane, &material.stress());
                 set_stiffness(&mut tangent.stiffness, lane, &stiffness);
                 tangent.softens |= stiffness.data.0 != material.stiffness(false).data.0;
             }
-            let (mut parts, stencils) = (Self::NO_FORCES, view.stencils);
-            Self::spread(
-                (stencils, first),
-                &tangent.jacobian,
-                &state.stress,
-                &mut parts,
-                &mut sums.gradient,
-            );
-            scatter::<N>(stencils, first, |point, i, lane| {
-                sums.magnitudes[point] += parts[i].get(lane).abs().sum();
+            let mut parts = [Triple::default(); N];
+            tangent.spread(&state.stress, &mut parts);
+            tangent.scatter(view.stencils, &parts, |point, part| {
+                sums.gradient[point] += part;
+                sums.magnitudes[point] += part.abs().sum();
             });
             if let Some(curvature) = curvature {
-                Self::add_blocks(&view, group, (tangent, state), curvature, &mut sums.blocks);
+                group.add_blocks(tangent, state, curvature, &mut sums.blocks);
             }
         }
     }
 
     fn measure(&mut self, trial: View, values: &mut [f64]) {
-        for (group @ (first, elements), state) in Self::groups(&trial).zip(&mut self.states) {
-            Self::measure_group(&trial, group, &mut state.reached, None);
-            for (lane, element) in elements.iter().enumerate() {
-                values[first + lane] =
-                    material(element, &trial.pose, column(&state.reached, lane)).energy();
+        for (group, state) in Group::<E, N, M>::all(&trial).zip(&mut self.states) {
+            group.measure(&mut state.reached, None);
+            for lane in 0..group.elements.len() {
+                values[group.first + lane] = group.material(lane, &state.reached).energy();
             }
         }
     }
 
     fn gradient(&mut self, view: View, forces: &mut [Vec3]) {
-        let (mut strain, mut stress) = (Self::ZERO, Self::ZERO);
-        let mut jacobian = [[Triple::default(); M]; N];
-        for group @ (first, elements) in Self::groups(&view) {
-            Self::measure_group(&view, group, &mut strain, Some(&mut jacobian));
-            for (lane, element) in elements.iter().enumerate() {
-                set_column(
-                    &mut stress,
-                    lane,
-                    &material(element, &view.pose, column(&strain, lane)).stress(),
-                );
+        let (mut tangent, mut strain, mut stress) = (Tangent::new(0), State::NONE, State::NONE);
+        for group in Group::<E, N, M>::all(&view) {
+            tangent.first = group.first;
+            group.measure(&mut strain, Some(&mut tangent.jacobian));
+            for lane in 0..group.elements.len() {
+                set_column(&mut stress, lane, &group.material(lane, &strain).stress());
             }
-            Self::spread(
-                (view.stencils, first),
-                &jacobian,
-                &stress,
-                &mut { Self::NO_FORCES },
-                forces,
-            );
+            tangent.add_forces(view.stencils, &stress, forces);
         }
     }
 
     /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
     fn multiply(&self, base: View, vector: &Pose, forces: &mut [Vec3]) {
-        for ((first, elements), (_, (Tangent { jacobian, stiffness, softens }, state))) in
-            Self::groups(&base).zip(self.stored())
-        {
-            let poses @ [_, direction] =
-                [&base.pose, vector].map(|pose| GroupPose::new(pose, base.stencils, first));
-            let mut geometric = Self::NO_FORCES;
-            if !is_straightened(E::RIGID, &base.pose) {
-                Strain::bend_group(&strains(elements), poses, &state.predicted, &mut geometric);
+        let stored = self.tangents.iter().zip(&self.states);
+        for (group, (tangent, state)) in Group::<E, N, M>::all(&base).zip(stored) {
+            let mut parts = [Triple::default(); N];
+            if group.is_curved() {
+                let poses = [group.at(), GroupPose::new(vector, base.stencils, group.first)];
+                Strain::bend_group(&strains(group.elements), poses, &state.predicted, &mut parts);
             }
-            let strain = &Arch::new().dispatch(Rate { jacobian, direction });
-            let stiffness = if *softens {
-                &Self::exact_stiffness(&base.pose, elements, &state.strain)
-            } else {
-                stiffness
-            };
-            let stress = Arch::new().dispatch(Respond { stiffness, strain });
-            Self::spread((base.stencils, first), jacobian, &stress, &mut geometric, forces);
+            let stiffness =
+                if tangent.softens { &group.stiffness(&state.strain) } else { &tangent.stiffness };
+            tangent.spread(&respond(stiffness, &tangent.rate(base.stencils, vector)), &mut parts);
+            tangent.scatter(base.stencils, &parts, |point, part| forces[point] += part);
         }
     }
 
     fn carried_gradient(&self, stencils: &Stencils, forces: &mut [Vec3]) {
-        for (first, (tangent, state)) in self.stored() {
-            Self::spread(
-                (stencils, first),
-                &tangent.jacobian,
-                &state.carried,
-                &mut { Self::NO_FORCES },
-                forces,
-            );
+        for (tangent, state) in self.tangents.iter().zip(&self.states) {
+            tangent.add_forces(stencils, &state.carried, forces);
         }
     }
 
-    fn predict_stress(&mut self, View { stencils, pose, .. }: View) {
-        let stored = (0..).step_by(LANES).zip(self.tangents.iter().zip(&mut self.states));
-        for (first, (Tangent { jacobian, stiffness, .. }, state)) in stored {
-            state.rate = Arch::new()
-                .dispatch(Rate { jacobian, direction: GroupPose::new(&pose, stencils, first) });
-            let change = Arch::new().dispatch(Respond { stiffness, strain: &state.rate });
-            state.predicted = each(|m, lane| state.stress[m].0[lane] + change[m].0[lane]);
+    fn predict_stress(&mut self, direction: View) {
+        for (tangent, state) in self.tangents.iter().zip(&mut self.states) {
+            state.rate = tangent.rate(direction.stencils, &direction.pose);
+            let change = respond(&tangent.stiffness, &state.rate);
+            state.predicted = mix([(1.0, &state.stress), (1.0, &change)]);
         }
     }
 
     fn overshoot(&self, stencils: &Stencils, size: f64, forces: &mut [Vec3]) {
-        for (first, (Tangent { jacobian, stiffness, .. }, State { strain, rate, reached, .. })) in
-            self.stored()
-        {
-            let strain =
-                &each(|m, lane| reached[m].0[lane] - strain[m].0[lane] - size * rate[m].0[lane]);
-            let stress = Arch::new().dispatch(Respond { stiffness, strain });
-            Self::spread((stencils, first), jacobian, &stress, &mut { Self::NO_FORCES }, forces);
+        for (tangent, state) in self.tangents.iter().zip(&self.states) {
+            let unforeseen =
+                mix([(1.0, &state.reached), (-1.0, &state.strain), (-size, &state.rate)]);
+            tangent.add_forces(stencils, &respond(&tangent.stiffness, &unforeseen), forces);
         }
     }
 
     fn carry_stress(&mut self, fraction: f64) {
         for State { carried, predicted, .. } in &mut self.states {
-            *carried = each(|m, lane| {
-                (1.0 - fraction) * carried[m].0[lane] + fraction * predicted[m].0[lane]
-            });
+            *carried = mix([(1.0 - fraction, carried), (fraction, predicted)]);
         }
     }
 
@@ -311,6 +161,101 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 }
 
+/// Up to eight elements at a pose, from the `first` of their run on.
+struct Group<'a, E, const N: usize, const M: usize> {
+    view: &'a View<'a>,
+    first: usize,
+    elements: &'a [E],
+}
+
+impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
+    fn all(view: &'a View<'a>) -> impl Iterator<Item = Self> {
+        let term = (view.term as &dyn Any).downcast_ref::<Elements<E, ByLaw<N, M>>>();
+        let elements = term.map_or(&[][..], |term| &term.iter().as_slice()[view.elements()]);
+        let groups = (0..).step_by(LANES).zip(elements.chunks(LANES));
+        groups.map(move |(first, elements)| Self { view, first, elements })
+    }
+
+    #[inline(always)]
+    fn at(&self) -> GroupPose<'a, N> {
+        GroupPose::new(&self.view.pose, self.view.stencils, self.first)
+    }
+
+    fn is_curved(&self) -> bool {
+        !is_straightened(E::RIGID, &self.view.pose)
+    }
+
+    #[inline(always)]
+    fn material(&self, lane: usize, strain: &Components<M>) -> Material<impl Law<M>, M> {
+        material(&self.elements[lane], &self.view.pose, column(strain, lane))
+    }
+
+    /// Writes the strains, and the Jacobians if they are wanted.
+    #[inline(always)]
+    fn measure(&self, strain: &mut Components<M>, mut jacobian: Option<&mut Jacobian<N, M>>) {
+        if !E::RIGID {
+            return Strain::measure_group(&strains(self.elements), self.at(), strain, jacobian);
+        }
+        // The integrator decides where these are measured.
+        for (lane, element) in self.elements.iter().enumerate() {
+            let local = local(element, &self.view.pose);
+            set_column(strain, lane, &local.material.measured);
+            jacobian.iter_mut().for_each(|rows| set_jacobian(rows, lane, &local.jacobian()));
+        }
+    }
+
+    /// With nothing clamped.
+    fn stiffness(&self, strain: &Components<M>) -> Stiffness<M> {
+        let mut stiffness = [State::NONE; M];
+        for lane in 0..self.elements.len() {
+            set_stiffness(&mut stiffness, lane, &self.material(lane, strain).stiffness(false));
+        }
+        stiffness
+    }
+
+    /// Adds `JᵀKJ + G` to the run's `blocks`.
+    fn add_blocks(
+        &self,
+        tangent: &Tangent<N, M>,
+        state: &State<M>,
+        curvature: Curvature,
+        blocks: &mut [Mat3],
+    ) {
+        let (stencils, clamped) = (self.view.stencils, curvature.is_clamped());
+        let stiffness = if tangent.softens && !clamped {
+            &self.stiffness(&state.strain)
+        } else {
+            &tangent.stiffness
+        };
+        if !self.is_curved() {
+            return tangent.add_blocks(stencils, stiffness, None, blocks);
+        }
+
+        let mut stress = state.stress;
+        // With no stiffness to magnify a false strain, the actual stress is the better guess.
+        let is_stiff = |&lane: &usize| (0..M).any(|m| stiffness[m][m].0[lane] != 0.0);
+        for lane in (0..LANES).filter(|_| curvature.is_carried()).filter(is_stiff) {
+            set_column(&mut stress, lane, &column(&state.carried, lane));
+        }
+        let strains = strains(self.elements);
+        let tautness =
+            clamped.then(|| Strain::tauten_group(&strains, self.at(), &stress)).flatten();
+        tangent.add_blocks(stencils, stiffness, tautness.as_ref(), blocks);
+        for (lane, at) in self.at().each().enumerate().take_while(|_| tautness.is_none()) {
+            let (strain, stress) = (&strains[lane], column(&stress, lane));
+            let geometric = if clamped {
+                strain.convex_curvature(&at, &stress)
+            } else {
+                strain.curvature(&at, &stress)
+            };
+            for ((i, j), target) in lower_triangle(N).zip(stencils.targets_from(self.first + lane))
+            {
+                target.add(blocks, |row, column| geometric[i][j][(row, column)]);
+            }
+        }
+    }
+}
+
 /// Spare lanes repeat the last element.
 #[inline(always)]
 fn strains<E: Elastic<N, M>, const N: usize, const M: usize>(
@@ -319,13 +264,16 @@ fn strains<E: Elastic<N, M>, const N: usize, const M: usize>(
     from_fn(|lane| elements[lane.min(elements.len() - 1)].strain())
 }
 
+/// The sum of `parts`, each times its weight.
 #[inline(always)]
-fn each<const M: usize>(entry: impl Fn(usize, usize) -> f64) -> [Lanes; M] {
-    let mut rows = [Lanes::default(); M];
-    for (m, Lanes(row)) in rows.iter_mut().enumerate() {
-        row.iter_mut().enumerate().for_each(|(lane, out)| *out = entry(m, lane));
+fn mix<const M: usize, const K: usize>(parts: [(f64, &Components<M>); K]) -> Components<M> {
+    let mut sums = State::NONE;
+    for (weight, part) in parts {
+        for (Lanes(sums), Lanes(part)) in sums.iter_mut().zip(part) {
+            sums.iter_mut().zip(part).for_each(|(sum, part)| *sum += weight * part);
+        }
     }
-    rows
+    sums
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@ mod group;
 mod lawful;
 mod plain;
 mod stencils;
+mod tangent;
 
 use std::ops::Range;
 

@@ -44,8 +44,7 @@ pub(crate) struct Newton<'a> {
 struct Outcome {
     step_size: f64,
     stop: Option<Stop>,
-    /// Whether its matrix had nothing clamped.
-    exact: bool,
+    matrix: Curvature,
 }
 
 impl Newton<'_> {
@@ -55,7 +54,7 @@ impl Newton<'_> {
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
         for _ in 0..self.settings.max_iterations {
-            let Some(Outcome { step_size, stop, exact }) =
+            let Some(Outcome { step_size, stop, matrix }) =
                 self.in_pool(|newton| newton.iterate(&mut watch, &mut pace, &mut reuse))?
             else {
                 return Ok(Stop::Singular);
@@ -63,7 +62,7 @@ impl Newton<'_> {
             self.announce(step_size, observer)?;
             if stop.is_some_and(Stop::is_solved)
                 && self.goal.stable
-                && !exact
+                && matrix != Curvature::Unclamped
                 && self.in_pool(Self::leave_saddle)?
             {
                 watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
@@ -89,19 +88,7 @@ impl Newton<'_> {
         reuse: &mut Reuse,
     ) -> Result<Option<Outcome>, Error> {
         let safeguarded = self.settings.method == Method::CarriedStress;
-        let exact = self.goal.stable && {
-            self.linearise(Curvature::Unclamped)?;
-            self.factorise(Curvature::Unclamped, pace.damping())
-        };
-        let curvature = self.settings.method.curvature();
-        if !exact {
-            self.linearise(curvature)?;
-        }
-        let directed = self.reuse_factor(reuse)?
-            || ((exact || self.factorise(curvature, pace.damping())) && self.find_direction()?);
-        if !directed {
-            return Ok(None);
-        }
+        let Some(matrix) = self.direct(pace.damping(), reuse)? else { return Ok(None) };
         let mut progress = self.measure_progress();
         self.log.correction = progress.correction;
         let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
@@ -124,7 +111,21 @@ impl Newton<'_> {
 
         let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
         self.space.assembly.carry_stress(&self.objective, carried);
-        Ok(Some(Outcome { step_size, stop, exact }))
+        Ok(Some(Outcome { step_size, stop, matrix }))
+    }
+
+    /// Linearises and finds the direction. It returns which matrix that took, unless none would do.
+    fn direct(&mut self, damping: f64, reuse: &mut Reuse) -> Result<Option<Curvature>, Error> {
+        let exact = self.goal.stable.then_some(Curvature::Unclamped);
+        for matrix in exact.into_iter().chain([self.settings.method.curvature()]) {
+            self.linearise(matrix)?;
+            if self.reuse_factor(reuse)? {
+                return Ok(Some(matrix));
+            } else if self.factorise(matrix, damping) {
+                return Ok(self.find_direction()?.then_some(matrix));
+            }
+        }
+        Ok(None)
     }
 
     /// Evaluates the energies, the gradient and the residual at the present shift.

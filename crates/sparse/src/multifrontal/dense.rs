@@ -11,6 +11,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use super::narrow;
 use super::tree::{LINE, Size};
 
+/// The most rows or columns that are not shared among threads.
 const TILE: usize = 192;
 
 /// How many columns are factorised before they are taken from the rest.

@@ -40,6 +40,7 @@ impl Multifrontal {
         let too_large = || Error::TooLarge { order: pattern.order() };
         let graph = graph(pattern);
         let tree = |sequence| Tree::new(pattern, &graph, sequence, limit / size_of::<f64>() as u64);
+        // Dissection suits meshes, and minimum degree most other graphs.
         let (dissected, by_degree) = rayon::join(
             || tree(nested_dissection(&graph)),
             || minimum_degree(&graph).map(tree).and_then(Result::ok),
