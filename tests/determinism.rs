@@ -2,7 +2,9 @@
 
 mod common;
 
+use std::cell::Cell;
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::ThreadId;
 
@@ -43,5 +45,30 @@ fn identical_bits_on_1_2_and_8_threads() -> Result<()> {
     };
     let alone = swing(1)?;
     assert!(swing(2)? == alone && swing(8)? == alone);
+    Ok(())
+}
+
+/// A thread that waits within one step may take up another. Those must not pile up on its stack.
+#[test]
+fn many_simulations_share_a_pool() -> Result<()> {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let (mut alone, deepest) = (hang(18, 1e3)?, AtomicUsize::new(0));
+    alone.step(1e-3)?;
+    let mut sims = (0..400).map(|_| hang(18, 1e3)).collect::<Result<Vec<_>>>()?;
+    with_threads(4, || {
+        rayon::scope(|scope| {
+            for sim in &mut sims {
+                scope.spawn(|_| {
+                    DEPTH.set(DEPTH.get() + 1);
+                    deepest.fetch_max(DEPTH.get(), Ordering::Relaxed);
+                    sim.step(1e-3).unwrap();
+                    DEPTH.set(DEPTH.get() - 1);
+                });
+            }
+        });
+        Ok(())
+    })?;
+    assert!(sims.iter().all(|sim| bits(sim) == bits(&alone)));
+    assert!(deepest.load(Ordering::Relaxed) < 24, "{deepest:?}");
     Ok(())
 }

@@ -95,6 +95,21 @@ fn blocks_of_any_width_agree_with_faer_for_one_vector_or_many() -> Result<()> {
     Ok(())
 }
 
+/// The matrix `I + 1 1ᵀ` of order 7 has the determinant 8, and takes a vector of ones to eights.
+#[test]
+fn the_scale_of_a_matrix_does_not_matter() -> Result<()> {
+    for scale in [1e-300, 1e-170, 1.0, 1e170, 1e300_f64] {
+        let entries =
+            (0..49).map(|at| (at / 7, at % 7, if at % 8 == 0 { 2.0 * scale } else { scale }));
+        let mut cholesky = factorise(&SymmetricMatrix::from_triplets(7, entries)?, BACKENDS[0])?;
+        let mut solution = [8.0 * scale; 7];
+        cholesky.solve(&mut solution)?;
+        solution.into_iter().for_each(|entry| assert_close(entry, 1.0, 1e-14));
+        assert_close(cholesky.log_determinant()?, 8_f64.ln() + 7.0 * scale.ln(), 1e-11);
+    }
+    Ok(())
+}
+
 #[test]
 fn a_missing_diagonal_entry_is_a_bad_pivot() -> Result<()> {
     for (missing, backend) in (0..4).flat_map(|row| BACKENDS.map(|by| (row, by))) {

@@ -1,6 +1,6 @@
 //! The order of elimination is about as good as METIS's, however the matrix is numbered.
 
-use tautcloth::sparse::{Cholesky, SymmetricMatrix};
+use tautcloth::sparse::{Cholesky, Error, Options, SymmetricMatrix};
 use tautcloth::{Result, Triplet};
 
 use crate::common::*;
@@ -57,18 +57,19 @@ fn the_factor_of_a_tree_grows_only_with_its_order() -> Result<()> {
     let edges = (1..order).map(|node| (node, node - 1 - random.usize(..node.min(3))));
     let entries = edges.flat_map(|(a, b)| [(a, a, 2.0), (b, b, 2.0), (a, b, -1.0), (b, a, -1.0)]);
     let matrix = SymmetricMatrix::from_triplets(order, entries)?;
-    assert!(Cholesky::analyse(&matrix)?.factor_entries() < 64 * order);
+    assert!(Cholesky::analyse(&matrix)?.factor_entries() < 32 * order);
     Ok(())
 }
 
-/// The count stops within one row of the limit, which is 16.8 MB.
+/// Past its first few rows, the factor of an expander is dense.
 #[test]
-fn a_graph_with_no_good_cut_is_refused_before_its_factor_is_counted() -> Result<()> {
-    let (order, mut random) = (30_000, fastrand::Rng::with_seed(5));
+fn a_graph_with_no_good_cut_is_refused_with_its_true_need() -> Result<()> {
+    let (order, mut random) = (3000, fastrand::Rng::with_seed(5));
     let edges = (0..4 * order).map(|edge| (edge / 4, random.usize(..order)));
     let matrix =
         SymmetricMatrix::from_triplets(order, edges.flat_map(|(a, b)| [(a, b, 1.0), (b, a, 1.0)]))?;
-    let options = tautcloth::sparse::Options::default().memory_limit(1 << 24);
-    assert_refused(Cholesky::analyse_with(&matrix, options), &["at least 16", "limit of 16777216"]);
+    let analyse = |limit| Cholesky::analyse_with(&matrix, Options::default().memory_limit(limit));
+    let Err(Error::OverMemoryLimit { bytes, .. }) = analyse(1000) else { panic!("not refused") };
+    assert!(analyse(bytes - 1).is_err() && analyse(bytes).is_ok());
     Ok(())
 }

@@ -73,7 +73,7 @@ pub enum Error {
     },
     /// The factor and its workspace would pass the memory limit.
     #[error(
-        "the factor needs at least {bytes} bytes, over the limit of {limit}; raise it, or use a smaller matrix"
+        "the factor needs {bytes} bytes, over the limit of {limit}; raise it, or use a smaller matrix"
     )]
     OverMemoryLimit {
         /// What it needs.

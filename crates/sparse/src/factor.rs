@@ -26,7 +26,7 @@ pub struct Options {
     /// Whose factorisation to use.
     pub backend: Backend,
     /// The most that the factor and its workspace may take, in bytes. One that would take more is
-    /// refused before it is allocated.
+    /// refused before it is allocated. The workspace grows a little with the number of threads.
     pub memory_limit: u64,
 }
 

@@ -53,15 +53,20 @@ pub(super) fn factorise<T: Stored>(
             entries.for_each(|(entry, block)| entry.load(block, panel, size.height()));
         }
         for (child, split) in children.clone() {
-            child.add_to(panel, [0, size.top(), size.height()], split);
+            child.add_to(
+                panel,
+                Window { origin: 0, top: size.top(), height: size.height() },
+                split,
+            );
         }
         dense::eliminate(size, panel, update).map_err(|column| front.first + column)?;
         pack(size, panel, &mut factor[&front.packed]);
         // Adding these last saves clearing the update first.
         for (child, split) in children {
             let runs = &child.runs[split..];
-            let layout = [size.own, size.update_top(), size.update_height()];
-            Update { runs, ..child }.add_to(update, layout, runs.len());
+            let window =
+                Window { origin: size.own, top: size.update_top(), height: size.update_height() };
+            Update { runs, ..child }.add_to(update, window, runs.len());
         }
     }
     Ok(())
@@ -90,18 +95,26 @@ struct Update<'a> {
     runs: &'a [Run],
 }
 
+/// A part of the parent, from its row and column `origin` on. It is stored in columns of `height`, with
+/// `top` rows of padding.
+#[derive(Clone, Copy)]
+struct Window {
+    origin: usize,
+    top: usize,
+    height: usize,
+}
+
 impl Update<'_> {
-    /// Adds the columns of its first `count` runs to `target`. That starts at the parent's row and
-    /// column `origin`, and has `top` rows of padding in columns of `height`.
-    fn add_to(self, target: &mut [f64], layout: [usize; 3], count: usize) {
-        Arch::new().dispatch(Addition { update: self, target, layout, count });
+    /// Adds the columns of its first `count` runs to `target`.
+    fn add_to(self, target: &mut [f64], window: Window, count: usize) {
+        Arch::new().dispatch(Addition { update: self, target, window, count });
     }
 }
 
 struct Addition<'a> {
     update: Update<'a>,
     target: &'a mut [f64],
-    layout: [usize; 3],
+    window: Window,
     count: usize,
 }
 
@@ -111,7 +124,7 @@ impl WithSimd for Addition<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { update: Update { numbers, size, runs }, target, count, .. } = self;
-        let [origin, top, height] = self.layout;
+        let Window { origin, top, height } = self.window;
         for (index, own) in runs[..count].iter().enumerate() {
             for step in 0..own.length {
                 let source =

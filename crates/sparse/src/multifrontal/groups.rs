@@ -14,11 +14,13 @@ pub(super) trait Grouped {
 /// `width` columns in groups of six, then three, then one.
 #[inline(always)]
 pub(super) fn groups(width: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
-    let (sixes, threes) = (width / 6, width % 6 / 3);
-    (0..sixes + threes + width % 3).map(move |index| match index.checked_sub(sixes + threes) {
-        Some(one) => width - width % 3 + one..width - width % 3 + one + 1,
-        None => 6 * index..6 * index + if index < sixes { 6 } else { 3 },
-    })
+    let (threes, ones) = (width - width % 6, width - width % 3);
+    let group = move |start: usize| match start {
+        _ if start < threes => start..start + 6,
+        _ if start < ones => start..start + 3,
+        _ => start..start + 1,
+    };
+    (0..ones.div_ceil(6)).map(|index| 6 * index).chain(ones..width).map(group)
 }
 
 pub(super) fn in_groups<W: Grouped>(groups: impl Iterator<Item = Range<usize>>, work: W) -> W {

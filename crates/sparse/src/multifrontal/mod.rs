@@ -4,6 +4,7 @@
 //! as a dense block, and passes the rest up. Separate subtrees are independent.
 
 mod dense;
+mod elimination;
 mod factorise;
 mod groups;
 mod narrow;
@@ -18,11 +19,12 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use crate::factor::require_memory;
 use crate::ordering::{graph, minimum_degree, nested_dissection};
 use crate::{BlockPattern, Blocks, Error, Precision};
+use elimination::Elimination;
 use packed::Stored;
 use plan::Plan;
 use solve::Solve;
 use task::Part;
-use tree::{LINE, Tree};
+use tree::LINE;
 
 /// How many right-hand sides share one pass over the factor.
 const MOST_VECTORS: usize = 16;
@@ -39,21 +41,14 @@ impl Multifrontal {
     pub fn analyse(pattern: &BlockPattern, limit: u64) -> Result<Self, Error> {
         let too_large = || Error::TooLarge { order: pattern.order() };
         let graph = graph(pattern);
-        let tree = |sequence| Tree::new(pattern, &graph, sequence, limit / size_of::<f64>() as u64);
+        let eliminate = |sequence| Elimination::new(pattern, &graph, sequence);
         // Dissection suits meshes, and minimum degree most other graphs.
         let (dissected, by_degree) = rayon::join(
-            || tree(nested_dissection(&graph)),
-            || minimum_degree(&graph).map(tree).and_then(Result::ok),
+            || eliminate(nested_dissection(&graph)),
+            || minimum_degree(&graph).map(eliminate),
         );
-        let tree = match (dissected, by_degree) {
-            (Ok(tree), Some(rival)) if tree.flops() <= rival.flops() => tree,
-            (_, Some(tree)) | (Ok(tree), None) => tree,
-            (Err(entries), None) => {
-                return Err(require_memory(entries, limit).err().unwrap_or_else(too_large));
-            }
-        };
-
-        let branches = tree.branches(&graph);
+        let by_degree = by_degree.filter(|rival| rival.flops() < dissected.flops());
+        let branches = by_degree.unwrap_or(dissected).branches(&graph);
         let mut plan = Plan::new(pattern, &branches);
         require_memory(plan.storage(), limit)?;
         let longest = plan.fronts.iter().map(|front| front.panel.len());

@@ -47,13 +47,14 @@ impl Grouped for Factorise<'_> {
             if !(pivot > 0.0 && pivot.is_finite()) {
                 self.outcome = self.outcome.and(Err(start + j));
             }
-            let (inverse, column) = (pivot.recip(), pivots[j]);
+            let inverse = pivot.sqrt().recip();
+            let column = pivots[j].map(|entry| entry * inverse);
             for k in j + 1..C {
                 for i in k..C {
-                    pivots[k][i] -= column[i] * column[k] * inverse;
+                    pivots[k][i] -= column[i] * column[k];
                 }
             }
-            pivots[j] = column.map(|entry| entry * (pivot.sqrt() * inverse));
+            pivots[j] = column;
         }
         solve::<S, C>(simd, own.rb_mut(), &pivots);
         for (j, pivots) in pivots.iter().enumerate() {

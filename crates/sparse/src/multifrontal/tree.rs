@@ -1,6 +1,6 @@
 //! Groups the nodes into a tree of fronts: sets of columns that are eliminated as one dense block.
 
-use crate::BlockPattern;
+use super::elimination::Elimination;
 use crate::ordering::Graph;
 
 /// What a front costs besides its arithmetic, in the time of one flop: for each entry of the square
@@ -8,6 +8,9 @@ use crate::ordering::Graph;
 const PASSING: f64 = 20.0;
 const STORING: f64 = 50.0;
 const OVERHEAD: f64 = 3e4;
+
+/// Merging two fronts saves a whole overhead if their widths are within this ratio.
+const EVEN: f64 = 2.0;
 
 /// Columns are padded at the top to a multiple of this, so that they fill whole vectors and cache lines.
 pub(super) const LINE: usize = 8;
@@ -56,51 +59,7 @@ pub(super) struct Branch {
     pub children: Vec<usize>,
 }
 
-/// The elimination tree of one order of the nodes.
-pub(super) struct Tree {
-    sequence: Vec<u32>,
-    /// For each place in the sequence, its parent and the size of its columns.
-    parents: Vec<Option<u32>>,
-    sizes: Vec<Size>,
-}
-
-impl Tree {
-    /// It gives up once the factor has more than `most_entries`, and returns how many it had counted.
-    pub fn new(
-        pattern: &BlockPattern,
-        graph: &Graph,
-        sequence: Vec<u32>,
-        most_entries: u64,
-    ) -> Result<Self, u64> {
-        let mut places = vec![0; sequence.len()];
-        (0..).zip(&sequence).for_each(|(place, &node)| places[node as usize] = place);
-        let size = |&node: &u32| Size { own: pattern.rows(node as usize).len(), below: 0 };
-        let mut sizes: Vec<Size> = sequence.iter().map(size).collect();
-        let (mut parents, mut visited) = (vec![None; sizes.len()], vec![u32::MAX; sizes.len()]);
-        let mut entries = 0;
-        for (row, &node) in (0..).zip(&sequence) {
-            let height = sizes[row as usize].own;
-            // A row of the factor has an entry at every column on the way up from those of the matrix.
-            for mut column in graph[node as usize].iter().map(|&other| places[other as usize]) {
-                while column < row && visited[column as usize] != row {
-                    let at = column as usize;
-                    (visited[at], sizes[at].below) = (row, sizes[at].below + height);
-                    entries += (height * sizes[at].own) as u64;
-                    column = *parents[at].get_or_insert(row);
-                }
-            }
-            if entries > most_entries {
-                return Err(entries);
-            }
-        }
-        Ok(Self { sequence, parents, sizes })
-    }
-
-    /// The additions and multiplications of a factorisation with no padding.
-    pub fn flops(&self) -> f64 {
-        self.sizes.iter().fold(0.0, |sum, size| sum + size.flops())
-    }
-
+impl Elimination {
     /// The fronts, each after its children and with its subtree just before it.
     pub fn branches(self, graph: &Graph) -> Vec<Branch> {
         let mut branches: Vec<Branch> = (self.sequence.iter().zip(self.sizes))
@@ -109,7 +68,7 @@ impl Tree {
         let mut roots = Vec::new();
         for (at, parent) in self.parents.into_iter().enumerate() {
             absorb_children(&mut branches, at);
-            parent.map_or(&mut roots, |parent| &mut branches[parent as usize].children).push(at);
+            parent.map_or(&mut roots, |parent| &mut branches[parent].children).push(at);
         }
 
         // Parents first and last children first, which backwards is the order wanted.
@@ -142,7 +101,11 @@ fn absorb_children(branches: &mut [Branch], parent: usize) {
     for child in children {
         let (size, of_child) = (branches[parent].size, branches[child].size);
         let merged = Size { own: size.own + of_child.own, ..size };
-        if merged.cost() > size.cost() + of_child.cost() {
+        // A wide front has nearly paid off its overhead. Without this, a chain would grow into one that is
+        // mostly zeros.
+        let (narrow, wide) = (size.own.min(of_child.own), size.own.max(of_child.own));
+        let saved = OVERHEAD * (EVEN * narrow as f64 / wide as f64).min(1.0);
+        if merged.cost() > size.cost() + of_child.cost() - OVERHEAD + saved {
             branches[parent].children.push(child);
             continue;
         }
