@@ -277,7 +277,7 @@ fn a_small_sheet_falls_at_full_speed() -> Result<()> {
 #[test]
 #[ignore = "slow"]
 fn the_standard_sheet_falls_at_full_speed() -> Result<()> {
-    assert_close(fall(64, 1e4, 8.0)?, FREE_FALL, 5e-3);
+    assert_close(fall(64, 1e4, 9.0)?, FREE_FALL, 5e-3);
     Ok(())
 }
 
@@ -285,6 +285,6 @@ fn the_standard_sheet_falls_at_full_speed() -> Result<()> {
 #[test]
 #[ignore = "slow"]
 fn the_stiff_standard_sheet_does_not_lag() -> Result<()> {
-    assert!(fall(64, 1e6, 16.0)? > FREE_FALL - 5e-3);
+    assert!(fall(64, 1e6, 18.0)? > FREE_FALL - 5e-3);
     Ok(())
 }

@@ -46,35 +46,38 @@ def compare_speeds(n: int, rounds: int) -> None:
 
 
 def compare_errors(n: int) -> None:
-    """Single runs at 1e4 N/m, against TR-BDF2 in very short steps."""
+    """Single runs at 1e4 N/m, against TR-BDF2 in very short steps.
+
+    Implicit midpoint is left out. It damps nothing, and takes many minutes on a sheet this stiff.
+    """
     scene = Hang(n, 1e4)
     families: dict[str, tuple[Callable[[int], Run], list[int]]] = {
         "backward Euler": (scene.ours, [1, 4, 16]),
         "BDF2": (partial(scene.ours, integrator="BDF2"), [1, 2, 4, 8]),
         "TR-BDF2": (partial(scene.ours, integrator="TR-BDF2"), [1, 2, 4, CHECK]),
-        "implicit midpoint": (partial(scene.ours, integrator="implicit midpoint"), [4, 8]),
         "Rapier": (scene.rapier, [64, 256, 1024]),
         "MuJoCo": (scene.mujoco, [1, 3, 10, 40]),
     }
     reference = scene.ours(FINEST, "TR-BDF2")
     columns = ["Substeps", "Seconds", "Error, mm", "Fall, m", "Largest strain"]
     heading(f"Time against error, {n}²", "Method", *columns)
-    figure = Figure(figsize=(7, 4.5), layout="constrained")
-    axes = figure.subplots()
+    curves: dict[str, list[tuple[float, float]]] = {name: [] for name in families}
     for name, (simulate, counts) in families.items():
-        seconds, errors = [], []
         for substeps in counts:
             run = simulate(substeps)
-            seconds.append(run.seconds)
-            errors.append(1e3 * run.distance(reference))
-            row(
-                _label(name, run),
-                substeps,
-                f"{run.seconds:.1f}",
-                f"{errors[-1]:.1f}",
-                *_shape(scene, run),
-            )
-        axes.loglog(seconds, errors, "o-" if run.figures else "s--", label=name)
+            error = 1e3 * run.distance(reference)
+            curves[name].append((run.seconds, error))
+            figures = f"{run.seconds:.1f}", f"{error:.1f}", *_shape(scene, run)
+            row(_label(name, run), substeps, *figures)
+    _plot(n, curves)
+
+
+def _plot(n: int, curves: dict[str, list[tuple[float, float]]]) -> None:
+    figure = Figure(figsize=(7, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for name, points in curves.items():
+        style = "s--" if name in ("Rapier", "MuJoCo") else "o-"
+        axes.loglog(*zip(*points, strict=True), style, label=name)
     axes.set(title=f"hang, {n}², 1e4 N/m", xlabel="seconds", ylabel="error, mm")
     axes.grid(which="both", alpha=0.3)
     axes.legend()
