@@ -3,12 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use tautcloth_core::extent;
 use tautcloth_render::{Drawing, Level, Line, Surface};
 
 use crate::{
-    Attraction, Element, Elements, Floors, Gravity, Joints, NonlinearSprings, Pins, Point, Result,
-    Rods, Seams, Simulation, Spring, Springs, Vec3, WetBodies, WetEdges, WetFaces,
+    Attraction, Floor, Gravity, Joint, NonlinearSpring, Pin, Result,
+    Rod, Seam, Simulation, Spring, Springs, Vec3, WetBody, WetEdge, WetFace,
 };
+
+/// The size in m of a plane beside a lone point.
+const SMALLEST_PLANE: f64 = 0.1;
 
 pub(crate) fn draw(sim: &Simulation) -> Result<Drawing> {
     let planar = sim.nodes.dimension() == 2;
@@ -17,6 +21,7 @@ pub(crate) fn draw(sim: &Simulation) -> Result<Drawing> {
     let mut drawing =
         Drawing { time: sim.time(), planar, down, levels: levels(sim), ..Drawing::default() };
     draw_surfaces(sim, &mut drawing)?;
+    draw_obstacles(sim, &mut drawing)?;
     draw_links(sim, &mut drawing)?;
     draw_points(sim, &mut drawing)?;
     Ok(drawing)
@@ -44,23 +49,53 @@ fn draw_surfaces(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
     Ok(())
 }
 
+/// A level plane is a floor. Another is drawn a little larger than the scene.
+fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
+    let (nodes, up) = (sim.nodes.positions(), sim.nodes.dimension() - 1);
+    for script in &sim.roster.scripts {
+        let mesh = script.surface(&sim.nodes)?;
+        let (mut positions, mut triangles) = (mesh.positions().to_vec(), mesh.triangles());
+        let mut threads = mesh.threads().to_vec();
+        if let (true, &[point, along, across]) = (script.is_plane(), &positions[..]) {
+            let normal = (along - point).cross(&(across - point)).normalize();
+            if normal[up] > 1.0 - 1e-12 {
+                drawing.levels.push(Level { height: point[up], liquid: false });
+                continue;
+            }
+            let middle = nodes.iter().sum::<Vec3>() / nodes.len().max(1) as f64;
+            let height = normal.dot(&(middle - point));
+            let reach = 0.6 * extent(nodes.iter().copied()).max(height).max(SMALLEST_PLANE);
+            let level = normal.cross(&Vec3::z()).try_normalize(1e-9).unwrap_or_else(Vec3::x);
+            let steep = if drawing.planar { Vec3::zeros() } else { normal.cross(&level) };
+            let corners = [level + steep, steep - level, -level - steep, level - steep];
+            positions = corners.map(|corner| middle - height * normal + reach * corner).into();
+            (triangles, threads) = (vec![[0, 1, 2], [0, 2, 3]], vec![[0, 1]; drawing.planar.into()]);
+        }
+        let lines = threads.iter().map(|ends| Line { ends: ends.map(|at| positions[at]), strain: 0.0 });
+        drawing.lines.extend(lines);
+        let (strains, triangles) = (vec![0.0; positions.len()], triangles.into());
+        drawing.surfaces.push(Surface { positions, strains, triangles, faceted: true });
+    }
+    Ok(())
+}
+
 fn draw_links(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
     let woven: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
     let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !woven.contains(handle));
     let links = (linear
         .flat_map(|(_, springs)| springs.iter())
         .map(|it| (it.ends, it.rest_length)))
-    .chain(each(sim.terms.of_type::<NonlinearSprings>()).map(|it| (it.ends, it.rest_length)))
-    .chain(each(sim.terms.of_type::<Rods>()).map(|it| (it.ends, it.length)))
-    .chain(each(sim.terms.of_type::<Seams>()).map(|it| (it.ends, 0.0)))
-    .chain(each(sim.terms.of_type::<Joints>()).map(|it| (it.ends, 0.0)));
+    .chain(sim.terms.elements::<NonlinearSpring, _>().map(|it| (it.ends, it.rest_length)))
+    .chain(sim.terms.elements::<Rod, _>().map(|it| (it.ends, it.length)))
+    .chain(sim.terms.elements::<Seam, _>().map(|it| (it.ends, 0.0)))
+    .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)));
     for (points @ [a, b], rest_length) in links {
         let ends = [sim.nodes.position(a)?, sim.nodes.position(b)?];
         // Only the shape is drawn, so the law does not matter.
         let strain = Spring::new(a, b, 0.0, rest_length).relative_extension(&sim.nodes)?.abs();
         drawing.lines.push(Line { ends, strain });
-        let is_anchor = |point: Point| sim.nodes.weights(point).next().is_none();
-        drawing.pins.extend((0..2).filter(|&end| is_anchor(points[end])).map(|end| ends[end]));
+        let anchors = (0..2).filter(|&end| sim.nodes.is_anchor(points[end]));
+        drawing.pins.extend(anchors.map(|end| ends[end]));
     }
     Ok(())
 }
@@ -77,7 +112,7 @@ fn draw_points(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             drawing.dots.push(position);
         }
     }
-    for pin in each(sim.terms.of_type::<Pins>()) {
+    for pin in sim.terms.elements::<Pin, _>() {
         drawing.pins.push(nodes.position(pin.point)?);
     }
     drawing.pins.extend(sim.terms.of_type::<Attraction>().map(|(_, pull)| pull.target));
@@ -85,21 +120,14 @@ fn draw_points(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
 }
 
 fn levels(sim: &Simulation) -> Vec<Level> {
-    let liquids = (each(sim.terms.of_type::<WetBodies>()).map(|it| it.liquid))
-        .chain(each(sim.terms.of_type::<WetFaces>()).map(|it| it.liquid))
-        .chain(each(sim.terms.of_type::<WetEdges>()).map(|it| it.liquid));
+    let liquids = (sim.terms.elements::<WetBody, _>().map(|it| it.liquid))
+        .chain(sim.terms.elements::<WetFace, _>().map(|it| it.liquid))
+        .chain(sim.terms.elements::<WetEdge, _>().map(|it| it.liquid));
     let floors =
-        each(sim.terms.of_type::<Floors>()).map(|it| Level { height: it.level, liquid: false });
+        sim.terms.elements::<Floor, _>().map(|it| Level { height: it.level, liquid: false });
     let mut levels: Vec<Level> =
         liquids.map(|it| Level { height: it.level, liquid: true }).chain(floors).collect();
     levels.sort_by(|a, b| a.height.total_cmp(&b.height));
     levels.dedup();
     levels
-}
-
-/// The elements of all of `terms`.
-fn each<'a, H, E: Element<Kind>, Kind: 'a>(
-    terms: impl Iterator<Item = (H, &'a Elements<E, Kind>)>,
-) -> impl Iterator<Item = &'a E> {
-    terms.flat_map(|(_, term)| term.iter())
 }

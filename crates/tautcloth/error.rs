@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{MeshError, Mismatch, ModelError, PictureError, StepError, sparse};
+use crate::{MeshError, Mismatch, ModelError, Overlaps, PictureError, StepError, sparse};
 
 /// A result whose error is [`Error`] unless it says otherwise.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,10 +26,21 @@ pub enum Error {
     /// A picture could not be written.
     #[error(transparent)]
     Picture(#[from] PictureError),
+    /// Things that collide pass through each other at the start of a step.
+    #[error("{0}\nmove them apart, or call `push_apart` or `ignore_overlaps` before the step")]
+    Overlapping(Overlaps),
+    /// A name is that of nothing that collides.
+    #[error("no object is named \"{name}\"; the names are \"{names}\"")]
+    NoSuchObject {
+        /// The name that was asked for.
+        name: String,
+        /// Those that there are.
+        names: String,
+    },
     /// A handle names nothing in this simulation.
     #[error("the handle's {what} is not in this simulation; it was removed, or belongs to another")]
     StaleHandle {
-        /// `"term"`, `"cloth"` or `"body"`.
+        /// `"term"`, `"cloth"`, `"body"` or `"obstacle"`.
         what: &'static str,
     },
     /// Threads could not be started.

@@ -24,6 +24,7 @@
 //! | Make cloth | [`Cloth`], [`Fabric`], [`Mesh`] |
 //! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Liquid`], [`Drag`] |
 //! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Body`] |
+//! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
 //! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
@@ -33,6 +34,7 @@
 
 mod body;
 mod cloth;
+mod contact;
 mod drawing;
 mod error;
 mod film;
@@ -42,12 +44,14 @@ mod threads;
 
 pub use body::{Body, BodyHandle};
 pub use cloth::{Build, Cloth, ClothHandle, Shell, Warning, Weave};
+pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
 pub use error::{Error, Result};
 pub use film::Film;
 pub use simulation::Simulation;
 pub use terms::Handle;
 pub use threads::with_threads;
 
+pub use tautcloth_contact::{Contact, ContactForce, Overlap, Part, Skin};
 pub use tautcloth_core::{
     Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity, Coordinates,
     Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault,

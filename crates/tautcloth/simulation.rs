@@ -1,18 +1,20 @@
 //! A scene and its clock.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use tautcloth_core::{Pose, check_terms, evaluate_sum, validate};
-use tautcloth_solver::{Scene, Stepper};
+use tautcloth_core::{Stage, check_terms, evaluate_sum, validate};
+use tautcloth_solver::{Stepper, validate_step};
 
 use crate::cloth::Placed;
+use crate::contact::{Member, Roster, Source};
 use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
 use crate::{
     Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle,
-    Iteration, ModelError, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
+    Error, Iteration, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.
@@ -24,7 +26,8 @@ pub struct Simulation {
     pub(crate) terms: Terms,
     pub(crate) cloths: Vec<Arc<Placed>>,
     pub(crate) bodies: Vec<BodyHandle>,
-    stepper: Stepper,
+    pub(crate) roster: Roster,
+    pub(crate) stepper: Stepper,
 }
 
 /// # Building a scene
@@ -58,6 +61,8 @@ impl Simulation {
     pub fn add_cloth<B: Build>(&mut self, cloth: Cloth<B>) -> Result<ClothHandle<B>> {
         let handle = self.nodes.all_or_none(|nodes| cloth.add_to(nodes, &mut self.terms))?;
         self.cloths.push(Arc::clone(&handle.placed));
+        let source = Source::Cloth(Arc::clone(&handle.placed), cloth.translation);
+        self.roster.members.push(Member::new(&cloth.name, cloth.skin, source));
         Ok(handle)
     }
 
@@ -65,6 +70,8 @@ impl Simulation {
     pub fn add_body(&mut self, body: Body) -> Result<BodyHandle> {
         let handle = self.nodes.all_or_none(|nodes| body.add_to(nodes, &mut self.terms))?;
         self.bodies.push(handle.clone());
+        let source = Source::Body(Arc::clone(&handle.placed));
+        self.roster.members.push(Member::new(&body.name, body.skin, source));
         Ok(handle)
     }
 
@@ -128,8 +135,8 @@ impl Simulation {
         dt: f64,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        let (stepper, scene) = self.scene();
-        Ok(stepper.step(scene, dt, &mut observer)?)
+        validate_step(dt)?;
+        self.advance(dt, |stepper, scene| stepper.step(scene, dt, &mut observer))
     }
 
     /// Moves the nodes to a stable equilibrium, and leaves them at rest. The clock stands still.
@@ -146,8 +153,7 @@ impl Simulation {
         &mut self,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        let (stepper, scene) = self.scene();
-        Ok(stepper.find_equilibrium(scene, &mut observer)?)
+        self.advance(0.0, |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
     }
 
     /// The force in N with which its support held `node` in the last step or static solve. It is
@@ -156,11 +162,6 @@ impl Simulation {
         self.nodes.position(node)?;
         Ok(self.stepper.reactions().get(node).copied().unwrap_or_default())
     }
-
-    fn scene(&mut self) -> (&mut Stepper, Scene<'_>) {
-        let Terms { list, explicit, .. } = &mut self.terms;
-        (&mut self.stepper, Scene { nodes: &mut self.nodes, terms: list, explicit })
-    }
 }
 
 /// # Looking at derivatives
@@ -168,7 +169,7 @@ impl Simulation {
     /// The wanted parts of the total potential energy. For one term, see
     /// [`evaluate`](crate::evaluate).
     pub fn evaluate(&self, want: Want) -> Result<Evaluation> {
-        self.at_present(|terms, pose| evaluate_sum(terms, pose, want))
+        self.with_terms(|terms| self.nodes.at_present(|pose| evaluate_sum(terms, pose, want)))
     }
 
     /// The exact Hessian of the potential energy in N/m, numbered as in [`Evaluation`].
@@ -180,29 +181,34 @@ impl Simulation {
     /// The matrix that a backward Euler step of `dt` seconds would factorise first, in N/m: mass over `dt²` plus
     /// a positive semidefinite part of the Hessian. Its rows are the free coordinates, in order.
     pub fn step_matrix(&self, dt: f64) -> Result<SymmetricMatrix> {
-        Ok(self.stepper.step_matrix(&self.nodes, &self.terms.list, dt)?)
+        self.with_terms(|terms| self.stepper.step_matrix(&self.nodes, terms, dt))
     }
 
     /// Checks the derivatives of every term, as [`check_derivatives`](crate::check_derivatives)
     /// does for one.
     pub fn check_derivatives(&self) -> Result<CheckReport> {
-        self.at_present(check_terms)
+        self.with_terms(|terms| self.nodes.at_present(|pose| check_terms(terms, pose)))
     }
 
     /// Checks the objective of a step of `dt` seconds: every term, the inertia, and the gradient
     /// and matrix that the solver assembles from them.
     pub fn check_step(&self, dt: f64) -> Result<CheckReport> {
-        Ok(self.stepper.check_step(&self.nodes, &self.terms.list, dt)?)
+        self.with_terms(|terms| self.stepper.check_step(&self.nodes, terms, dt))
     }
 
-    /// Shows `look` the terms, once they are validated, and the present positions.
-    fn at_present<T>(
+    /// Shows `look` the terms, once they are validated, with contact as it is at the present positions.
+    fn with_terms<T, E: Into<Error>>(
         &self,
-        look: impl FnOnce(&[&dyn Term], &Pose) -> Result<T, ModelError>,
+        look: impl FnOnce(&[&dyn Term]) -> Result<T, E>,
     ) -> Result<T> {
-        let terms: Vec<&dyn Term> = self.terms.list.iter().map(Box::as_ref).collect();
+        let mut contacts = self.present_contacts().map(Cow::into_owned);
+        if let Some(contacts) = &mut contacts {
+            self.nodes.at_present(|pose| contacts.begin(&Stage::new(self.time(), 0.0, 1.0), pose));
+        }
+        let lasting = self.terms.list.iter().map(Box::as_ref).filter(|term| !term.roves());
+        let terms: Vec<&dyn Term> = lasting.chain(contacts.iter().map(|it| it as _)).collect();
         terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
-        Ok(self.nodes.at_present(|pose| look(&terms, pose))?)
+        look(&terms).map_err(Into::into)
     }
 }
 

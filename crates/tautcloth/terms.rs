@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::{Error, Result, Term};
+use crate::{Element, Elements, Error, Result, Term};
 
 /// Names a term of type `T` in the simulation that it was added to.
 pub struct Handle<T> {
@@ -94,6 +94,11 @@ impl Terms {
             let term: &dyn Any = term.as_ref();
             Some((Handle { id, term: PhantomData }, term.downcast_ref()?))
         })
+    }
+
+    /// The elements of every term of `E`s.
+    pub fn elements<E: Element<Kind>, Kind: 'static>(&self) -> impl Iterator<Item = &E> {
+        self.of_type::<Elements<E, Kind>>().flat_map(|(_, term)| term.iter())
     }
 
     fn find<T>(&self, handle: Handle<T>) -> Result<usize> {

@@ -18,6 +18,7 @@ mod load;
 mod nodes;
 mod output;
 mod pose;
+mod roving;
 mod slots;
 mod term;
 
@@ -38,5 +39,6 @@ pub use load::{ByLoad, Load};
 pub use nodes::{MAX_NODES, Nodes, Point};
 pub use output::{Buffers, Output, Want};
 pub use pose::{Corners, Pose};
+pub use roving::{Roving, Squeeze};
 pub use slots::Slots;
 pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term, validate};

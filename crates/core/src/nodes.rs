@@ -265,12 +265,39 @@ impl Nodes {
         own.into_iter().chain(blended.iter().copied())
     }
 
+    /// Whether `point` follows no node.
+    #[doc(hidden)]
+    pub fn is_anchor(&self, point: Point) -> bool {
+        self.weights(point).next().is_none()
+    }
+
     /// Moves each node by its shift, and gives it a new velocity.
     #[doc(hidden)]
     pub fn advance(&mut self, shifts: &[Vec3], velocities: &[Vec3]) {
         for node in 0..self.len() {
             self.positions[node] += shifts[node];
             self.velocities[node] = self.free_part(node, velocities[node]);
+        }
+    }
+
+    /// Puts the supports back where they were in `before`, if every free coordinate is as it was then. It
+    /// says whether that is so.
+    #[doc(hidden)]
+    pub fn rewind_supports(&mut self, before: &Self) -> bool {
+        let mut pairs = self.positions.iter().zip(&before.positions).enumerate();
+        let untouched = pairs.all(|(node, (now, then))| self.free_part(node, now - then) == Vec3::zeros());
+        if untouched {
+            self.positions.iter_mut().zip(&before.positions).for_each(|(now, then)| *now = *then);
+            self.places.iter_mut().zip(&before.places).for_each(|(now, then)| now.offset = then.offset);
+        }
+        untouched
+    }
+
+    /// Takes the free coordinates of `other`.
+    #[doc(hidden)]
+    pub fn copy_free_positions(&mut self, other: &Self) {
+        for ((own, free), other) in self.positions.iter_mut().zip(&self.free).zip(&other.positions) {
+            (0..3).filter(|&axis| free[axis]).for_each(|axis| own[axis] = other[axis]);
         }
     }
 

@@ -32,11 +32,13 @@ impl Slots {
         slots
     }
 
-    /// Given the nodes' shifts, fills in those of the places.
+    /// Given the nodes' shifts, fills in those of the places that are not anchors.
     pub fn follow_nodes(&mut self, nodes: &Nodes) {
         let (of_nodes, of_places) = self.0.split_at_mut(nodes.len());
         for (place, shift) in of_places.iter_mut().enumerate() {
-            *shift = nodes.blend(Point::Place(place), of_nodes);
+            if !nodes.is_anchor(Point::Place(place)) {
+                *shift = nodes.blend(Point::Place(place), of_nodes);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Batch, Error, Nodes, Output, Plain, Point, Pose, Slack};
+use crate::{Batch, Error, Nodes, Output, Plain, Point, Pose, Roving, Slack};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -79,6 +79,17 @@ pub trait Term: Any + Send + Sync {
         Slack::default()
     }
 
+    /// Whether its elements come and go within a minimisation. It must then be [`roving`](Self::roving).
+    #[doc(hidden)]
+    fn roves(&self) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn roving(&mut self) -> Option<&mut dyn Roving> {
+        None
+    }
+
     /// Whether its energy becomes infinite at a limit. Explicit integrators refuse such a term.
     fn has_barrier(&self) -> bool {
         false
@@ -127,6 +138,9 @@ impl dyn Term {
     pub fn points_of(&self, element: usize) -> Vec<Point> {
         let mut points = vec![Point::Node(0); self.arity()];
         self.stencil(element, &mut points);
+        if self.roves() {
+            points.dedup();
+        }
         points
     }
 
@@ -205,7 +219,7 @@ pub fn validate(term: &dyn Term, nodes: &Nodes) -> Result<(), Error> {
         return Err(Error::TooMany { what, count, limit });
     }
     let mut points = vec![Point::Node(0); arity];
-    for element in 0..count {
+    for element in (0..count).filter(|_| !term.roves()) {
         term.stencil(element, &mut points);
         for (corner, &point) in points.iter().enumerate() {
             nodes.require(point, || term.describe(element))?;

@@ -1,5 +1,7 @@
 //! Why a step was not taken. After any of these, the simulation is as it was before the step.
 
+use tautcloth_core::Vec3;
+
 use crate::{Integrator, StepReport};
 
 /// A step that was refused, cancelled or could not be solved.
@@ -46,6 +48,32 @@ pub enum Error {
         subject: String,
         /// How far, in m.
         error: f64,
+    },
+    /// Things that are moved or held leave no room for what is between them.
+    #[error(
+        "at {time} s there is no room between \"{}\" near ({:.4}, {:.4}, {:.4}) m; stop what moves \
+         them sooner, make them thinner, or let them pass with `Contact::passing`. The simulation is \
+         unchanged",
+        objects.join("\" and \""), position.x, position.y, position.z
+    )]
+    #[non_exhaustive]
+    Squeezed {
+        /// The time that could not be reached, in s.
+        time: f64,
+        /// The names of the objects that press on each other there.
+        objects: Vec<String>,
+        /// Where, in m.
+        position: Vec3,
+    },
+    /// The integrator cannot keep contact's guarantee.
+    #[error(
+        "{integrator} makes moves that no search vets, so things could pass through each other; with \
+         contact use backward Euler, BDF2 or TR-BDF2"
+    )]
+    #[non_exhaustive]
+    CannotCollide {
+        /// The integrator of the settings.
+        integrator: Integrator,
     },
     /// Statics found a load that nothing balances.
     #[error(

@@ -7,7 +7,7 @@ use tautcloth_sparse::SymmetricMatrix;
 
 use crate::assembly::{Assembly, Stresses};
 use crate::integrator::{Drive, Implicit, Step};
-use crate::objective::Objective;
+use crate::objective::{Member, Objective};
 use crate::stage::Problem;
 use crate::stepper::validate_step;
 use crate::sums::for_each_force;
@@ -22,7 +22,7 @@ impl Stepper {
     pub fn step_matrix(
         &self,
         nodes: &Nodes,
-        terms: &[Box<dyn Term>],
+        terms: &[&dyn Term],
         dt: f64,
     ) -> Result<SymmetricMatrix, Error> {
         self.with_objective(nodes, terms, dt, |objective, shift| {
@@ -35,7 +35,7 @@ impl Stepper {
     pub fn check_step(
         &self,
         nodes: &Nodes,
-        terms: &[Box<dyn Term>],
+        terms: &[&dyn Term],
         dt: f64,
     ) -> Result<CheckReport, Error> {
         self.with_objective(nodes, terms, dt, check_objective)
@@ -44,28 +44,29 @@ impl Stepper {
     fn with_objective<T>(
         &self,
         nodes: &Nodes,
-        terms: &[Box<dyn Term>],
+        terms: &[&dyn Term],
         dt: f64,
         look: impl FnOnce(&Objective, &Slots) -> Result<T, Error>,
     ) -> Result<T, Error> {
         validate_step(dt)?;
-        self.validate(nodes, terms)?;
-        let (drive, still) = (Drive::new(nodes, None, dt), Slots::zeros(nodes));
+        self.validate(nodes, terms.iter().copied())?;
+        let (drive, still) = (Drive::new(nodes, None, None, dt), Slots::zeros(nodes));
         let step = Step::new(nodes, self.time(), &drive, [0.0, 1.0], None);
         let Problem { mut basis, inertia, .. } =
             Implicit::backward_euler(nodes, &step).problem(nodes, &self.settings, &step, 1.0);
-        look(&Objective::new(nodes, &mut basis, &inertia, terms.iter().map(Box::as_ref)), &still)
+        let members = terms.iter().map(|&term| Member::Lasting(term));
+        look(&Objective::new(nodes, &mut basis, &inertia, members), &still)
     }
 }
 
 /// Differences every element, inertia included, and then compares the solver's own assembly with
 /// a plain sum of their triplets, so that nothing can be missing from its pattern.
 pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<CheckReport, Error> {
-    let pose = objective.pose(shift);
-    let report = check_terms(&objective.terms, &pose)?;
+    let (pose, terms) = (objective.pose(shift), Vec::from_iter(objective.terms()));
+    let report = check_terms(&terms, &pose)?;
 
     let mut assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
-    let plain = evaluate_sum(&objective.terms, &pose, Want::GRADIENT | Want::HESSIAN)?;
+    let plain = evaluate_sum(&terms, &pose, Want::GRADIENT | Want::HESSIAN)?;
     let dimension = objective.nodes.dimension();
     let compare = |quantity, row: usize, assembled: f64, expected: f64, scale: f64| {
         if (assembled - expected).abs() <= SUMMATION * scale {
@@ -96,7 +97,7 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
     }
 
     scales.fill(0.0);
-    for &term in &objective.terms {
+    for &term in &terms {
         for_each_force(term, &pose, |node, force| scales[node] += force.amax())?;
     }
     let gradient = plain.gradient.unwrap_or_default();
@@ -122,6 +123,10 @@ impl Assembled {
     ) -> Result<Self, Error> {
         let mut assembly = Assembly::new(objective);
         let mut gradient = Slots::zeros(objective.nodes);
+        assembly.relist(objective);
+        assembly.grow(true);
+        let order: Vec<u32> = (0..assembly.pattern().blocks().count() as u32).collect();
+        assembly.arrange(Some(&order));
         assembly.load_stress(stress);
         assembly.evaluate(objective, shift, Some(curvature), &mut gradient)?;
         let nothing = vec![0.0; objective.nodes.len()];

@@ -25,4 +25,4 @@ pub use error::Error;
 pub use integrator::Integrator;
 pub use report::{Iteration, Observer, StepReport, Stop, TermEnergy, Timings};
 pub use settings::{Method, Settings};
-pub use stepper::{Scene, Stepper};
+pub use stepper::{Scene, Stepper, validate_step};

@@ -20,8 +20,20 @@ const LARGE: usize = 1 << 19;
 const MOST_CONTRAST: f64 = 3e8;
 const SINGLE_RANGE: std::ops::Range<f64> = 1e-30..1e30;
 
+/// How the factor stands to the assembly.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    /// The assembly is not in its order.
+    Unarranged,
+    /// It is, but the blocks that roving terms have added are to be dropped.
+    Afresh,
+    Growing,
+}
+
 pub(crate) struct LinearSystem {
-    factor: Factor,
+    factor: Option<Factor>,
+    pub options: Options,
+    fit: Fit,
     /// For each node, its largest diagonal entry in N/m, and what is added to its diagonal.
     pub stiffness: Vec<f64>,
     added: Vec<f64>,
@@ -32,44 +44,63 @@ pub(crate) struct LinearSystem {
 }
 
 impl LinearSystem {
-    /// A system for `assembly`, which must be new, with the analysis of `old` if that suits it.
-    pub fn new(
-        assembly: &mut Assembly,
-        options: Options,
-        old: Option<Self>,
-        log: &mut StepReport,
-    ) -> Result<Self, Error> {
-        let factor =
-            match old.map(|old| old.factor).filter(|old| old.suits(assembly.pattern(), options)) {
-                Some(factor) => factor,
-                None => {
-                    log.analyses += 1;
-                    timed(&mut log.timings.analysis, || {
-                        Factor::analyse(assembly.pattern().clone(), options)
-                    })?
-                }
-            };
-        timed(&mut log.timings.analysis, || assembly.arrange(&factor.block_order()));
+    /// A system for `assembly`, which must be new. It takes over what it can of an `old` one.
+    pub fn new(assembly: &Assembly, options: Options, old: Option<Self>) -> Self {
         let zeros = vec![0.0; assembly.unknowns.places.len()];
-        let packed = vec![0.0; assembly.unknowns.len()];
-        Ok(Self {
-            factor,
+        Self {
+            factor: old.and_then(|old| old.factor),
+            options,
+            fit: Fit::Unarranged,
             stiffness: zeros.clone(),
             added: zeros,
             level: 0,
             precision: Precision::Double,
-            packed,
+            packed: vec![0.0; assembly.unknowns.len()],
+        }
+    }
+
+    /// Makes the next factor that of the pattern alone, whatever has been factorised before. No later
+    /// result then depends on how the pattern grew, so that is no part of the state.
+    pub fn start_afresh(&mut self) {
+        if self.fit == Fit::Growing {
+            self.fit = Fit::Afresh;
+        }
+    }
+
+    /// Plans the factor for the blocks that `assembly` now has.
+    pub fn accommodate(
+        &mut self,
+        assembly: &mut Assembly,
+        log: &mut StepReport,
+    ) -> Result<(), Error> {
+        timed(&mut log.timings.analysis, || {
+            let fit = std::mem::replace(&mut self.fit, Fit::Unarranged);
+            let grows = assembly.grow(fit != Fit::Growing);
+            let (pattern, options) = (assembly.pattern(), self.options);
+            let (factor, rearranged) = match self.factor.take() {
+                Some(mut factor) if fit == Fit::Growing => {
+                    log.analyses += usize::from(grows && factor.grow(pattern.clone())?);
+                    (factor, grows)
+                }
+                Some(factor) if factor.suits(pattern, options) => (factor, fit == Fit::Unarranged),
+                old => {
+                    log.analyses += 1;
+                    (Factor::replace(old, pattern.clone(), options)?, true)
+                }
+            };
+            assembly.arrange(rearranged.then(|| factor.block_order()).as_deref());
+            (self.factor, self.fit) = (Some(factor), Fit::Growing);
+            Ok(())
         })
     }
 
     /// Whether its factor is worth saving work on.
     pub fn is_large(&self) -> bool {
-        self.factor.entries() > LARGE
+        self.factor.as_ref().is_some_and(|factor| factor.entries() > LARGE)
     }
 
-    /// Takes in the diagonal of a newly evaluated matrix, in which each node has this `inertia`.
-    pub fn survey(&mut self, assembly: &Assembly, inertia: &[f64]) {
-        assembly.stiffnesses(&mut self.stiffness);
+    /// Chooses the precision for the present `stiffness`, at which each node has this `inertia`.
+    pub fn choose_precision(&mut self, assembly: &Assembly, inertia: &[f64]) {
         let single = self.is_large()
             && assembly.unknowns.loose.iter().map(|loose| loose.node as usize).all(|node| {
                 let (stiffness, inertia) = (self.stiffness[node], inertia[node]);
@@ -122,8 +153,8 @@ impl LinearSystem {
         }
         log.factorisations += 1;
         let blocks = assembly.blocks(&self.added);
-        timed(&mut log.timings.factorisation, || self.factor.factorise(&blocks, self.precision))
-            .is_ok()
+        let factorise = |factor: &mut Factor| factor.factorise(&blocks, self.precision).is_ok();
+        timed(&mut log.timings.factorisation, || self.factor.as_mut().is_some_and(factorise))
     }
 
     /// Replaces gradients by the moves that cancel them: `-H⁻¹ g`.
@@ -137,7 +168,7 @@ impl LinearSystem {
         timed(&mut log.timings.solve, || {
             unknowns.pack(vectors, &mut self.packed);
             self.packed.iter_mut().for_each(|entry| *entry = -*entry);
-            self.factor.solve(&mut self.packed, unknowns.len())?;
+            self.factor.as_mut().ok_or(Error::NotFactorised)?.solve(&mut self.packed, unknowns.len())?;
             unknowns.unpack(&self.packed, vectors);
             Ok(())
         })

@@ -1,6 +1,6 @@
 //! The function that a stage minimises over the shifts of the nodes: inertia plus every term.
 
-use tautcloth_core::{Basis, Nodes, Pose, Slots, Term};
+use tautcloth_core::{Basis, Nodes, Pose, Roving, Slots, Term};
 
 use crate::inertia::Inertia;
 
@@ -8,10 +8,29 @@ pub(crate) struct Objective<'a> {
     pub nodes: &'a Nodes,
     pub inertia: &'a Inertia,
     /// The terms in their order, then the inertia.
-    pub terms: Vec<&'a dyn Term>,
+    members: Vec<Member<'a>>,
     /// For each of them, whether it reads the held pose.
     pub lagging: Vec<bool>,
     pub basis: &'a mut Basis,
+}
+
+/// A term, with the right to change it if it must follow the search.
+pub(crate) enum Member<'a> {
+    Lasting(&'a dyn Term),
+    Roving(&'a mut dyn Roving),
+}
+
+impl<'a> Member<'a> {
+    pub fn of(term: &'a mut dyn Term) -> Option<Self> {
+        if term.roves() { term.roving().map(Self::Roving) } else { Some(Self::Lasting(term)) }
+    }
+
+    fn term(&self) -> &dyn Term {
+        match self {
+            Self::Lasting(term) => *term,
+            Self::Roving(term) => &**term,
+        }
+    }
 }
 
 impl<'a> Objective<'a> {
@@ -19,15 +38,27 @@ impl<'a> Objective<'a> {
         nodes: &'a Nodes,
         basis: &'a mut Basis,
         inertia: &'a Inertia,
-        terms: impl IntoIterator<Item = &'a dyn Term>,
+        members: impl IntoIterator<Item = Member<'a>>,
     ) -> Self {
-        let terms: Vec<_> = terms.into_iter().chain([inertia as &dyn Term]).collect();
-        let lagging = terms.iter().map(|term| term.lags(&basis.pose(nodes))).collect();
-        Self { nodes, inertia, terms, lagging, basis }
+        let members: Vec<_> = members.into_iter().chain([Member::Lasting(inertia)]).collect();
+        let lagging = members.iter().map(|member| member.term().lags(&basis.pose(nodes))).collect();
+        Self { nodes, inertia, members, lagging, basis }
+    }
+
+    pub fn term(&self, index: usize) -> &dyn Term {
+        self.members[index].term()
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &dyn Term> {
+        self.members.iter().map(Member::term)
     }
 
     pub fn lags(&self) -> bool {
         self.lagging.contains(&true)
+    }
+
+    pub fn roves(&self) -> bool {
+        self.terms().any(Term::roves)
     }
 
     pub fn pose<'b>(&'b self, shift: &'b Slots) -> Pose<'b> {
@@ -35,9 +66,27 @@ impl<'a> Objective<'a> {
     }
 
     /// The fraction of the straight move between two shifts that every term allows.
-    pub fn step_limit(&self, from: &Slots, to: &Slots) -> f64 {
-        let (from, to) = (self.pose(from), self.pose(to));
+    pub fn step_limit(&mut self, from: &Slots, to: &Slots) -> f64 {
+        let [from, to] = [from, to].map(|shift| Pose::new(self.nodes, self.basis, shift));
+        let limits = self.members.iter_mut().map(|member| match member {
+            Member::Lasting(term) => term.step_limit(&from, &to),
+            Member::Roving(term) => term.sweep(&from, &to),
+        });
         // `max` turns a NaN into zero: no move is known to be safe.
-        self.terms.iter().map(|term| term.step_limit(&from, &to).max(0.0)).fold(1.0, f64::min)
+        limits.map(|limit| limit.max(0.0)).fold(1.0, f64::min)
+    }
+
+    /// The answers of the roving terms to a `question` about the pose at `shift`.
+    pub fn ask_roving<T>(
+        &mut self,
+        shift: &Slots,
+        question: impl Fn(&mut dyn Roving, &Pose) -> T,
+    ) -> Vec<T> {
+        let pose = Pose::new(self.nodes, self.basis, shift);
+        let answers = self.members.iter_mut().filter_map(|member| match member {
+            Member::Lasting(_) => None,
+            Member::Roving(term) => Some(question(*term, &pose)),
+        });
+        answers.collect()
     }
 }

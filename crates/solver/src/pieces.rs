@@ -13,7 +13,8 @@ impl Piece {
     /// The pieces that `terms` make of `nodes`.
     pub fn under(nodes: &Nodes, terms: &[Box<dyn Term>]) -> Vec<Self> {
         let mut points = vec![Vec::new(); terms.len()];
-        terms.iter().zip(&mut points).for_each(|(term, points)| term.stencils(nodes, points));
+        let lasting = terms.iter().zip(&mut points).filter(|(term, _)| !term.roves());
+        lasting.for_each(|(term, points)| term.stencils(nodes, points));
         Self::find(
             nodes,
             terms.iter().zip(&points).flat_map(|(term, points)| points.chunks_exact(term.arity())),
@@ -56,7 +57,7 @@ impl Piece {
 
     /// Whether any of its elements attaches to an anchor.
     pub fn is_anchored(&self, nodes: &Nodes) -> bool {
-        self.places.iter().any(|&place| nodes.weights(place).next().is_none())
+        self.places.iter().any(|&place| nodes.is_anchor(place))
     }
 
     /// The sum of `per_node` over the piece.

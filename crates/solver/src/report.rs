@@ -119,6 +119,8 @@ pub struct Timings {
     pub solve: Duration,
     /// Evaluating elements at trial points.
     pub search: Duration,
+    /// Finding the pairs that may touch, and how far each move is clear.
+    pub collision: Duration,
     /// The derivative check, when it is on.
     pub check: Duration,
     /// The whole step.
@@ -149,7 +151,7 @@ pub struct StepReport {
     pub rounds: usize,
     /// Newton iterations.
     pub iterations: usize,
-    /// Symbolic analyses: none while the pattern stays the same.
+    /// Analyses that ordered the matrix: none while the pattern stays the same.
     pub analyses: usize,
     /// Cholesky factorisations.
     pub factorisations: usize,

@@ -8,7 +8,7 @@
 use tautcloth_core::{Basis, Convexity, Nodes, Slots, Stage, extent, validate};
 
 use crate::inertia::Inertia;
-use crate::integrator::History;
+use crate::integrator::{Drive, History};
 use crate::newton::Goal;
 use crate::pieces::Piece;
 use crate::stage::Problem;
@@ -104,6 +104,9 @@ impl Work<'_> {
             goal: Goal::of_statics(self.settings, hold == LEAST_HOLD),
         };
         let mut end = Basis::present(self.nodes);
+        if self.roves() && self.log.increments == 0 {
+            end.held.mix(0.0, -1.0, &Drive::new(self.nodes, self.departure, None, 0.0).moves);
+        }
         self.solve_stage(problem, &[], &mut end.held)?;
         self.commit(stage, &end)?;
 
@@ -134,7 +137,7 @@ impl Work<'_> {
         let (nodes, mut loads) = (&*self.nodes, vec![0.0; self.nodes.len()]);
         let basis = Basis::present(nodes);
         let pose = basis.pose(nodes);
-        for term in self.terms.iter_mut() {
+        for term in self.terms.iter_mut().filter(|term| !term.roves()) {
             term.begin(stage, &pose);
             validate(term.as_ref(), nodes)?;
             let is_load = term.convexity() == Convexity::Linear

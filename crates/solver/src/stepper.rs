@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tautcloth_core::{BadValue, Nodes, Term, Vec3, validate};
+use tautcloth_core::{BadValue, Nodes, Slots, Term, Vec3, validate};
 
 use crate::assembly::Stresses;
 use crate::integrator::{Audit, Drive, History};
@@ -18,6 +18,9 @@ pub struct Scene<'a> {
     pub terms: &'a mut [Box<dyn Term>],
     /// For each term, whether [`Integrator::Imex`](crate::Integrator::Imex) treats it explicitly.
     pub explicit: &'a [bool],
+    /// Where the points set out from, if the caller knows better than the last step. Only supports may
+    /// be elsewhere now.
+    pub departure: Option<&'a Slots>,
 }
 
 /// Advances nodes under terms.
@@ -71,15 +74,15 @@ impl Stepper {
 
     fn transact(
         &mut self,
-        Scene { nodes, terms, explicit }: Scene,
+        Scene { nodes, terms, explicit, departure }: Scene,
         observer: Observer,
         task: impl FnOnce(&mut Work) -> Result<(), Error>,
     ) -> Result<StepReport, Error> {
         let began = Instant::now();
-        self.validate(nodes, terms)?;
+        self.validate(nodes, terms.iter().map(Box::as_ref))?;
         let Self { settings, state, workspace } = self;
         let log = StepReport::default();
-        let mut work = Work { nodes, terms, explicit, settings, state, workspace, observer, log };
+        let mut work = Work { nodes, terms, explicit, departure, settings, state, workspace, observer, log };
         let (nodes_before, before) = (work.nodes.clone(), work.save());
         if let Err(error) = task(&mut work) {
             *work.nodes = nodes_before;
@@ -90,13 +93,18 @@ impl Stepper {
         Ok(work.log)
     }
 
-    pub(crate) fn validate(&self, nodes: &Nodes, terms: &[Box<dyn Term>]) -> Result<(), Error> {
+    pub(crate) fn validate<'a>(
+        &self,
+        nodes: &Nodes,
+        terms: impl IntoIterator<Item = &'a dyn Term>,
+    ) -> Result<(), Error> {
         self.settings.validate()?;
-        Ok(terms.iter().try_for_each(|term| validate(term.as_ref(), nodes))?)
+        Ok(terms.into_iter().try_for_each(|term| validate(term, nodes))?)
     }
 }
 
-pub(crate) fn validate_step(dt: f64) -> Result<(), Error> {
+/// Checks the length of a step, in s.
+pub fn validate_step(dt: f64) -> Result<(), Error> {
     // Far beyond any use, but 1 / dt² must leave room for the masses and for halving.
     BadValue::require((1e-30..=1e30).contains(&dt), "dt (s)", dt, "from 1e-30 to 1e30")
         .map_err(|problem| problem.of("step").into())
@@ -105,7 +113,7 @@ pub(crate) fn validate_step(dt: f64) -> Result<(), Error> {
 impl Work<'_> {
     /// Solves the step, and in place of any part that fails, its two halves.
     fn step_in_parts(&mut self, dt: f64) -> Result<(), Error> {
-        let drive = Drive::new(self.nodes, self.state.history.as_ref(), dt);
+        let drive = Drive::new(self.nodes, self.departure, self.state.history.as_ref(), dt);
         // The shares of the step still to do. They only shrink, down to the limit.
         let (mut parts, shortest) =
             (vec![[0.0, 1.0]], 0.5_f64.powi(self.settings.max_halvings as i32));

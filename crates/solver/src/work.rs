@@ -1,6 +1,6 @@
 //! A step or a static solve in progress: all that it may read and change.
 
-use tautcloth_core::{Basis, Nodes, Stage, Term};
+use tautcloth_core::{Basis, Nodes, Slots, Stage, Term};
 
 use crate::newton::Workspace;
 use crate::stepper::State;
@@ -11,6 +11,7 @@ pub(crate) struct Work<'a> {
     pub nodes: &'a mut Nodes,
     pub terms: &'a mut [Box<dyn Term>],
     pub explicit: &'a [bool],
+    pub departure: Option<&'a Slots>,
     pub settings: &'a Settings,
     pub state: &'a mut State,
     pub workspace: &'a mut Option<Workspace>,
@@ -58,6 +59,11 @@ impl Setback {
 }
 
 impl Work<'_> {
+    /// Whether any term's elements come and go. Supports then travel through the search.
+    pub fn roves(&self) -> bool {
+        self.terms.iter().any(|term| term.roves())
+    }
+
     pub fn save(&self) -> Saved {
         let terms = self.terms.iter().map(|term| term.save()).collect();
         Saved { terms, state: self.state.clone(), stop: self.log.stop }

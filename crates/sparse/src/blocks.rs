@@ -87,6 +87,31 @@ impl BlockPattern {
         self.columns.span(node)
     }
 
+    /// The number of the block at a row and a column of nodes, if it is there.
+    #[inline]
+    pub fn find(&self, [row, column]: [u32; 2]) -> Option<usize> {
+        let column = column as usize;
+        Some(self.column(column).start + self.columns[column].binary_search(&row).ok()?)
+    }
+
+    /// This pattern with `more` blocks, which it must lack.
+    #[must_use]
+    pub fn with(&self, mut more: Vec<[u32; 2]>) -> Self {
+        more.sort_unstable_by_key(|&[row, column]| (column, row));
+        more.dedup();
+        let (mut columns, mut rows) = (Lists::default(), Vec::new());
+        let mut more = more.into_iter().peekable();
+        for column in 0..self.nodes() {
+            self.columns[column].clone_into(&mut rows);
+            while let Some([row, _]) = more.next_if(|block| block[1] as usize == column) {
+                rows.push(row);
+            }
+            rows.sort_unstable();
+            columns.push(rows.iter().copied());
+        }
+        Self::new(self.first_rows.clone(), columns)
+    }
+
     /// The nodes of the rows and of the columns of each block, by number.
     pub fn blocks(&self) -> impl Iterator<Item = [usize; 2]> + Clone {
         self.columns.pairs().map(|(column, &row)| [row as usize, column])

@@ -51,12 +51,13 @@ impl Options {
 }
 
 /// How a factor is stored. It is always computed in double precision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
     /// Solves read half as much. Their relative error, in energy, is about 1e-7 times the square root of
     /// the condition number. The factor must be within the range of `f32`.
     Single,
     /// As it was computed.
+    #[default]
     Double,
 }
 
@@ -72,6 +73,8 @@ pub struct Factor {
     options: Options,
     method: Method,
     factorised: bool,
+    /// Whether its order was made for a smaller pattern.
+    grown: bool,
 }
 
 enum Method {
@@ -82,19 +85,47 @@ enum Method {
 impl Factor {
     /// Orders the nodes and plans the factor.
     pub fn analyse(pattern: BlockPattern, options: Options) -> Result<Self, Error> {
+        Self::replace(None, pattern, options)
+    }
+
+    /// The same in the memory of an `old` one, which saves waiting for the system to hand over more.
+    pub fn replace(
+        old: Option<Self>,
+        pattern: BlockPattern,
+        options: Options,
+    ) -> Result<Self, Error> {
         let limit = options.memory_limit;
         let method = match options.backend {
             Backend::Multifrontal => {
-                Method::Multifrontal(Multifrontal::analyse(&pattern, limit)?.into())
+                let mut method = match old.map(|old| old.method) {
+                    Some(Method::Multifrontal(old)) => old,
+                    _ => Box::default(),
+                };
+                method.analyse(&pattern, limit)?;
+                Method::Multifrontal(method)
             }
             Backend::Faer => Method::Faer(Supernodal::analyse(&pattern, limit)?.into()),
         };
-        Ok(Self { pattern, options, method, factorised: false })
+        Ok(Self { pattern, options, method, factorised: false, grown: false })
+    }
+
+    /// Makes room for `pattern`, which has more blocks, and says whether that took a new order.
+    pub fn grow(&mut self, pattern: BlockPattern) -> Result<bool, Error> {
+        let limit = self.options.memory_limit;
+        let reordered = match &mut self.method {
+            Method::Multifrontal(method) => method.grow(&pattern, limit)?,
+            Method::Faer(method) => {
+                **method = Supernodal::analyse(&pattern, limit)?;
+                true
+            }
+        };
+        (self.pattern, self.factorised, self.grown) = (pattern, false, !reordered);
+        Ok(reordered)
     }
 
     /// Whether it is what [`analyse`](Self::analyse) would make of these.
     pub fn suits(&self, pattern: &BlockPattern, options: Options) -> bool {
-        self.options == options && self.pattern == *pattern
+        !self.grown && self.options == options && self.pattern == *pattern
     }
 
     /// The numbers of the blocks, in the order in which they lie in the factor.

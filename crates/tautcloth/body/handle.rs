@@ -29,6 +29,16 @@ pub(crate) struct PlacedBody {
     /// In its own coordinates.
     pub mesh: Mesh,
     pub triangles: Arc<[[usize; 3]]>,
+    /// Its radius, if it is a ball.
+    pub ball: Option<f64>,
+}
+
+impl PlacedBody {
+    /// Its four nodes, in its own coordinates.
+    pub fn nodes_at_rest(&self) -> [Vec3; 4] {
+        let Solid { centre, axes, radii, .. } = *self.solid;
+        Frame::SIGNS.map(|signs| centre + axes * radii.component_mul(&signs))
+    }
 }
 
 /// # Attaching to it

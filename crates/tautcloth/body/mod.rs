@@ -8,11 +8,11 @@ use nalgebra::Rotation3;
 use tautcloth_energy::{Frame, Rigid, Rigids, Solid};
 
 use crate::terms::Terms;
-use crate::{BadValue, Coordinates, Mat3, Mesh, Nodes, Result, Vec3};
+use crate::{BadValue, Coordinates, Mat3, Mesh, Nodes, Result, Skin, Vec3};
 pub use handle::BodyHandle;
-use handle::PlacedBody;
+pub(crate) use handle::PlacedBody;
 
-/// How finely a sphere is drawn. Its mass and buoyancy are those of the true sphere.
+/// How finely a sphere is drawn. Its mass, buoyancy and contact are those of the true sphere.
 const SPHERE_SUBDIVISIONS: usize = 3;
 
 /// A description of a uniform rigid body, for [`Simulation::add_body`](crate::Simulation::add_body).
@@ -22,7 +22,8 @@ const SPHERE_SUBDIVISIONS: usize = 3;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Body {
-    name: String,
+    pub(crate) name: String,
+    pub(crate) skin: Skin,
     shape: Shape,
     amount: Amount,
     translation: Vec3,
@@ -63,6 +64,7 @@ impl Body {
     fn new(shape: Shape) -> Self {
         Self {
             name: "body".into(),
+            skin: Skin::new(),
             shape,
             amount: Amount::Density(1000.0),
             translation: Vec3::zeros(),
@@ -75,6 +77,11 @@ impl Body {
     /// Sets its name in reports and errors. The default is `body`.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
+    }
+
+    /// Gives it a material, a group or a thickness of its own, for contact.
+    pub fn skin(self, skin: Skin) -> Self {
+        Self { skin, ..self }
     }
 
     /// Sets its mass in kg, in place of a density.
@@ -108,7 +115,7 @@ impl Body {
     }
 
     /// Adds the body to a scene, or on an error nothing but some of its points.
-    pub(crate) fn add_to(self, nodes: &mut Nodes, terms: &mut Terms) -> Result<BodyHandle> {
+    pub(crate) fn add_to(&self, nodes: &mut Nodes, terms: &mut Terms) -> Result<BodyHandle> {
         let subject = format!("body \"{}\"", self.name);
         self.validate(nodes).map_err(|problem| problem.of(&subject))?;
         let mesh = match &self.shape {
@@ -135,13 +142,14 @@ impl Body {
             nodes.set_velocity(node, self.velocity + self.spin.cross(&offset))?;
         }
         let centre = nodes.add_blend(&frame.weights(Vec3::zeros()))?;
-        let term = terms.insert(Rigids::new([Rigid::new(frame)]).named(self.name));
+        let term = terms.insert(Rigids::new([Rigid::new(frame)]).named(self.name.clone()));
         let placed = PlacedBody {
             frame,
             centre,
             term,
             solid: Arc::new(solid),
             mesh,
+            ball: if let Shape::Sphere(radius) = self.shape { Some(radius) } else { None },
             triangles: triangles.into(),
         };
         Ok(BodyHandle { placed: Arc::new(placed) })
@@ -149,6 +157,7 @@ impl Body {
 
     fn validate(&self, nodes: &Nodes) -> Result<(), BadValue> {
         BadValue::in_space(nodes)?;
+        self.skin.validate()?;
         if let Amount::Density(density) = self.amount {
             BadValue::positive("density (kg/m³)", density)?;
         }

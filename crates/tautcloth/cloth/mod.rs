@@ -8,7 +8,7 @@ mod warning;
 mod weave;
 
 use crate::terms::Terms;
-use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Vec3};
+use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Skin, Vec3};
 pub use handle::ClothHandle;
 pub(crate) use handle::Placed;
 pub use shell::Shell;
@@ -45,14 +45,15 @@ mod sealed {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Cloth<B = Weave> {
-    name: String,
+    pub(crate) name: String,
+    pub(crate) skin: Skin,
     shape: Shape,
     area_density: f64,
     equal_masses: bool,
     damping: Damping,
     build: B,
     fixed: Vec<usize>,
-    translation: Vec3,
+    pub(crate) translation: Vec3,
     velocity: Vec3,
 }
 
@@ -84,6 +85,7 @@ impl Cloth {
     fn new(shape: Shape) -> Self {
         Self {
             name: "cloth".into(),
+            skin: Skin::new(),
             shape,
             area_density: 0.2,
             equal_masses: false,
@@ -97,10 +99,11 @@ impl Cloth {
 
     /// Makes the cloth of `fabric`, in place of springs, and sets its area density.
     pub fn fabric(self, fabric: crate::Fabric) -> Cloth<Shell> {
-        let Self { name, shape, equal_masses, damping, fixed, translation, velocity, .. } = self;
+        let Self { name, skin, shape, equal_masses, damping, fixed, translation, velocity, .. } = self;
         let (area_density, build) = (fabric.area_density, Shell::of(fabric));
         Cloth {
             name,
+            skin,
             shape,
             area_density,
             equal_masses,
@@ -117,6 +120,11 @@ impl<B: Build> Cloth<B> {
     /// Sets the name that its terms start with in reports and errors. The default is `cloth`.
     pub fn named(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
+    }
+
+    /// Gives it a material, a group or a thickness of its own, for contact.
+    pub fn skin(self, skin: Skin) -> Self {
+        Self { skin, ..self }
     }
 
     /// Sets the mass per area in kg/m². The default is 0.2.
@@ -202,6 +210,7 @@ impl<B: Build> Cloth<B> {
         BadValue::non_negative("stretch_damping (s)", self.damping.stretch)?;
         BadValue::non_negative("bend_damping (s)", self.damping.bend)?;
         self.build.validate()?;
+        self.skin.validate()?;
         BadValue::vector("translation (m)", self.translation, dimension)?;
         BadValue::vector("velocity (m/s)", self.velocity, dimension)
     }

@@ -30,11 +30,13 @@ pub enum Curvature {
 }
 
 impl Curvature {
-    fn is_clamped(self) -> bool {
+    /// Whether it is positive semidefinite.
+    pub fn is_clamped(self) -> bool {
         matches!(self, Self::Convex | Self::Carried)
     }
 
-    fn is_carried(self) -> bool {
+    /// Whether it uses the carried stress.
+    pub fn is_carried(self) -> bool {
         matches!(self, Self::Unclamped | Self::Carried)
     }
 }

@@ -64,6 +64,26 @@ impl Stencils {
         self.corners.iter().map(|&corner| corner.into())
     }
 
+    /// The same for one element.
+    #[inline]
+    pub fn corners_of(&self, element: usize) -> &[u16] {
+        &self.corners[element * self.arity..][..self.arity]
+    }
+
+    /// Adds to `sums` the `block` at each row and column among the first `count` points of `element`.
+    #[inline]
+    pub fn add_blocks(
+        &self,
+        (element, count): (usize, usize),
+        sums: &mut [Mat3],
+        block: impl Fn(usize, usize) -> Mat3,
+    ) {
+        for ((i, j), target) in lower_triangle(count).zip(self.targets_from(element)) {
+            let block = block(i, j);
+            target.add(sums, |row, column| block[(row, column)]);
+        }
+    }
+
     /// The targets of the blocks of `element` and of those after it.
     #[inline(always)]
     pub(super) fn targets_from(&self, element: usize) -> &[Target] {

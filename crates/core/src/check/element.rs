@@ -281,14 +281,15 @@ impl<'a> Inspector<'a> {
             self.report.evaluations += 1;
         }
         let dimension = self.dimension();
-        let gradient = self.scratch.gradients.iter().flat_map(|part| &part.as_slice()[..dimension]);
+        let parts = self.scratch.gradients[..self.points.len()].iter();
+        let gradient = parts.flat_map(|part| &part.as_slice()[..dimension]);
         self.scratch.values.iter().chain(gradient).copied().collect()
     }
 
     /// An entry of the claimed Hessian, and whether its whole block is zero.
     fn entry(&self, claims: &Buffers, row: usize, column: usize) -> (f64, bool) {
         let dimension = self.dimension();
-        let block = &claims.hessians[row / dimension * self.points.len() + column / dimension];
+        let block = &claims.hessians[row / dimension * self.term.arity() + column / dimension];
         (block[(row % dimension, column % dimension)], *block == Mat3::zeros())
     }
 

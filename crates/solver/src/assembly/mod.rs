@@ -5,13 +5,14 @@
 //! do not either. The matrix is never stored: the factorisation gathers each block into its place.
 
 mod pattern;
+mod roving;
 mod run;
 mod stress;
 mod structure;
 mod unknowns;
 
 use rayon::prelude::*;
-use tautcloth_core::{Batch, Convexity, Curvature, Error, Point, Slots, Term, Vec3, View};
+use tautcloth_core::{Batch, Convexity, Curvature, Error, Nodes, Point, Slots, Term, Vec3, View};
 use tautcloth_sparse::{Block, BlockPattern, Lists};
 
 use crate::objective::Objective;
@@ -30,9 +31,11 @@ const GRAIN: usize = 1024;
 pub(crate) struct Assembly {
     pub structure: Structure,
     pub unknowns: Unknowns,
+    /// The `lasting` ones, then those of roving terms.
     runs: Vec<Run>,
-    /// For each node, the points of runs that contribute to it.
-    per_node: Lists<Source>,
+    lasting: usize,
+    /// Of either kind: for each node, the points of runs that contribute to it.
+    per_node: [Lists<Source>; 2],
     pattern: Pattern,
     /// Whether it is large enough for several threads.
     pub parallel: bool,
@@ -65,22 +68,15 @@ impl Assembly {
             .collect();
         let runs: Vec<Run> = (cuts.into_par_iter().with_min_len(grain(parallel)))
             .map(|(term, shape, elements)| {
-                Run::new(nodes, (term, objective.terms[term]), shape, elements)
+                Run::new(nodes, (term, objective.term(term)), shape, elements)
             })
             .collect();
-        let sources = runs.iter().enumerate().flat_map(|(index, run)| {
-            run.stencils.points.iter().enumerate().flat_map(move |(slot, &point)| {
-                nodes
-                    .weights(point)
-                    .map(move |(node, weight)| (node, Source::new(index, slot, weight)))
-            })
-        });
-        let per_node = Lists::grouped(nodes.len(), sources);
+        let per_node = [Lists::grouped(nodes.len(), sources(nodes, &runs, 0)), Lists::default()];
         let pattern = Pattern::new(nodes, &unknowns, &runs);
-        Self { structure, unknowns, runs, per_node, pattern, parallel }
+        Self { structure, unknowns, lasting: runs.len(), runs, per_node, pattern, parallel }
     }
 
-    /// The stencil of every element.
+    /// The stencil of every lasting element.
     pub fn stencils(&self) -> impl Iterator<Item = &[Point]> {
         self.structure.terms.iter().flat_map(|shape| shape.points.chunks_exact(shape.arity))
     }
@@ -90,9 +86,16 @@ impl Assembly {
         &self.pattern.blocks
     }
 
-    /// Puts those in another `order`.
-    pub fn arrange(&mut self, order: &[u32]) {
-        self.pattern.arrange(order);
+    /// Adds to those what roving terms now need, and says whether they needed any. To start `afresh`
+    /// drops what they needed before.
+    pub fn grow(&mut self, afresh: bool) -> bool {
+        self.pattern.grow(afresh)
+    }
+
+    /// Puts them in `order`, if it is new, and finds the places of the roving terms' parts among them.
+    pub fn arrange(&mut self, order: Option<&[u32]>) {
+        order.iter().for_each(|order| self.pattern.arrange(&self.unknowns, order));
+        self.pattern.place();
     }
 
     /// Gives those, with `added[node]` on the diagonal of the matrix.
@@ -161,13 +164,14 @@ impl Assembly {
 
     /// Whether any element's Hessian is clamped whole, for want of a strain.
     pub fn has_clamped_terms(&self) -> bool {
-        let mut shapes = self.runs.iter().map(|run| &self.structure.terms[run.term]);
+        let mut shapes = self.runs[..self.lasting].iter().map(|run| &self.structure.terms[run.term]);
         shapes.any(|shape| shape.components == 0 && shape.convexity == Convexity::Unknown)
     }
 
     /// Whether any element has a strain, and so a stress to carry.
     pub fn has_strains(&self) -> bool {
-        self.runs.iter().any(|run| self.structure.terms[run.term].components > 0)
+        self.runs.len() > self.lasting
+            || self.runs.iter().any(|run| self.structure.terms[run.term].components > 0)
     }
 
     /// The gradient along the fixed axes, under the carried stresses.
@@ -243,7 +247,7 @@ impl Assembly {
 
     fn for_each_run(&mut self, objective: &Objective, work: impl Fn(&mut Run, &dyn Term) + Sync) {
         let runs = self.runs.par_iter_mut().with_min_len(grain(self.parallel)).with_max_len(1);
-        runs.for_each(|run| work(run, objective.terms[run.term]));
+        runs.for_each(|run| work(run, objective.term(run.term)));
     }
 
     fn sum_forces(
@@ -272,19 +276,35 @@ impl Assembly {
         of_run: impl Fn(&Run) -> &[Vec3] + Sync,
         part: impl Fn(usize, Vec3) -> Vec3 + Sync,
     ) {
-        let nodes = out[..self.per_node.owners()].par_iter_mut().enumerate().with_min_len(GRAIN);
-        nodes.for_each(|(node, out)| {
+        let (nodes, places) = out.split_at_mut(self.per_node[0].owners());
+        places.fill(Vec3::zeros());
+        nodes.par_iter_mut().enumerate().with_min_len(GRAIN).for_each(|(node, out)| {
             let mut sum = Vec3::zeros();
-            for source in &self.per_node[node] {
-                if let Some(vector) =
-                    of_run(&self.runs[source.run as usize]).get(source.slot as usize)
-                {
-                    sum += source.weight * vector;
+            for sources in self.per_node.iter().filter(|sources| sources.owners() > 0) {
+                for source in &sources[node] {
+                    if let Some(vector) =
+                        of_run(&self.runs[source.run as usize]).get(source.slot as usize)
+                    {
+                        sum += source.weight * vector;
+                    }
                 }
             }
             *out = part(node, sum);
         });
     }
+}
+
+/// What the `runs` from the `first` on contribute to each node.
+fn sources<'a>(
+    nodes: &'a Nodes,
+    runs: &'a [Run],
+    first: usize,
+) -> impl Iterator<Item = (usize, Source)> + Clone + 'a {
+    runs.iter().enumerate().skip(first).flat_map(move |(index, run)| {
+        run.stencils.points.iter().enumerate().flat_map(move |(slot, &point)| {
+            nodes.weights(point).map(move |(node, weight)| (node, Source::new(index, slot, weight)))
+        })
+    })
 }
 
 /// The fewest runs that a thread takes.

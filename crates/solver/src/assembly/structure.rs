@@ -23,9 +23,18 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// A roving term has no lasting elements.
     fn of(term: &dyn Term, nodes: &Nodes) -> Self {
+        if term.roves() { Self::new(term, Vec::new()) } else { Self::with_elements(term, nodes) }
+    }
+
+    pub fn with_elements(term: &dyn Term, nodes: &Nodes) -> Self {
         let mut points = Vec::new();
         term.stencils(nodes, &mut points);
+        Self::new(term, points)
+    }
+
+    fn new(term: &dyn Term, points: Vec<Point>) -> Self {
         Self {
             name: term.name().into(),
             kind: (term as &dyn Any).type_id(),
@@ -49,7 +58,7 @@ impl Structure {
         let nodes = objective.nodes;
         let places = nodes.points().skip(nodes.len());
         Self {
-            terms: objective.terms.iter().map(|&term| Arc::new(Shape::of(term, nodes))).collect(),
+            terms: objective.terms().map(|term| Arc::new(Shape::of(term, nodes))).collect(),
             free_axes: nodes.free_axes().to_vec(),
             places: places.map(|place| nodes.weights(place).collect()).collect(),
         }

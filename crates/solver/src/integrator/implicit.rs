@@ -131,7 +131,7 @@ impl Work<'_> {
             combine([(reach, &middle.shift)]),
             combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
         );
-        self.solve(step, 1.0, &second, Some(middle.shift))
+        self.solve(step, 1.0, &second, Some((TRAPEZOID, middle.shift)))
     }
 
     /// Backward Euler under the constant `forces` of the explicit terms.
@@ -153,16 +153,20 @@ impl Work<'_> {
         Ok(stage.motion(shift))
     }
 
-    /// Solves a stage that holds at `fraction` of the step, from a `guess` or from the start.
+    /// Solves a stage that holds at `fraction` of the step, from the fraction and the shift of the stage `before`,
+    /// or from the start.
     fn solve(
         &mut self,
         step: &Step,
         fraction: f64,
         stage: &Implicit,
-        guess: Option<Slots>,
+        before: Option<(f64, Slots)>,
     ) -> Result<Motion, Setback> {
         let problem = stage.problem(self.nodes, self.settings, step, fraction);
-        let mut shift = guess.unwrap_or_else(|| Slots::zeros(self.nodes));
+        let (reached, mut shift) = before.unwrap_or_else(|| (0.0, Slots::zeros(self.nodes)));
+        if self.roves() {
+            step.hold_back(fraction - reached, &mut shift);
+        }
         self.solve_stage(problem, &[], &mut shift)?;
         Ok(stage.motion(shift))
     }

@@ -112,6 +112,10 @@ impl Work<'_> {
     /// Refuses a term that the integrator cannot take.
     pub(crate) fn require_support(&self) -> Result<(), Error> {
         let integrator = self.settings.integrator;
+        let vetted = [Integrator::BackwardEuler, Integrator::Bdf2, Integrator::TrBdf2];
+        if self.roves() && !vetted.contains(&integrator) {
+            return Err(Error::CannotCollide { integrator });
+        }
         let explicit = self.terms.iter().zip(self.explicit_terms());
         for (term, _) in explicit.filter(|&(_, explicit)| explicit) {
             let trait_ = match (term.is_rigid(), term.has_barrier()) {

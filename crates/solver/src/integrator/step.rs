@@ -9,17 +9,22 @@ use super::{History, combine};
 /// They travel there steadily. If they jumped, a damper would resist a node that only keeps up with
 /// its support, and TR-BDF2 would see them stand still in its second stage.
 pub(crate) struct Drive {
-    moves: Slots,
+    pub moves: Slots,
     dt: f64,
 }
 
 impl Drive {
-    /// Nothing travels if a free node was moved too, since the scene has then been laid out anew.
-    pub fn new(nodes: &Nodes, last: Option<&History>, dt: f64) -> Self {
+    /// From the `departure` of the scene, or else from the `last` step. Nothing travels from there if a
+    /// free node was moved too, since the scene has then been laid out anew.
+    pub fn new(nodes: &Nodes, departure: Option<&Slots>, last: Option<&History>, dt: f64) -> Self {
         let last = last.filter(|last| last.left_in_place(nodes));
-        let moved = |point| Some(nodes.position(point).ok()? - last?.position(point)?);
+        let before = |point| match departure {
+            Some(departure) => Some(departure[Slots::index_of(nodes, point)]),
+            None => last?.position(point),
+        };
+        let moved = |point| Some(nodes.position(point).ok()? - before(point)?);
         let mut moves = Slots::from_fn(nodes, |node| moved(node.into()).unwrap_or_default());
-        for anchor in nodes.points().filter(|&point| nodes.weights(point).next().is_none()) {
+        for anchor in nodes.points().filter(|&point| nodes.is_anchor(point)) {
             moves[Slots::index_of(nodes, anchor)] = moved(anchor).unwrap_or_default();
         }
         Self { moves, dt }
@@ -62,6 +67,11 @@ impl<'a> Step<'a> {
         let (mut basis, Drive { moves, dt }) = (Basis::present(nodes), self.drive);
         basis.start.mix(1.0, self.stage(fraction).progress - 1.0, moves);
         Basis { velocity: combine([(1.0, velocity), (1.0 / dt, moves)]), ..basis }
+    }
+
+    /// Takes the supports in `shift` back by what they travel in this `fraction` of it.
+    pub(super) fn hold_back(&self, fraction: f64, shift: &mut Slots) {
+        shift.mix(1.0, -fraction * (self.span[1] - self.span[0]), &self.drive.moves);
     }
 
     /// The same outside any stage, held at `shift`.

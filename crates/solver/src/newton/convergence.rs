@@ -14,6 +14,9 @@ const PATIENCE: usize = 4;
 /// search in circles. Without them the objective always falls, and so it cannot.
 const CIRCLING: usize = 25;
 
+/// Iterations in a row within the tolerances, or without a move, after which a term's doubts are overruled.
+const IDLE: usize = 40;
+
 /// How many times the tolerances the refined move may be. The tolerances bound the factor's move,
 /// which falls short of the refined one by a small factor wherever cloth is in compression; the
 /// failures that the refined move is there to catch fall short by orders of magnitude.
@@ -93,16 +96,24 @@ pub(super) struct Watch {
     last_error: f64,
     best_error: f64,
     stalls: usize,
+    idle: usize,
 }
 
 impl Watch {
     pub fn new(wary: bool, has_clamped_terms: bool) -> Self {
         let needs_two = wary && has_clamped_terms;
-        Self { wary, needs_two, last_error: f64::INFINITY, best_error: f64::INFINITY, stalls: 0 }
+        let (last_error, best_error) = (f64::INFINITY, f64::INFINITY);
+        Self { wary, needs_two, last_error, best_error, stalls: 0, idle: 0 }
     }
 
     pub fn is_circling(&self) -> bool {
         self.stalls >= CIRCLING
+    }
+
+    /// Whether moves have been short, or at rounding level, for so long that waiting for a term's forces
+    /// to settle is no use.
+    pub fn is_out_of_patience(&self) -> bool {
+        self.idle >= IDLE
     }
 
     /// Why to stop after this iteration, if at all.
@@ -114,6 +125,7 @@ impl Watch {
         }
         let last_error = std::mem::replace(&mut self.last_error, progress.error);
         let stuck = stride.size == 0.0;
+        self.idle = if stuck || progress.is_within_tolerance() { self.idle + 1 } else { 0 };
         let shrinking = !self.needs_two || (progress.error..1.0).contains(&last_error);
         let quadratic = !self.wary || stride.delivered <= MOST_DELIVERED;
         let borne_out = (shrinking && quadratic) || stuck || progress.at_rounding_level;

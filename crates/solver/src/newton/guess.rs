@@ -22,7 +22,10 @@ const LEFT_OVER: f64 = 1e-3;
 
 impl Newton<'_> {
     pub fn guess(&mut self) -> Result<(), Error> {
-        if !self.coast() {
+        if self.objective.roves() {
+            self.coast_while_clear();
+            self.evaluate(None)?;
+        } else if !self.coast() {
             self.evaluate(None)?;
         }
         self.drift();
@@ -31,6 +34,31 @@ impl Newton<'_> {
 
     /// Moves the calm pieces that have mass to their aims, and says whether that left the gradient up to date.
     fn coast(&mut self) -> bool {
+        self.aim_at_coasting();
+        let sound = self.try_trial() == Some(true);
+        if sound {
+            swap(&mut self.space.shift, &mut self.space.trial);
+        }
+        sound
+    }
+
+    /// The same with the supports, as far as nothing is in the way.
+    fn coast_while_clear(&mut self) {
+        self.aim_at_coasting();
+        self.bring_supports();
+        let Workspace { shift, trial, direction, .. } = &mut *self.space;
+        trial.follow_nodes(self.objective.nodes);
+        direction.copy_from_slice(trial);
+        direction.mix(1.0, -1.0, shift);
+        let size = self.allowed(1.0);
+        self.aim(size);
+        if self.evaluate(None).is_ok() && self.assess(f64::NEG_INFINITY).is_finite() {
+            swap(&mut self.space.shift, &mut self.space.candidate);
+        }
+        self.relist();
+    }
+
+    fn aim_at_coasting(&mut self) {
         let Workspace { pieces, shift, trial, .. } = &mut *self.space;
         let (Inertia { aim, stiffness, .. }, pose) =
             (self.objective.inertia, self.objective.pose(shift));
@@ -42,11 +70,6 @@ impl Newton<'_> {
                 piece.nodes.iter().for_each(|&node| trial[node] = aim[node]);
             }
         }
-        let sound = self.try_trial() == Some(true);
-        if sound {
-            swap(&mut self.space.shift, &mut self.space.trial);
-        }
-        sound
     }
 
     fn drift(&mut self) {
@@ -79,6 +102,7 @@ impl Newton<'_> {
         trial.follow_nodes(nodes);
         if self.objective.step_limit(shift, trial) == 1.0 {
             swap(shift, trial);
+            self.relist();
         }
     }
 

@@ -16,6 +16,7 @@ mod reuse;
 mod saddle;
 mod search;
 mod supports;
+mod travel;
 mod workspace;
 
 use tautcloth_core::{Curvature, Vec3};
@@ -28,6 +29,7 @@ pub(crate) use convergence::Goal;
 use convergence::Watch;
 use pace::Pace;
 use reuse::Reuse;
+use travel::Travel;
 pub(crate) use workspace::Workspace;
 
 /// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
@@ -53,7 +55,16 @@ impl Newton<'_> {
         let safeguarded = self.settings.method == Method::CarriedStress;
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
+        let mut travel = Travel::default();
         for _ in 0..self.settings.max_iterations {
+            if self.is_late() {
+                if !self.in_pool(|newton| newton.travel(&mut travel))? {
+                    return Ok(Stop::Singular);
+                } else if travel.is_blocked() {
+                    return Ok(Stop::Blocked);
+                }
+                watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
+            }
             let Some(Outcome { step_size, stop, matrix }) =
                 self.in_pool(|newton| newton.iterate(&mut watch, &mut pace, &mut reuse))?
             else {
@@ -102,16 +113,29 @@ impl Newton<'_> {
         if let Some(refined) = refined {
             progress.weigh_in(&refined, step_size);
         }
-        let stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
+        let mut stop = watch.judge(&progress, stride).filter(|_| pace.damping() == 0.0);
         if safeguarded {
-            pace.learn(step_size, progress.is_within_tolerance());
+            pace.learn(stride, progress.is_within_tolerance());
         }
         reuse.learn((was_plain && pace.damping() == 0.0).then_some(moved));
         self.space.worst_node = progress.worst_node;
 
         let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
         self.space.assembly.carry_stress(&self.objective, carried);
+        if !(self.relist() || watch.is_out_of_patience()) || self.is_late() {
+            stop = None;
+        }
         Ok(Some(Outcome { step_size, stop, matrix }))
+    }
+
+    /// Has the roving terms follow a move, and says whether it went as they foresaw.
+    fn relist(&mut self) -> bool {
+        let Workspace { assembly, shift, .. } = &mut *self.space;
+        timed(&mut self.log.timings.collision, || {
+            let foreseen = self.objective.ask_roving(shift, |term, pose| term.relist(pose));
+            assembly.relist(&self.objective);
+            !foreseen.contains(&false)
+        })
     }
 
     /// Linearises and finds the direction. It returns which matrix that took, unless none would do.
@@ -121,7 +145,7 @@ impl Newton<'_> {
             self.linearise(matrix)?;
             if self.reuse_factor(reuse)? {
                 return Ok(Some(matrix));
-            } else if self.factorise(matrix, damping) {
+            } else if self.factorise(matrix, damping)? {
                 return Ok(self.find_direction()?.then_some(matrix));
             }
         }
@@ -145,25 +169,25 @@ impl Newton<'_> {
         }
         self.evaluate(Some(curvature))?;
         let Workspace { assembly, system, .. } = &mut *self.space;
-        timed(&mut self.log.timings.assembly, || {
-            system.survey(assembly, &self.objective.inertia.stiffness)
-        });
+        timed(&mut self.log.timings.assembly, || assembly.stiffnesses(&mut system.stiffness));
         self.space.measure_pieces(&self.objective, self.goal.stable);
         Ok(())
     }
 
     /// Factorises `H + damping a M`; false if that is not positive definite.
-    fn factorise(&mut self, curvature: Curvature, damping: f64) -> bool {
+    fn factorise(&mut self, curvature: Curvature, damping: f64) -> Result<bool, Error> {
         let Workspace { assembly, system, gradient, sizes, .. } = &mut *self.space;
+        system.accommodate(assembly, self.log)?;
+        system.choose_precision(assembly, &self.objective.inertia.stiffness);
         let support = |node: usize, stiffness| match self.objective.inertia.stiffness[node] {
             0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
             inertia => damping * inertia,
         };
-        if curvature == Curvature::Unclamped {
+        Ok(if curvature == Curvature::Unclamped {
             system.factorise_if_definite(assembly, support, self.log)
         } else {
             system.factorise(assembly, support, self.log)
-        }
+        })
     }
 
     /// Solves for the direction and predicts the stresses `s + K J d`; false if it is not finite.

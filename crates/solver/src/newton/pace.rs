@@ -1,5 +1,7 @@
 //! What the sizes of recent steps say about the matrix, and the remedy for each fault.
 
+use super::search::Stride;
+
 /// A step size under this shows that the linear model holds for only a small part of the move.
 const SHORT: f64 = 0.1;
 
@@ -27,11 +29,14 @@ impl Pace {
     }
 
     /// Takes in the last step size, and whether its move was already `small`.
-    pub fn learn(&mut self, step_size: f64, small: bool) {
+    pub fn learn(&mut self, stride: Stride, small: bool) {
+        let step_size = stride.size;
         self.lengthened_in_a_row = if step_size > 1.0 { self.lengthened_in_a_row + 1 } else { 0 };
-        if step_size < SHORT {
-            self.damping += (1.0 + self.damping) / step_size;
-        } else if step_size >= 1.0 {
+        // What a roving term finds in the way is in the next matrix, and is no fault of this one.
+        let share = step_size / stride.room;
+        if share < SHORT {
+            self.damping += (1.0 + self.damping) / share;
+        } else if share >= 1.0 {
             self.damping /= RELIEF;
         }
         // Only an undamped move can show that the step has converged, or that it is stuck.

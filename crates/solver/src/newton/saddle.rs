@@ -51,9 +51,10 @@ impl Newton<'_> {
             let slope = 0.5 * size * scale * scale * curvature;
             if self.attempt(size, slope)? < SUFFICIENT * size * slope {
                 swap(&mut self.space.shift, &mut self.space.trial);
+                self.relist();
                 return Ok(true);
             }
-            size /= 2.0;
+            size = self.allowed(size / 2.0);
         }
         Ok(false)
     }

@@ -4,7 +4,7 @@ use std::mem::swap;
 
 use super::{Newton, Workspace};
 use crate::report::timed;
-use crate::{Error, Method};
+use crate::{Error, Method, Timings};
 
 /// Armijo's test: the share of the decrease promised by the slope that a move must deliver.
 const SUFFICIENT: f64 = 1e-4;
@@ -30,12 +30,14 @@ const MOST_PULL_BACKS: usize = 6;
 const LONGER: std::ops::RangeInclusive<f64> = 1.4..=8.0;
 
 /// What a search did.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Stride {
     /// The multiple of the direction that was taken; zero if no point was lower.
     pub size: f64,
     /// The share of the decrease promised by the slope that the full step delivered, if it passed.
     pub delivered: f64,
+    /// The multiple that roving terms left room for, up to 1.
+    pub room: f64,
 }
 
 impl Newton<'_> {
@@ -43,7 +45,8 @@ impl Newton<'_> {
     pub(super) fn search(&mut self, refined: bool) -> Result<Stride, Error> {
         let Workspace { gradient, direction, .. } = &*self.space;
         let slope = gradient.dot(direction);
-        let mut size = self.allowed(1.0);
+        let mut size = self.propose();
+        let room = if self.objective.roves() && size > 0.0 { size } else { 1.0 };
         for _ in 0..MOST_BACKTRACKS {
             if slope >= 0.0 || size == 0.0 {
                 break;
@@ -56,11 +59,12 @@ impl Newton<'_> {
                     size = self.lengthen(slope, change)?;
                 }
                 swap(&mut self.space.shift, &mut self.space.best);
-                return Ok(Stride { size, delivered });
+                return Ok(Stride { size, delivered, room });
             }
             size /= if refined && change > -FAR_UP * size * slope { 4.0 } else { 2.0 };
+            size = self.allowed(size);
         }
-        Ok(Stride::default())
+        Ok(Stride { size: 0.0, delivered: 0.0, room })
     }
 
     /// The matrix is too stiff wherever compression was left out of it, so when the full step
@@ -85,7 +89,7 @@ impl Newton<'_> {
         swap(&mut self.space.trial, &mut self.space.candidate);
         for _ in 0..if self.is_curved() { MOST_PULL_BACKS } else { 0 } {
             self.pull_back(size)?;
-            if self.objective.step_limit(&self.space.shift, &self.space.candidate) < 1.0 {
+            if self.step_limit() < 1.0 {
                 break;
             }
             let pulled = self.assess(promised);
@@ -117,7 +121,7 @@ impl Newton<'_> {
     }
 
     /// Sets the candidate to `size` along the straight direction.
-    fn aim(&mut self, size: f64) {
+    pub(super) fn aim(&mut self, size: f64) {
         let Workspace { shift, direction, candidate, .. } = &mut *self.space;
         candidate.copy_from_slice(shift);
         candidate.mix(1.0, size, direction);
@@ -126,17 +130,41 @@ impl Newton<'_> {
     /// The largest step size, up to `size`, that the terms allow along the straight direction.
     pub(super) fn allowed(&mut self, size: f64) -> f64 {
         self.aim(size);
-        size * self.objective.step_limit(&self.space.shift, &self.space.candidate)
+        size * self.step_limit()
+    }
+
+    /// The same up to 1, for a direction that roving terms are to learn from.
+    pub(super) fn propose(&mut self) -> f64 {
+        let size = self.allowed(1.0);
+        let Workspace { shift, candidate, .. } = &*self.space;
+        timed(&mut self.log.timings.collision, || {
+            self.objective.ask_roving(shift, |term, from| {
+                term.foresee(from, &from.with_shift(candidate));
+            })
+        });
+        size
+    }
+
+    /// The fraction of the way to the candidate that the terms allow.
+    pub(super) fn step_limit(&mut self) -> f64 {
+        let Workspace { shift, candidate, .. } = &*self.space;
+        let Timings { collision, search, .. } = &mut self.log.timings;
+        let phase = if self.objective.roves() { collision } else { search };
+        timed(phase, || self.objective.step_limit(shift, candidate))
     }
 
     /// The change of the objective from the present shift to the candidate.
-    fn assess(&mut self, promised: f64) -> f64 {
+    pub(super) fn assess(&mut self, promised: f64) -> f64 {
         let Workspace { assembly, shift, candidate, halfway, .. } = &mut *self.space;
-        timed(&mut self.log.timings.search, || {
+        let unlisted = timed(&mut self.log.timings.collision, || {
+            self.objective.ask_roving(candidate, |term, pose| term.unlisted_energy(pose))
+        });
+        let listed = timed(&mut self.log.timings.search, || {
             halfway.copy_from_slice(shift);
             halfway.mix(0.5, 0.5, candidate);
             assembly.change(&self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
-        })
+        });
+        unlisted.into_iter().fold(listed, |sum, energy| sum + energy)
     }
 
     fn is_curved(&self) -> bool {

@@ -17,7 +17,7 @@ const OVER_STATIC_LOADS: f64 = 1e8;
 impl Newton<'_> {
     /// Chooses the grip of rigid laws on each node, if there are any.
     pub fn grip(&mut self) -> Result<(), Error> {
-        if !self.objective.terms.iter().any(|term| term.is_rigid()) {
+        if !self.objective.terms().any(|term| term.is_rigid()) {
             return Ok(());
         }
         self.linearise(self.settings.method.curvature())?;

@@ -10,7 +10,7 @@ use crate::linear::LinearSystem;
 use crate::objective::Objective;
 use crate::pieces::Piece;
 use crate::report::timed;
-use crate::{Error, StepReport};
+use crate::StepReport;
 
 pub(crate) struct Workspace {
     pub assembly: Assembly,
@@ -18,7 +18,6 @@ pub(crate) struct Workspace {
     pub shift: Slots,
     /// The node that the last iteration found furthest from converging.
     pub worst_node: usize,
-    options: Options,
     pub(super) system: LinearSystem,
     pub(super) pieces: Vec<Piece>,
     /// For each node, the size of its piece in m.
@@ -43,23 +42,33 @@ impl Workspace {
         objective: &Objective,
         options: Options,
         log: &mut StepReport,
-    ) -> Result<Self, Error> {
-        let old = match old {
+    ) -> Self {
+        let mut space = match old {
             Some(old)
-                if old.options == options && old.assembly.structure == Structure::of(objective) =>
+                if old.system.options == options
+                    && old.assembly.structure == Structure::of(objective) =>
             {
-                return Ok(old);
+                old
             }
-            other => other.map(|old| old.system),
+            old => timed(&mut log.timings.analysis, || Self::new(objective, options, old)),
         };
-        let nodes = objective.nodes;
-        let mut assembly = timed(&mut log.timings.analysis, || Assembly::new(objective));
+        timed(&mut log.timings.collision, || space.assembly.relist(objective));
+        space
+    }
+
+    /// See [`LinearSystem::start_afresh`].
+    pub fn start_afresh(&mut self) {
+        self.system.start_afresh();
+    }
+
+    fn new(objective: &Objective, options: Options, old: Option<Self>) -> Self {
+        let old = old.map(|old| old.system);
+        let (nodes, assembly) = (objective.nodes, Assembly::new(objective));
         let zeros = || Slots::zeros(nodes);
-        Ok(Self {
+        Self {
             shift: zeros(),
             worst_node: 0,
-            options,
-            system: LinearSystem::new(&mut assembly, options, old, log)?,
+            system: LinearSystem::new(&assembly, options, old),
             pieces: Piece::find(nodes, assembly.stencils()),
             sizes: vec![0.0; nodes.len()],
             softness: vec![0.0; nodes.len()],
@@ -71,7 +80,7 @@ impl Workspace {
             halfway: zeros(),
             conjugate: Conjugate::new(nodes),
             assembly,
-        })
+        }
     }
 
     /// Needs the assembly to have been evaluated. A tether drives no motion that could be lost, so

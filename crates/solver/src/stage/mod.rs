@@ -3,13 +3,15 @@
 
 mod tightening;
 
+use std::time::Duration;
+
 use tautcloth_core::{Basis, Pose, Refresh, Slots, Stage, Term, validate};
 
 use crate::Stop;
 use crate::inertia::Inertia;
 use crate::inspect::check_objective;
 use crate::newton::{Goal, Newton, Workspace};
-use crate::objective::Objective;
+use crate::objective::{Member, Objective};
 use crate::report::timed;
 use crate::work::{Setback, Work};
 use tightening::Tightening;
@@ -42,17 +44,22 @@ impl Work<'_> {
             if term.is_rigid() {
                 term.slacken();
             }
-            term.begin(if term.is_rigid() { &rigid_stage } else { &stage }, &basis.pose(nodes));
+            let stage = if term.is_rigid() { &rigid_stage } else { &stage };
+            let phase = if term.roves() { &mut log.timings.collision } else { &mut Duration::default() };
+            timed(phase, || term.begin(stage, &basis.pose(nodes)));
         }
 
         let mut tightening = Tightening::default();
         for round in 0..settings.max_rounds {
             // `begin` and `refresh` may have changed stencils and parameters.
             terms.iter().try_for_each(|term| validate(*term, nodes))?;
-            let objective =
-                Objective::new(nodes, &mut basis, &inertia, terms.iter().map(|term| &**term));
-            let space = Workspace::fit(workspace.take(), &objective, settings.cholesky, log)?;
+            let members = terms.iter_mut().filter_map(|term| Member::of(*term));
+            let objective = Objective::new(nodes, &mut basis, &inertia, members);
+            let space = Workspace::fit(workspace.take(), &objective, settings.cholesky, log);
             let space = workspace.insert(space);
+            if round == 0 {
+                space.start_afresh();
+            }
             space.shift.copy_from_slice(shift);
             space.assembly.load_stress(&state.stress);
 
@@ -69,7 +76,8 @@ impl Work<'_> {
             }
             let stop = newton.minimise(observer)?;
             if !stop.is_solved() {
-                return Err(tightening.violation().map_or(stop.into(), Setback::from));
+                let fault = newton.squeeze(stage.time).or_else(|| tightening.violation());
+                return Err(fault.map_or(stop.into(), Setback::from));
             }
             state.reactions = newton.in_pool(Newton::reactions)?;
             state.stress = space.assembly.save_stress();

@@ -7,6 +7,7 @@ mod dense;
 mod elimination;
 mod factorise;
 mod groups;
+mod mend;
 mod narrow;
 mod packed;
 mod plan;
@@ -17,20 +18,27 @@ mod tree;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::factor::require_memory;
-use crate::ordering::{graph, minimum_degree, nested_dissection};
+use crate::ordering::{Graph, graph, minimum_degree, nested_dissection};
 use crate::{BlockPattern, Blocks, Error, Precision};
 use elimination::Elimination;
 use packed::Stored;
 use plan::Plan;
 use solve::Solve;
 use task::Part;
-use tree::LINE;
+use tree::{Branch, LINE};
 
 /// How many right-hand sides share one pass over the factor.
 const MOST_VECTORS: usize = 16;
 
+/// An order is kept for a larger pattern until it costs this many times what it did when it was made.
+const STALE: f64 = 1.5;
+
+#[derive(Default)]
 pub(crate) struct Multifrontal {
     plan: Plan,
+    /// The nodes of each front, and the flops of the pattern that they were ordered for.
+    branches: Vec<Branch>,
+    ordered_flops: f64,
     factor: Lines,
     precision: Precision,
     vectors: Lines,
@@ -38,8 +46,7 @@ pub(crate) struct Multifrontal {
 }
 
 impl Multifrontal {
-    pub fn analyse(pattern: &BlockPattern, limit: u64) -> Result<Self, Error> {
-        let too_large = || Error::TooLarge { order: pattern.order() };
+    pub fn analyse(&mut self, pattern: &BlockPattern, limit: u64) -> Result<(), Error> {
         let graph = graph(pattern);
         let eliminate = |sequence| Elimination::new(pattern, &graph, sequence);
         // Dissection suits meshes, and minimum degree most other graphs.
@@ -47,24 +54,42 @@ impl Multifrontal {
             || eliminate(nested_dissection(&graph)),
             || minimum_degree(&graph).map(eliminate),
         );
-        let by_degree = by_degree.filter(|rival| rival.flops() < dissected.flops());
-        let branches = by_degree.unwrap_or(dissected).branches(&graph);
+        let best = by_degree.filter(|rival| rival.flops() < dissected.flops()).unwrap_or(dissected);
+        self.ordered_flops = best.flops();
+        self.plan(pattern, &graph, best, limit)
+    }
+
+    /// Plans for a larger `pattern`, and says whether that took a new order.
+    pub fn grow(&mut self, pattern: &BlockPattern, limit: u64) -> Result<bool, Error> {
+        let graph = graph(pattern);
+        let kept = Elimination::new(pattern, &graph, mend::mend(&self.branches, pattern));
+        if kept.flops() > STALE * self.ordered_flops {
+            return self.analyse(pattern, limit).map(|()| true);
+        }
+        self.plan(pattern, &graph, kept, limit).map(|()| false)
+    }
+
+    fn plan(
+        &mut self,
+        pattern: &BlockPattern,
+        graph: &Graph,
+        elimination: Elimination,
+        limit: u64,
+    ) -> Result<(), Error> {
+        let too_large = || Error::TooLarge { order: pattern.order() };
+        let branches = elimination.branches(graph);
         let mut plan = Plan::new(pattern, &branches);
         require_memory(plan.storage(), limit)?;
         let longest = plan.fronts.iter().map(|front| front.panel.len());
         u32::try_from(longest.fold(graph.items().len(), usize::max)).map_err(|_| too_large())?;
         plan.wire(pattern, &branches);
-        let lengths = [plan.factor, plan.vectors, plan.stacks[0], plan.stacks[1], plan.stacks[2]];
-        match lengths.map(Lines::zeros) {
-            [Some(factor), Some(vectors), Some(even), Some(odd), Some(bench)] => Ok(Self {
-                plan,
-                factor,
-                precision: Precision::Double,
-                vectors,
-                stacks: [even, odd, bench],
-            }),
-            _ => Err(too_large()),
+        let lengths = [plan.factor, plan.vectors].into_iter().chain(plan.stacks);
+        let stores = [&mut self.factor, &mut self.vectors].into_iter().chain(&mut self.stacks);
+        for (store, length) in stores.zip(lengths) {
+            store.fit(length).ok_or_else(too_large)?;
         }
+        (self.plan, self.branches) = (plan, branches);
+        Ok(())
     }
 
     /// On failure it returns the row whose pivot is not positive.
@@ -134,12 +159,22 @@ fn in_pool<T: Send>(plan: &Plan, work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Numbers that start on a cache line.
+#[derive(Default)]
 struct Lines(Vec<f64>);
 
 impl Lines {
     /// The system hands over the pages as they are first used, so this takes no time.
     fn zeros(length: usize) -> Option<Self> {
         bytemuck::allocation::try_zeroed_vec(length + LINE).ok().map(Self)
+    }
+
+    /// Makes room for `length` numbers, which may be anything. A store that grows is likely to again.
+    fn fit(&mut self, length: usize) -> Option<()> {
+        if self.0.len() < length + LINE {
+            let spare = if std::mem::take(&mut self.0).is_empty() { 0 } else { length };
+            *self = Self::zeros(length + spare).or_else(|| Self::zeros(length))?;
+        }
+        Some(())
     }
 
     fn start(&self) -> usize {

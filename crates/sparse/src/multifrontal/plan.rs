@@ -7,6 +7,7 @@ use super::task::Task;
 use super::tree::{Branch, Size};
 use crate::{BlockPattern, Lists};
 
+#[derive(Default)]
 pub(super) struct Plan {
     /// For each place in the order of elimination, the caller's row.
     pub rows: Vec<usize>,

@@ -15,6 +15,7 @@ const LEAST_COST: f64 = 4e6;
 
 const DEEPEST: usize = 32;
 
+#[derive(Default)]
 pub(super) struct Task {
     pub halves: Option<Box<[Task; 2]>>,
     pub own: Range<usize>,

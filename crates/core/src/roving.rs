@@ -1,0 +1,37 @@
+//! Terms whose elements come and go as the points move.
+
+use crate::{Pose, Term};
+
+/// A term that has too many possible elements to list, such as every pair of surfaces that could touch.
+///
+/// It lists those that act or are about to, and the solver has it list them anew after every move. An
+/// element with fewer points than the arity repeats its last, with no derivatives there. Its elements do
+/// not make one object of what they join.
+pub trait Roving: Term {
+    /// The fraction of a straight move that is safe, as [`Term::step_limit`] has it. The elements must
+    /// have been listed at `from`.
+    fn sweep(&mut self, from: &Pose, to: &Pose) -> f64;
+
+    /// The move of the last sweep is what Newton's method asks for. The term predicts its forces at the
+    /// end, and notes what is in the way.
+    fn foresee(&mut self, from: &Pose, to: &Pose);
+
+    /// The energy of the elements that are not listed, in J, at a pose on the safe part of the last sweep.
+    fn unlisted_energy(&self, pose: &Pose) -> f64;
+
+    /// Lists the elements at `pose`, which the solver has moved to. It says whether the forces that it
+    /// predicted have come true, without which a short move proves nothing.
+    fn relist(&mut self, pose: &Pose) -> bool;
+
+    /// What has no room left at `pose`, and where, if anything.
+    fn squeeze(&self, pose: &Pose) -> Option<Squeeze>;
+}
+
+/// A place where things are pressed together with no way out.
+#[derive(Clone, Debug)]
+pub struct Squeeze {
+    /// The names of the objects that press on each other there.
+    pub objects: Vec<String>,
+    /// In m.
+    pub position: crate::Vec3,
+}

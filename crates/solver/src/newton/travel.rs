@@ -1,0 +1,98 @@
+//! Supports that have been moved, and must reach their places without passing through anything.
+//!
+//! They start the stage with a shift that puts them where they were, and have arrived when it is zero. Each
+//! leg takes the free nodes along as the matrix has them respond, `d = -H⁻¹ H_s r` for the rest of the way
+//! `r`, as far as the terms allow.
+
+use std::mem::swap;
+
+use tautcloth_core::{Nodes, Slots, Squeeze, Vec3};
+
+use super::{Newton, Workspace};
+use crate::Error;
+use crate::report::timed;
+
+/// Supports are blocked after this many legs in a row that each cover less than this share of the way left.
+const MOST_CRAWLS: usize = 8;
+const CRAWL: f64 = 5e-3;
+
+const MOST_BACKTRACKS: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Travel {
+    crawls: usize,
+}
+
+impl Travel {
+    pub fn is_blocked(&self) -> bool {
+        self.crawls >= MOST_CRAWLS
+    }
+}
+
+/// The part of `shift` that belongs to supports, at each node and anchor.
+fn lateness(nodes: &Nodes, shift: &Slots) -> impl Iterator<Item = Vec3> {
+    nodes.points().zip(shift.iter()).enumerate().map(|(slot, (point, &shift))| {
+        if slot < nodes.len() {
+            shift - nodes.free_part(slot, shift)
+        } else if nodes.is_anchor(point) {
+            shift
+        } else {
+            Vec3::zeros()
+        }
+    })
+}
+
+impl Newton<'_> {
+    pub(super) fn is_late(&self) -> bool {
+        self.objective.roves()
+            && lateness(self.objective.nodes, &self.space.shift).any(|late| late != Vec3::zeros())
+    }
+
+    /// Puts the supports of the trial point in their places.
+    pub(super) fn bring_supports(&mut self) {
+        let Workspace { trial, halfway, .. } = &mut *self.space;
+        halfway.copy_from_slice(trial);
+        let late = lateness(self.objective.nodes, halfway);
+        trial.iter_mut().zip(late).for_each(|(shift, late)| *shift -= late);
+    }
+
+    /// The error for a minimisation at `time` that has failed, if something has no room left.
+    pub fn squeeze(&mut self, time: f64) -> Option<Error> {
+        let found = self.objective.ask_roving(&self.space.shift, |term, pose| term.squeeze(pose));
+        let Squeeze { objects, position } = found.into_iter().flatten().next()?;
+        Some(Error::Squeezed { time, objects, position })
+    }
+
+    /// Takes one leg, unless the matrix is singular.
+    pub(super) fn travel(&mut self, travel: &mut Travel) -> Result<bool, Error> {
+        let (nodes, matrix) = (self.objective.nodes, self.settings.method.curvature());
+        self.linearise(matrix)?;
+        if !self.factorise(matrix, 0.0)? {
+            return Ok(false);
+        }
+        self.space.direction.fill(Vec3::zeros());
+        self.predict_stress();
+
+        let Workspace { assembly, system, shift, direction, best: rest, .. } = &mut *self.space;
+        rest.iter_mut().zip(lateness(nodes, shift)).for_each(|(rest, late)| *rest = -late);
+        rest.follow_nodes(nodes);
+        let phase = &mut self.log.timings.assembly;
+        timed(phase, || assembly.multiply(&self.objective, [shift, rest], direction));
+        system.cancel(&assembly.unknowns, direction, self.log)?;
+        direction.mix(1.0, 1.0, rest);
+        direction.follow_nodes(nodes);
+
+        let mut size = self.propose();
+        for _ in 0..MOST_BACKTRACKS {
+            self.aim(size);
+            if self.assess(f64::NEG_INFINITY).is_finite() {
+                swap(&mut self.space.shift, &mut self.space.candidate);
+                break;
+            }
+            size /= 2.0;
+        }
+        travel.crawls = if size < CRAWL { travel.crawls + 1 } else { 0 };
+        self.relist();
+        Ok(true)
+    }
+}

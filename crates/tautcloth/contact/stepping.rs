@@ -1,0 +1,83 @@
+//! What contact does round a step: it vets the start, and sends the obstacles on their way.
+
+use tautcloth_contact::{Contacts, find_overlaps, push_apart};
+use tautcloth_core::Slots;
+use tautcloth_solver::{Scene, Stepper};
+
+use super::{ContactWarning, Overlaps};
+use crate::terms::Terms;
+use crate::{Error, Nodes, Result, Simulation, StepError, StepReport};
+
+impl Simulation {
+    /// Runs a step of `dt` or, if that is zero, a static solve. On an error, nothing has changed.
+    pub(crate) fn advance(
+        &mut self,
+        dt: f64,
+        solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
+    ) -> Result<StepReport> {
+        self.update_contact();
+        let Some(handle) = self.roster.term else { return self.solve(None, solve) };
+        let (nodes, warnings) = (self.nodes.clone(), self.roster.warnings.len());
+        let excused = self.terms.get(handle)?.excused().clone();
+        let outcome = self.depart(dt).and_then(|departure| self.solve(Some(&departure), solve));
+        let term = self.terms.get_mut(handle)?;
+        if outcome.is_ok() {
+            term.release_tangles(&self.nodes);
+            (self.roster.left, self.roster.is_new) = (Some(self.nodes.clone()), false);
+        } else {
+            term.set_excused(excused);
+            self.nodes = nodes;
+            self.roster.warnings.truncate(warnings);
+        }
+        outcome
+    }
+
+    fn solve(
+        &mut self,
+        departure: Option<&Slots>,
+        solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
+    ) -> Result<StepReport> {
+        let Terms { list: terms, explicit, .. } = &mut self.terms;
+        Ok(solve(&mut self.stepper, Scene { nodes: &mut self.nodes, terms, explicit, departure })?)
+    }
+
+    /// Returns where every point sets out from, and puts the obstacles where they are to be after `dt`.
+    fn depart(&mut self, dt: f64) -> Result<Slots> {
+        let mut start = self.nodes.clone();
+        let is_continued = self.roster.left.as_ref().is_some_and(|left| start.rewind_supports(left));
+        if self.roster.is_new || !is_continued {
+            self.vet(&mut start)?;
+            self.nodes.copy_free_positions(&start);
+        }
+        let times = [self.time(), self.time() + dt];
+        for script in &self.roster.scripts {
+            script.send(&mut self.nodes, times)?;
+        }
+        Ok(Slots::positions(&start))
+    }
+
+    /// Refuses a `start` in which things pass through each other, and parts those that only meet.
+    fn vet(&mut self, start: &mut Nodes) -> Result<()> {
+        let Some(handle) = self.roster.term else { return Ok(()) };
+        let term = self.terms.get_mut(handle)?;
+        let found = heeded(term, start);
+        if found.is_empty() {
+            return Ok(());
+        } else if found.iter().any(|overlap| overlap.depth > 0.0) {
+            return Err(Error::Overlapping(found));
+        }
+        push_apart(term, start, 0.0);
+        let left = heeded(term, start);
+        if left.is_empty() {
+            self.roster.warn(ContactWarning::Separated(found.objects()));
+        } else {
+            term.excuse_overlaps(start);
+            self.roster.warn(ContactWarning::Ignored(left.objects()));
+        }
+        Ok(())
+    }
+}
+
+fn heeded(term: &Contacts, nodes: &Nodes) -> Overlaps {
+    Overlaps(find_overlaps(term, nodes).into_iter().filter(|overlap| !overlap.ignored).collect())
+}
