@@ -65,7 +65,7 @@ pub use tautcloth_energy::{
     Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Spring, Springs, Stretch, WetBodies,
     WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
 };
-pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
+pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh, Welded};
 pub use tautcloth_render::{Colouring, Error as PictureError, Plot, View};
 pub use tautcloth_solver::Error as StepError;
 pub use tautcloth_solver::{

@@ -1,6 +1,6 @@
 //! Terms whose elements come and go as the points move.
 
-use crate::{Pose, Term};
+use crate::{Pose, Slots, Term};
 
 /// A term that has too many possible elements to list, such as every pair of surfaces that could touch.
 ///
@@ -12,6 +12,10 @@ pub trait Roving: Term {
     /// have been listed at `from`.
     fn sweep(&mut self, from: &Pose, to: &Pose) -> f64;
 
+    /// Bends the `direction` from `from`, which the last sweep found blocked, round what is in its way.
+    /// `respond` replaces gradients by the moves that cancel them.
+    fn steer(&mut self, from: &Pose, direction: &mut Slots, respond: &mut dyn FnMut(&mut Slots));
+
     /// The move of the last sweep is what Newton's method asks for. The term predicts its forces at the
     /// end, and notes what is in the way.
     fn foresee(&mut self, from: &Pose, to: &Pose);
@@ -19,9 +23,10 @@ pub trait Roving: Term {
     /// The energy of the elements that are not listed, in J, at a pose on the safe part of the last sweep.
     fn unlisted_energy(&self, pose: &Pose) -> f64;
 
-    /// Lists the elements at `pose`, which the solver has moved to. It says whether the forces that it
-    /// predicted have come true, without which a short move proves nothing.
-    fn relist(&mut self, pose: &Pose) -> bool;
+    /// Lists the elements at `pose`, which the solver has moved to, and takes on the `trusted` share of
+    /// the forces that it foresaw. It says whether those have settled, without which a short move proves
+    /// nothing.
+    fn relist(&mut self, pose: &Pose, trusted: f64) -> bool;
 
     /// What has no room left at `pose`, and where, if anything.
     fn squeeze(&self, pose: &Pose) -> Option<Squeeze>;

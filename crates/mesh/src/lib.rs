@@ -9,9 +9,11 @@ mod mesh;
 mod obj;
 mod shapes;
 mod triangulate;
+mod weld;
 
 pub use edges::{Edge, Side};
 pub use error::Error;
 pub use mesh::{MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
+pub use weld::Welded;
 
 type Vec3 = nalgebra::Vector3<f64>;

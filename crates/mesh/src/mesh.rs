@@ -122,6 +122,25 @@ impl Mesh {
         self.with_positions(&self.positions.iter().copied().map(place).collect::<Vec<_>>())
     }
 
+    /// Some of its `faces`, with their texture coordinates, over the vertices that they have. Those keep
+    /// their order.
+    pub fn part(&self, faces: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
+        let (mut part, count) = (Self { uvs: self.uvs.clone(), ..Self::default() }, self.face_ends.len());
+        for (index, face) in faces.into_iter().enumerate() {
+            if face >= count || index >= count {
+                let problem = format!("name each of the {count} faces at most once; they count from 0");
+                return Err(Error::invalid(format_args!("face {face}"), problem));
+            }
+            part.push_face(self.corner_range(face).map(|at| (self.corners[at], self.corner_uvs[at])));
+        }
+        let mut used = part.corners.clone();
+        used.sort_unstable();
+        used.dedup();
+        part.positions = used.iter().map(|&vertex| self.positions[vertex]).collect();
+        part.corners.iter_mut().for_each(|corner| *corner = used.partition_point(|at| at < corner));
+        Ok(part)
+    }
+
     pub(crate) fn push_face(&mut self, corners: impl IntoIterator<Item = (usize, Option<usize>)>) {
         for (vertex, uv) in corners {
             self.corners.push(vertex);

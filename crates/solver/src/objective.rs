@@ -80,7 +80,7 @@ impl<'a> Objective<'a> {
     pub fn ask_roving<T>(
         &mut self,
         shift: &Slots,
-        question: impl Fn(&mut dyn Roving, &Pose) -> T,
+        mut question: impl FnMut(&mut dyn Roving, &Pose) -> T,
     ) -> Vec<T> {
         let pose = Pose::new(self.nodes, self.basis, shift);
         let answers = self.members.iter_mut().filter_map(|member| match member {

@@ -39,7 +39,7 @@ const PLASTIC: usize = 2;
 impl From<Hinge> for Crease {
     fn from(hinge: Hinge) -> Self {
         let Hinge { points, stiffness, damping, rest_angle, .. } = hinge;
-        let angles = [hinge.dihedral().near, rest_angle, 0.0];
+        let angles = [hinge.last_angle[0], rest_angle, 0.0];
         Self { points, stiffness, damping, yield_angle: None, keys: None, angles }
     }
 }
@@ -81,7 +81,7 @@ impl Crease {
     }
 
     fn dihedral(&self) -> Dihedral {
-        Dihedral { near: self.angles[LAST], rest: self.angles[REST] + self.angles[PLASTIC] }
+        Dihedral::after(self.angles[LAST], self.angles[REST] + self.angles[PLASTIC])
     }
 
     fn yielding(&self) -> Yielding {

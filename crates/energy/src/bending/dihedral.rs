@@ -5,7 +5,7 @@
 //! `atan2((nᵣ × nₗ)·ê, nₗ·nᵣ)`: positive in a valley, where the normals turn toward each other.
 //! A wing that lies on the edge's line has no direction, and gives no derivatives.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use tautcloth_core::{Corners, Fields, Kernel, Number, Triple};
 
@@ -16,6 +16,15 @@ pub(crate) struct Dihedral {
 }
 
 impl Dihedral {
+    /// For a hinge that was at the `last` angle.
+    ///
+    /// The energy jumps half a turn from `near`, and on the side of rest it jumps up, which stops a search
+    /// dead. So a step may turn it by up to three quarters of a turn that way, and at least one the other.
+    #[inline(always)]
+    pub fn after(last: f64, rest: f64) -> Self {
+        Self { near: last - (last - rest).clamp(-FRAC_PI_2, FRAC_PI_2), rest }
+    }
+
     #[inline(always)]
     pub fn angle(&self, at: &Corners<4>) -> f64 {
         angle(&at.arms(), self.near)

@@ -1,7 +1,7 @@
 //! A torsion spring between two triangles: `E = k (θ - θ₀)² / 2`, with `k` in N m/rad.
 //!
 //! The hinge remembers its angle from step to step, so `θ` and the torque are continuous through
-//! ±π, as long as no single step turns it by π.
+//! ±π, as long as no single step turns it too far: see [`Dihedral::after`].
 
 use nalgebra::Matrix1;
 use tautcloth_core::{
@@ -30,7 +30,7 @@ pub struct Hinge {
     /// Torque per rate of turning in N m s/rad, zero or more.
     pub damping: f64,
     /// The angle after the last step.
-    last_angle: [f64; 1],
+    pub(super) last_angle: [f64; 1],
 }
 
 impl Hinge {
@@ -59,8 +59,8 @@ impl Hinge {
     }
 
     #[inline]
-    pub(super) fn dihedral(&self) -> Dihedral {
-        Dihedral { near: self.last_angle[0], rest: self.rest_angle }
+    fn dihedral(&self) -> Dihedral {
+        Dihedral::after(self.last_angle[0], self.rest_angle)
     }
 }
 

@@ -81,10 +81,13 @@ impl<const N: usize> Plate<N> {
     }
 
     fn hinges(&self, at: &Corners<N>) -> impl Iterator<Item = (usize, Dihedral, Corners<4>)> {
-        (0..9).filter(|&index| self.joined[index]).map(|index| {
-            let hinge = Dihedral { near: self.last_angles[index], rest: self.rest_angles[index] };
-            (index, hinge, at.pick(HINGES[index]))
-        })
+        let joined = (0..9).filter(|&index| self.joined[index]);
+        joined.map(|index| (index, self.hinge(index), at.pick(HINGES[index])))
+    }
+
+    #[inline(always)]
+    fn hinge(&self, index: usize) -> Dihedral {
+        Dihedral::after(self.last_angles[index], self.rest_angles[index])
     }
 }
 
@@ -113,7 +116,7 @@ impl<const N: usize> Kernel<N, 3> for Tilts<'_, N> {
     fn value<T: Number>(of: impl Fields<Self, T>, arms: &[Triple<T>; N]) -> [T; 3] {
         let Triple(mut tilts) = arms[0].zero();
         for hinge in 0..Self::HINGES {
-            let near = of.get(|tilts| tilts.0.last_angles[hinge]);
+            let near = of.get(|tilts| tilts.0.hinge(hinge).near);
             let turn = angle(&Self::arms_of(hinge, arms), near)
                 - of.get(|tilts| tilts.0.rest_angles[hinge]);
             for (side, tilt) in tilts.iter_mut().enumerate() {

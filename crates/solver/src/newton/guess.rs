@@ -50,12 +50,13 @@ impl Newton<'_> {
         trial.follow_nodes(self.objective.nodes);
         direction.copy_from_slice(trial);
         direction.mix(1.0, -1.0, shift);
-        let size = self.allowed(1.0);
+        let size = if k!("CO", 0.0) == 2.0 { 0.0 } else { self.allowed(1.0) };
+        let size = if k!("CO", 0.0) == 1.0 && size < 1.0 { 0.0 } else { size };
         self.aim(size);
         if self.evaluate(None).is_ok() && self.assess(f64::NEG_INFINITY).is_finite() {
             swap(&mut self.space.shift, &mut self.space.candidate);
         }
-        self.relist();
+        self.relist(1.0);
     }
 
     fn aim_at_coasting(&mut self) {
@@ -102,7 +103,7 @@ impl Newton<'_> {
         trial.follow_nodes(nodes);
         if self.objective.step_limit(shift, trial) == 1.0 {
             swap(shift, trial);
-            self.relist();
+            self.relist(1.0);
         }
     }
 

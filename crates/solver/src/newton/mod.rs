@@ -55,6 +55,7 @@ impl Newton<'_> {
         let safeguarded = self.settings.method == Method::CarriedStress;
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
+        self.space.credit = 0.0;
         let mut travel = Travel::default();
         for _ in 0..self.settings.max_iterations {
             if self.is_late() {
@@ -102,7 +103,7 @@ impl Newton<'_> {
         let Some(matrix) = self.direct(pace.damping(), reuse)? else { return Ok(None) };
         let mut progress = self.measure_progress();
         self.log.correction = progress.correction;
-        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
+        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling() || progress.error < k!("REF", 0.0));
         let refined = refine
             .then(|| self.refine_direction().map(|()| self.measure_progress()))
             .transpose()?;
@@ -120,19 +121,19 @@ impl Newton<'_> {
         reuse.learn((was_plain && pace.damping() == 0.0).then_some(moved));
         self.space.worst_node = progress.worst_node;
 
-        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
+        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0).max(k!("CARRY", 0.0)) };
         self.space.assembly.carry_stress(&self.objective, carried);
-        if !(self.relist() || watch.is_out_of_patience()) || self.is_late() {
+        if !(self.relist(if stop.is_some() { 1.0 } else { (step_size / stride.room).min(1.0).max(k!("TRUST", 0.0)) }) || watch.is_out_of_patience()) || self.is_late() {
             stop = None;
         }
         Ok(Some(Outcome { step_size, stop, matrix }))
     }
 
     /// Has the roving terms follow a move, and says whether it went as they foresaw.
-    fn relist(&mut self) -> bool {
+    fn relist(&mut self, trusted: f64) -> bool {
         let Workspace { assembly, shift, .. } = &mut *self.space;
         timed(&mut self.log.timings.collision, || {
-            let foreseen = self.objective.ask_roving(shift, |term, pose| term.relist(pose));
+            let foreseen = self.objective.ask_roving(shift, |term, pose| term.relist(pose, trusted));
             assembly.relist(&self.objective);
             !foreseen.contains(&false)
         })

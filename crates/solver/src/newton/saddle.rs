@@ -51,7 +51,7 @@ impl Newton<'_> {
             let slope = 0.5 * size * scale * scale * curvature;
             if self.attempt(size, slope)? < SUFFICIENT * size * slope {
                 swap(&mut self.space.shift, &mut self.space.trial);
-                self.relist();
+                self.relist(1.0);
                 return Ok(true);
             }
             size = self.allowed(size / 2.0);

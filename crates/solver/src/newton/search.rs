@@ -43,16 +43,16 @@ pub(super) struct Stride {
 impl Newton<'_> {
     /// Moves the shift to a lower point, if it finds one.
     pub(super) fn search(&mut self, refined: bool) -> Result<Stride, Error> {
-        let Workspace { gradient, direction, .. } = &*self.space;
-        let slope = gradient.dot(direction);
         let mut size = self.propose();
+        let slope = self.space.gradient.dot(&self.space.direction);
         let room = if self.objective.roves() && size > 0.0 { size } else { 1.0 };
         for _ in 0..MOST_BACKTRACKS {
             if slope >= 0.0 || size == 0.0 {
                 break;
             }
             let change = self.attempt(size, slope)?;
-            if change <= SUFFICIENT * size * slope {
+            if change <= SUFFICIENT * size * slope + self.space.credit.min(-k!("CAP", 1e9) * size * slope).max(-k!("FREE", 0.0) * size * slope) {
+                self.space.credit = k!("ETA", 0.0) * (self.space.credit - change);
                 swap(&mut self.space.best, &mut self.space.trial);
                 let delivered = if size == 1.0 { change / slope } else { 0.0 };
                 if size == 1.0 && self.settings.method == Method::CarriedStress {
@@ -89,17 +89,24 @@ impl Newton<'_> {
         swap(&mut self.space.trial, &mut self.space.candidate);
         for _ in 0..if self.is_curved() { MOST_PULL_BACKS } else { 0 } {
             self.pull_back(size)?;
-            if self.step_limit() < 1.0 {
-                break;
+            let mut pulled = self.assess_if_clear(promised);
+            if k!("LOG", 0.0) > 1.0 { eprint!(" [{:.2} {:.2}>{:.2}]", size, change / promised, pulled / promised); }
+            for _ in 0..k!("HALF", 0.0) as usize {
+                if pulled >= change && (change > AMPLE * promised) {
+                    let Workspace { trial, candidate, .. } = &mut *self.space;
+                    let h = k!("HW", 0.5);
+                    candidate.mix(h, 1.0 - h, trial);
+                    pulled = self.assess_if_clear(promised);
+                    if k!("LOG", 0.0) > 1.0 { eprint!("~{:.2}", pulled / promised); }
+                }
             }
-            let pulled = self.assess(promised);
             if pulled >= change {
                 break;
             }
             let gain = change - pulled;
             change = pulled;
             swap(&mut self.space.trial, &mut self.space.candidate);
-            let stalled = gain < -SLIGHT * promised || change > HOPELESS * gain;
+            let stalled = gain < -SLIGHT * promised || change > k!("HOPE", HOPELESS) * gain;
             if change <= AMPLE * promised || stalled {
                 break;
             }
@@ -135,7 +142,33 @@ impl Newton<'_> {
 
     /// The same up to 1, for a direction that roving terms are to learn from.
     pub(super) fn propose(&mut self) -> f64 {
-        let size = self.allowed(1.0);
+        let mut size = self.allowed(1.0);
+        for _ in 0..if self.objective.roves() { k!("STEER", 2.0) as usize } else { 0 } {
+            if size >= k!("ENOUGH", 0.9) {
+                break;
+            }
+            let Workspace { assembly, system, shift, direction, gradient, halfway, .. } = &mut *self.space;
+            halfway.copy_from_slice(direction);
+            let nodes = self.objective.nodes;
+            let log = &mut *self.log;
+            let mut respond = |vectors: &mut tautcloth_core::Slots| {
+                for slot in 0..vectors.len() {
+                    vectors[slot] = if slot < nodes.len() { nodes.free_part(slot, vectors[slot]) } else { Default::default() };
+                }
+                let _ = system.cancel(&assembly.unknowns, vectors, log);
+                vectors.follow_nodes(nodes);
+            };
+            self.objective.ask_roving(shift, |term, from| term.steer(from, direction, &mut respond));
+            if k!("LOG", 0.0) > 1.0 { eprint!("({size:.2} slope {:.2})", gradient.dot(direction) / gradient.dot(halfway)); }
+            if gradient.dot(direction) >= 0.0 && gradient.dot(halfway) < 0.0 && !self.is_late() {
+                let Workspace { direction, halfway, .. } = &mut *self.space;
+                direction.copy_from_slice(halfway);
+                size = self.allowed(1.0);
+                break;
+            }
+            self.predict_stress();
+            size = self.allowed(1.0);
+        }
         let Workspace { shift, candidate, .. } = &*self.space;
         timed(&mut self.log.timings.collision, || {
             self.objective.ask_roving(shift, |term, from| {
@@ -165,6 +198,10 @@ impl Newton<'_> {
             assembly.change(&self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
         });
         unlisted.into_iter().fold(listed, |sum, energy| sum + energy)
+    }
+
+    fn assess_if_clear(&mut self, promised: f64) -> f64 {
+        if self.step_limit() < 1.0 { f64::INFINITY } else { self.assess(promised) }
     }
 
     fn is_curved(&self) -> bool {

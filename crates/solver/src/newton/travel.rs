@@ -92,7 +92,7 @@ impl Newton<'_> {
             size /= 2.0;
         }
         travel.crawls = if size < CRAWL { travel.crawls + 1 } else { 0 };
-        self.relist();
+        self.relist(1.0);
         Ok(true)
     }
 }

@@ -1,0 +1,78 @@
+//! Bends a direction round what it runs into.
+//!
+//! The matrix has only a guess of each force, so its direction `d` may still close some gaps, and the first
+//! of those would end the whole move. A few solves with the factor in hand find the further forces `λ` that
+//! hold them open to first order, by conjugate directions on `J H⁻¹ Jᵀ λ = overshoot`.
+
+use tautcloth_core::{Pose, Slots, Vec3};
+
+use super::stencil::{Stencil, Vectors};
+
+const MOST_SOLVES: usize = 8;
+
+/// A gap that is to stay open.
+pub(super) struct Stop {
+    pub stencil: Stencil,
+    /// The gradient of the distance.
+    pub opening: Vectors,
+    /// How far it may close, and how much further would still not end the move, in m.
+    pub room: f64,
+    pub spare: f64,
+    /// A guess of the force that opens it by 1 m, in N/m.
+    pub stiffness: f64,
+}
+
+impl Stop {
+    fn opens_by(&self, moves: &Pose) -> f64 {
+        let parts = self.stencil.points().iter().zip(&self.opening);
+        parts.map(|(&point, part)| part.dot(&moves.shift(point))).sum()
+    }
+}
+
+/// Changes `direction`, and returns the force at each of the `stops` that does so. `respond` replaces
+/// gradients by the moves that cancel them.
+pub(super) fn steer(
+    stops: &[Stop],
+    pose: &Pose,
+    direction: &mut Slots,
+    respond: &mut dyn FnMut(&mut Slots),
+) -> Vec<f64> {
+    let openings = |moves: &Slots| -> Vec<f64> {
+        stops.iter().map(|stop| stop.opens_by(&pose.with_shift(moves))).collect()
+    };
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let mut overshoots = openings(direction);
+    overshoots.iter_mut().zip(stops).for_each(|(it, stop)| *it = -*it - stop.room);
+    let (mut forces, mut moves) = (vec![0.0; stops.len()], direction.clone());
+    // Each earlier set of forces, with the openings that it makes.
+    let mut earlier: Vec<[Vec<f64>; 2]> = Vec::new();
+    for _ in 0..k!("SOLVES", MOST_SOLVES as f64) as usize {
+        if overshoots.iter().zip(stops).all(|(overshoot, stop)| *overshoot <= stop.spare) {
+            break;
+        }
+        let wanted = stops.iter().zip(&overshoots).zip(&forces);
+        let mut pushes: Vec<f64> =
+            wanted.map(|((stop, overshoot), force): (_, &f64)| if k!("NEGL", 0.0) == 1.0 { (stop.stiffness * overshoot).max(-force.max(0.0)) } else if k!("NEGL", 0.0) == 2.0 { (stop.stiffness * overshoot).max(-force) } else if *force != 0.0 || *overshoot > 0.0 { stop.stiffness * overshoot } else { 0.0 }).collect();
+        for [before, opened] in &earlier {
+            let share = dot(&pushes, opened) / dot(before, opened);
+            pushes.iter_mut().zip(before).for_each(|(push, before)| *push -= share * before);
+        }
+        moves.fill(Vec3::zeros());
+        for (stop, &push) in stops.iter().zip(&pushes).filter(|&(_, &push)| push != 0.0) {
+            for (&point, part) in stop.stencil.points().iter().zip(&stop.opening) {
+                moves[Slots::index_of(pose.nodes(), point)] -= push * part;
+            }
+        }
+        respond(&mut moves);
+        let opened = openings(&moves);
+        let size = dot(&pushes, &overshoots) / dot(&pushes, &opened);
+        if !(size.is_finite() && size > 0.0) {
+            break;
+        }
+        direction.mix(1.0, size, &moves);
+        forces.iter_mut().zip(&pushes).for_each(|(force, push)| *force += size * push);
+        overshoots.iter_mut().zip(&opened).for_each(|(it, opened)| *it -= size * opened);
+        earlier.push([pushes, opened]);
+    }
+    forces
+}
