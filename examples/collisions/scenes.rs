@@ -154,11 +154,14 @@ pub fn dropped(garment: &Mesh, scale: f64) -> Result<Scene> {
 }
 
 /// The first `faces` of a file are the panels of a garment, and the rest is who wears it. Seams are welded
-/// within 3 mm. What still overlaps is for the caller to ignore.
+/// within 3 mm, and overlaps as shallow are pushed apart. Those that remain are ignored, with a warning.
 pub fn worn(file: &Mesh, faces: usize) -> Result<Scene> {
     let file = upright(file, 1.0)?;
     let garment = file.part(0..faces)?.welded(3e-3)?.mesh;
-    Scene::falling(30)?
+    let mut scene = Scene::falling(30)?
         .cloth(Cloth::from_mesh(garment).fabric(Fabric::COTTON).named("garment"))?
-        .obstacle(Obstacle::mesh(file.part(faces..file.faces().len())?).named("wearer"))
+        .obstacle(Obstacle::mesh(file.part(faces..file.faces().len())?).named("wearer"))?;
+    scene.sim.push_apart(3e-3)?;
+    scene.sim.ignore_overlaps();
+    Ok(scene)
 }

@@ -3,6 +3,7 @@
 mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
+mod contact;
 mod physics;
 mod planted;
 mod shells;

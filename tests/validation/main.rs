@@ -6,6 +6,7 @@ mod case;
 #[path = "../common/mod.rs"]
 mod common;
 mod folds;
+mod friction;
 mod order;
 mod pendulums;
 mod shells;

@@ -103,9 +103,9 @@ impl Newton<'_> {
         let Some(matrix) = self.direct(pace.damping(), reuse)? else { return Ok(None) };
         let mut progress = self.measure_progress();
         self.log.correction = progress.correction;
-        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling() || progress.error < k!("REF", 0.0));
+        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling() || (progress.error < k!("REF", 0.0) && self.log.iterations as f64 >= k!("REFIT", 0.0)));
         let refined = refine
-            .then(|| self.refine_direction().map(|()| self.measure_progress()))
+            .then(|| self.refine_direction(if progress.is_within_tolerance() || pace.is_crawling() { 8 } else { k!("RR", 8.0) as usize }).map(|()| self.measure_progress()))
             .transpose()?;
         let stride = self.search(refine)?;
         let step_size = stride.size;
