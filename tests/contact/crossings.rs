@@ -97,7 +97,11 @@ fn is_clear_of_ideal(mesh: &Mesh, solid: &Mesh) -> bool {
 impl Scene {
     /// Its meshes are numbered cloths first, then bodies, then obstacles.
     pub fn crossings(&self) -> Result<BTreeSet<[Face; 2]>> {
-        let cloths = self.cloths.iter().map(|it| it.mesh(&self.sim));
+        // A bent quadrilateral has no surface of its own, so these are the triangles that are simulated.
+        let cloths = self.cloths.iter().map(|cloth| {
+            let triangles = cloth.triangles().map(|nodes| nodes.map(|node| node - cloth.nodes().start));
+            Ok(Mesh::new(cloth.positions(&self.sim)?.iter().copied(), triangles)?)
+        });
         let bodies = self.bodies.iter().map(|it| it.mesh(&self.sim));
         let obstacles = self.obstacles.iter().map(|it| it.mesh(&self.sim));
         let meshes: Vec<Mesh> = cloths.chain(bodies).chain(obstacles).collect::<Result<_>>()?;

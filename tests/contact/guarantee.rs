@@ -145,11 +145,14 @@ fn random_drop(seed: u64) -> Result<Scene> {
 #[test]
 fn random_drops_never_cross() -> Result<()> {
     let n: u64 = std::env::var("SEEDS").map_or(12, |it| it.parse().unwrap());
-    for seed in 0..n {
+    let (mut all, mut logs, mut halv, mut fails, mut lag) = (0, 0.0, 0, 0, 0);
+    let first: u64 = std::env::var("FIRSTSEED").map_or(0, |it| it.parse().unwrap());
+    for seed in first..n {
         let mut scene = random_drop(seed)?;
         let t = std::time::Instant::now();
-        match scene.run() { Ok(r) => println!("seed {seed} {} {} {:.0} {} {:?}", scene.dt, scene.sim.settings().integrator, mean_factorisations(&r), r.iter().map(|r| r.halvings.len()).sum::<usize>(), t.elapsed()), Err(e) => println!("seed {seed} {} {} {e} {:?}", scene.dt, scene.sim.settings().integrator, t.elapsed()) }
+        match scene.run() { Ok(r) => { let f: usize = r.iter().map(|r| r.factorisations).sum(); let h = r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).count(); lag += r.iter().filter(|r| r.fallbacks > 0).count(); all += f; halv += h; logs += (f as f64).ln(); println!("seed {seed} {:.2} {} {f} {:?} {:?}", scene.dt, scene.sim.settings().integrator, r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).collect::<Vec<_>>(), t.elapsed()) }, Err(e) => { fails += 1; logs += 10.0; println!("seed {seed} {} {} {e} {:?}", scene.dt, scene.sim.settings().integrator, t.elapsed()) } }
     }
+    println!("TOTAL {all} geo {:.0} halvings {halv} fails {fails} lagged {lag}", (logs / (n - first) as f64).exp());
     Ok(())
 }
 

@@ -28,6 +28,10 @@ pub trait Roving: Term {
     /// nothing.
     fn relist(&mut self, pose: &Pose, trusted: f64) -> bool;
 
+    /// Makes the energy one fixed function of the pose, or lets it follow the moves again. What follows them,
+    /// such as the limit of friction, can lead the search in circles. It says whether there is any of that.
+    fn hold(&mut self, held: bool) -> bool;
+
     /// What has no room left at `pose`, and where, if anything.
     fn squeeze(&self, pose: &Pose) -> Option<Squeeze>;
 }

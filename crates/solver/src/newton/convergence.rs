@@ -95,7 +95,7 @@ pub(super) struct Watch {
     needs_two: bool,
     last_error: f64,
     best_error: f64,
-    stalls: usize,
+    pub stalls: usize,
     idle: usize,
 }
 

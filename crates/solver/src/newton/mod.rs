@@ -57,6 +57,7 @@ impl Newton<'_> {
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
         self.space.credit = 0.0;
         let mut travel = Travel::default();
+        let (mut held, mut holds) = (false, 0);
         for _ in 0..self.settings.max_iterations {
             if self.is_late() {
                 if !self.in_pool(|newton| newton.travel(&mut travel))? {
@@ -78,7 +79,15 @@ impl Newton<'_> {
                 && self.in_pool(Self::leave_saddle)?
             {
                 watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
+            } else if stop.is_some_and(Stop::is_solved) && held && holds < k!("HOLDS", 2.0) as usize {
+                held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold(false)).contains(&true);
+                self.relist(1.0);
+                watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
+            } else if !held && stop.is_none() && watch.stalls >= if holds == 0 { k!("STALL", 15.0) } else { k!("STALL2", 6.0) } as usize && self.objective.ask_roving(&self.space.shift, |term, _| term.hold(true)).contains(&true) {
+                (held, holds) = (true, holds + 1);
+                if k!("LOG", 0.0) > 0.0 { eprintln!("HOLD"); }
             } else if let Some(stop) = stop {
+                self.log.fallbacks += usize::from(held);
                 return Ok(stop);
             } else if self.objective.lags() && watch.is_circling() {
                 return Ok(Stop::Circling);
@@ -121,6 +130,7 @@ impl Newton<'_> {
         reuse.learn((was_plain && pace.damping() == 0.0).then_some(moved));
         self.space.worst_node = progress.worst_node;
 
+        if k!("LOG", 0.0) > 0.0 { eprint!("it {} dt {:.4} err {:.1e} node {} size {:.1e} room {:.1e} damp {:.0e} ref {} {:?}", self.log.iterations, self.goal.dt, progress.error, progress.worst_node, step_size, stride.room, pace.damping(), refine as u8, stop); }
         let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0).max(k!("CARRY", 0.0)) };
         self.space.assembly.carry_stress(&self.objective, carried);
         if !(self.relist(if stop.is_some() { 1.0 } else { (step_size / stride.room).min(1.0).max(k!("TRUST", 0.0)) }) || watch.is_out_of_patience()) || self.is_late() {
