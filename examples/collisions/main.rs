@@ -64,7 +64,7 @@ fn film(name: &str, mut scene: Scene) -> Result<(), Box<dyn Error>> {
     for step in 1..=steps {
         let report = scene.step()?;
         converged += usize::from(report.converged());
-        halved += usize::from(!report.halvings.is_empty()) + 100 * report.fallbacks;
+        halved += usize::from(!report.halvings.is_empty()) + 100 * report.lagged;
         factorisations += report.factorisations;
         seconds += report.timings.total.as_secs_f64();
         colliding += report.timings.collision.as_secs_f64();

@@ -32,7 +32,7 @@ fn twist(n: usize) -> Result<()> {
     scene.run()?;
     // A strip that had passed through itself would have come undone. A wrung one is a thin rope.
     let middle = scene.sim.nodes().positions().iter().filter(|at| at.x.abs() < 0.05);
-    assert!(middle.map(|at| at.yz().norm()).fold(0.0, f64::max) < 0.06);
+    assert_close(middle.map(|at| at.yz().norm()).fold(0.0, f64::max), 0.0, 0.06);
     assert!(scene.sim.contacts().len() > n);
     Ok(())
 }
@@ -150,7 +150,7 @@ fn random_drops_never_cross() -> Result<()> {
     for seed in first..n {
         let mut scene = random_drop(seed)?;
         let t = std::time::Instant::now();
-        match scene.run() { Ok(r) => { let f: usize = r.iter().map(|r| r.factorisations).sum(); let h = r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).count(); lag += r.iter().filter(|r| r.fallbacks > 0).count(); all += f; halv += h; logs += (f as f64).ln(); println!("seed {seed} {:.2} {} {f} {:?} {:?}", scene.dt, scene.sim.settings().integrator, r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).collect::<Vec<_>>(), t.elapsed()) }, Err(e) => { fails += 1; logs += 10.0; println!("seed {seed} {} {} {e} {:?}", scene.dt, scene.sim.settings().integrator, t.elapsed()) } }
+        match scene.run() { Ok(r) => { let f: usize = r.iter().map(|r| r.factorisations).sum(); let h = r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).count(); lag += r.iter().filter(|r| r.lagged > 0).count(); all += f; halv += h; let e0 = r[0].total_energy(); let top = r.iter().map(|r| r.total_energy() - e0).fold(0.0, f64::max); if top > 0.1 * e0.abs() { fails += 100; println!("GAIN {top} {e0}"); for r in &r { println!("E {:.2} K {:.2} {:.2?} {r}", r.total_energy(), r.kinetic_energy, r.energies.iter().map(|e| e.energy).collect::<Vec<_>>()); } } logs += (f as f64).ln(); println!("seed {seed} {:.2} {} {f} {:?} {:?}", scene.dt, scene.sim.settings().integrator, r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).collect::<Vec<_>>(), t.elapsed()) }, Err(e) => { fails += 1; logs += 10.0; println!("seed {seed} {} {} {e} {:?}", scene.dt, scene.sim.settings().integrator, t.elapsed()) } }
     }
     println!("TOTAL {all} geo {:.0} halvings {halv} fails {fails} lagged {lag}", (logs / (n - first) as f64).exp());
     Ok(())
@@ -190,7 +190,8 @@ fn a_crumpling_drape_has_the_same_bits_on_1_and_8_threads() -> Result<()> {
         })
     };
     let (alone, together) = (simulate(1)?, simulate(8)?);
-    assert!(alone.1.len() > 256 && alone == together);
+    assert!(alone == together);
+    assert!(alone.1.len() > 256, "{} are too few to share out", alone.1.len());
     Ok(())
 }
 

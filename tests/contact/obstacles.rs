@@ -184,7 +184,7 @@ fn a_ball_in_a_sharp_wedge_comes_to_rest_and_is_not_launched() -> Result<()> {
 #[test]
 fn a_step_onto_half_a_million_triangles_reports_progress_and_can_be_cancelled() -> Result<()> {
     let ground = Mesh::grid([501, 501], [5.0, 5.0])?
-        .transformed(|at| at + Vec3::new(-2.5, -2.5, 0.003 * (9.0 * at.x).sin()))?;
+        .transformed(|at| at + Vec3::new(-2.5, -2.5, 0.003 * (9.0 * (at.x - 2.5)).sin()))?;
     let mut sim = under_gravity(sheet([50, 50], [0.5, 0.5], [0.0, 0.0, 0.005])?)?;
     sim.add_obstacle(Obstacle::mesh(ground))?;
     let before = bits(&sim);

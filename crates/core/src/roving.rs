@@ -28,9 +28,15 @@ pub trait Roving: Term {
     /// nothing.
     fn relist(&mut self, pose: &Pose, trusted: f64) -> bool;
 
-    /// Makes the energy one fixed function of the pose, or lets it follow the moves again. What follows them,
-    /// such as the limit of friction, can lead the search in circles. It says whether there is any of that.
-    fn hold(&mut self, held: bool) -> bool;
+    /// Holds still what follows the moves, such as the limit of friction, and says whether there is any.
+    fn hold(&mut self) -> bool;
+
+    /// Lets that follow again from the next listing, and says whether it has stayed near the truth.
+    fn let_go(&mut self) -> bool;
+
+    /// The work in J that its forces do, over a `time` at the velocities of `pose`, in throwing things apart
+    /// faster than so long a step can follow.
+    fn rebound(&self, pose: &Pose, time: f64) -> f64;
 
     /// What has no room left at `pose`, and where, if anything.
     fn squeeze(&self, pose: &Pose) -> Option<Squeeze>;

@@ -143,8 +143,12 @@ pub struct StepReport {
     pub stop: Stop,
     /// For each time that the step or a part of it was halved, or an increment of load cut, why.
     pub halvings: Vec<Stop>,
-    /// The parts in which implicit midpoint would have passed a limit, and that TR-BDF2 took instead.
+    /// The parts that another integrator took: TR-BDF2 where implicit midpoint would have passed a limit, and
+    /// backward Euler where BDF2 or TR-BDF2 would have made energy of an impact.
     pub fallbacks: usize,
+    /// The stages in which friction would not settle, and so has the normals and limits of an earlier
+    /// iteration. Between any two objects, the sum of those limits is still within a quarter of the true one.
+    pub lagged: usize,
     /// The increments in which statics took on the load; none in a time step.
     pub increments: usize,
     /// Minimisations: one a stage, and more for rigid laws and for terms that ask to be refreshed.
@@ -190,6 +194,9 @@ impl fmt::Display for StepReport {
             "{stop}: {iterations} iterations, {factorisations} factorisations, \
              residual {residual:.1e} N, {milliseconds:.0} ms"
         )?;
+        if self.lagged > 0 {
+            write!(f, "; with lagged friction")?;
+        }
         match self.halvings.first() {
             _ if self.increments > 0 => write!(f, "; in {} increments", self.increments),
             Some(reason) => {

@@ -19,6 +19,9 @@ const MOST_GROWTH: f64 = 2.0;
 /// The share of a step that TR-BDF2's first stage covers. It gives both stages the same `h`.
 const TRAPEZOID: f64 = 2.0 - SQRT_2;
 
+/// The share of the kinetic energy that impacts may return in a stage that is too long to follow them.
+const MOST_REBOUND: f64 = 0.1;
+
 /// One stage.
 pub(crate) struct Implicit {
     h: f64,
@@ -83,7 +86,7 @@ impl Work<'_> {
             combine([(carry, &last.shift)]),
             combine([(1.0, &step.velocity), (carry, &last.kick)]),
         );
-        self.solve(step, 1.0, &stage, None)
+        self.unless_it_rebounds(step, |work| work.solve_calm(step, 1.0, &stage, None))
     }
 
     /// Half a backward Euler step, and as far again. No search vets that second half, so where it
@@ -109,6 +112,10 @@ impl Work<'_> {
 
     /// The trapezoidal rule over part of the step, and BDF2 over the rest.
     pub(super) fn tr_bdf2(&mut self, step: &Step) -> Result<Motion, Setback> {
+        self.unless_it_rebounds(step, |work| work.both_stages(step))
+    }
+
+    fn both_stages(&mut self, step: &Step) -> Result<Option<Motion>, Setback> {
         // The last stage's acceleration is free of the noise that stiffness puts in the forces.
         let acceleration = match step.last.as_ref().and_then(|last| last.acceleration.clone()) {
             Some(known) => known,
@@ -124,14 +131,48 @@ impl Work<'_> {
             combine([(h, velocity)]),
             combine([(1.0, velocity), (h, &acceleration)]),
         );
-        let middle = self.solve(step, TRAPEZOID, &first, None)?;
+        let Some(middle) = self.solve_calm(step, TRAPEZOID, &first, None)? else { return Ok(None) };
         let reach = 1.0 / (TRAPEZOID * (2.0 - TRAPEZOID));
         let second = Implicit::new(
             h,
             combine([(reach, &middle.shift)]),
             combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
         );
-        self.solve(step, 1.0, &second, Some((TRAPEZOID, middle.shift)))
+        self.solve_calm(step, 1.0, &second, Some((TRAPEZOID, middle.shift)))
+    }
+
+    /// A second-order scheme extrapolates through an impact that it does not resolve, and can return twice
+    /// the energy. Backward Euler takes a step of which it has no answer for that reason.
+    fn unless_it_rebounds(
+        &mut self,
+        step: &Step,
+        scheme: impl FnOnce(&mut Self) -> Result<Option<Motion>, Setback>,
+    ) -> Result<Motion, Setback> {
+        let before = self.roves().then(|| self.save());
+        if let Some(motion) = scheme(self)? {
+            return Ok(motion);
+        }
+        before.into_iter().for_each(|saved| self.restore(saved));
+        self.log.fallbacks += 1;
+        self.backward_euler(step)
+    }
+
+    /// Solves a stage, and has no answer if that holds such an impact.
+    fn solve_calm(
+        &mut self,
+        step: &Step,
+        fraction: f64,
+        stage: &Implicit,
+        before: Option<(f64, Slots)>,
+    ) -> Result<Option<Motion>, Setback> {
+        let motion = self.solve(step, fraction, stage, before)?;
+        if !self.roves() {
+            return Ok(Some(motion));
+        }
+        let basis = step.moved(self.nodes, fraction, [&motion.shift, &motion.velocity]);
+        let (pose, roving) = (basis.pose(self.nodes), self.terms.iter_mut().filter_map(|term| term.roving()));
+        let rebound: f64 = roving.map(|term| term.rebound(&pose, stage.h)).sum();
+        Ok((rebound <= k!("REB", MOST_REBOUND) * self.nodes.kinetic_energy()).then_some(motion))
     }
 
     /// Backward Euler under the constant `forces` of the explicit terms.

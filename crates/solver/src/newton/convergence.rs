@@ -95,7 +95,7 @@ pub(super) struct Watch {
     needs_two: bool,
     last_error: f64,
     best_error: f64,
-    pub stalls: usize,
+    stalls: usize,
     idle: usize,
 }
 
@@ -104,6 +104,11 @@ impl Watch {
         let needs_two = wary && has_clamped_terms;
         let (last_error, best_error) = (f64::INFINITY, f64::INFINITY);
         Self { wary, needs_two, last_error, best_error, stalls: 0, idle: 0 }
+    }
+
+    /// Iterations since the last new best.
+    pub fn stalls(&self) -> usize {
+        self.stalls
     }
 
     pub fn is_circling(&self) -> bool {
@@ -128,7 +133,7 @@ impl Watch {
         self.idle = if stuck || progress.is_within_tolerance() { self.idle + 1 } else { 0 };
         let shrinking = !self.needs_two || (progress.error..1.0).contains(&last_error);
         let quadratic = !self.wary || stride.delivered <= MOST_DELIVERED;
-        let borne_out = (shrinking && quadratic) || stuck || progress.at_rounding_level;
+        let borne_out = (shrinking && quadratic) || stuck || progress.at_rounding_level || self.is_out_of_patience();
         if progress.is_within_tolerance() {
             borne_out.then_some(Stop::Converged)
         } else if progress.at_rounding_level && (stuck || self.stalls >= PATIENCE) {

@@ -9,6 +9,7 @@
 mod anderson;
 mod convergence;
 mod guess;
+mod holding;
 mod lag;
 mod pace;
 mod refine;
@@ -27,6 +28,7 @@ use crate::report::timed;
 use crate::{Error, Iteration, Method, Observer, Settings, StepReport, Stop};
 pub(crate) use convergence::Goal;
 use convergence::Watch;
+use holding::Holding;
 use pace::Pace;
 use reuse::Reuse;
 use travel::Travel;
@@ -57,7 +59,7 @@ impl Newton<'_> {
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
         self.space.credit = 0.0;
         let mut travel = Travel::default();
-        let (mut held, mut holds) = (false, 0);
+        let mut holding = Holding::default();
         for _ in 0..self.settings.max_iterations {
             if self.is_late() {
                 if !self.in_pool(|newton| newton.travel(&mut travel))? {
@@ -79,19 +81,15 @@ impl Newton<'_> {
                 && self.in_pool(Self::leave_saddle)?
             {
                 watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
-            } else if stop.is_some_and(Stop::is_solved) && held && holds < k!("HOLDS", 2.0) as usize {
-                held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold(false)).contains(&true);
-                self.relist(1.0);
-                watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
-            } else if !held && stop.is_none() && watch.stalls >= if holds == 0 { k!("STALL", 15.0) } else { k!("STALL2", 6.0) } as usize && self.objective.ask_roving(&self.space.shift, |term, _| term.hold(true)).contains(&true) {
-                (held, holds) = (true, holds + 1);
-                if k!("LOG", 0.0) > 0.0 { eprintln!("HOLD"); }
             } else if let Some(stop) = stop {
-                self.log.fallbacks += usize::from(held);
-                return Ok(stop);
+                match self.let_go(&mut holding, stop) {
+                    Some(stop) => return Ok(stop),
+                    None => watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms()),
+                }
             } else if self.objective.lags() && watch.is_circling() {
                 return Ok(Stop::Circling);
             }
+            self.hold_if_stalled(&mut holding, &watch);
         }
         Ok(Stop::IterationLimit)
     }
