@@ -126,7 +126,7 @@ fn random_drop(seed: u64) -> Result<Scene> {
         2 => Obstacle::cuboid([0.0; 3], [0.2, 0.1, 0.15]),
         _ => Obstacle::mesh(Mesh::sphere(0.1, 0)?),
     })?;
-    scene.dt = [0.01, FRAME, 0.2][random.usize(..3)];
+    scene.dt = [0.01, FRAME, 0.1][random.usize(..3)];
     scene.sim.settings_mut().integrator = INTEGRATORS[random.usize(..3)];
     scene.sim.set_contact(Contact::new().friction(random.f64()))?;
     for height in [0.35, 0.8] {

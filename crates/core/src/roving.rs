@@ -16,6 +16,9 @@ pub trait Roving: Term {
     /// `respond` replaces gradients by the moves that cancel them.
     fn steer(&mut self, from: &Pose, direction: &mut Slots, respond: &mut dyn FnMut(&mut Slots));
 
+    /// The last steering has helped, so the forces that it took are part of what the direction predicts.
+    fn keep_steering(&mut self);
+
     /// The move of the last sweep is what Newton's method asks for. The term predicts its forces at the
     /// end, and notes what is in the way.
     fn foresee(&mut self, from: &Pose, to: &Pose);

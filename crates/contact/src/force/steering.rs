@@ -64,7 +64,10 @@ pub(super) fn steer(
             }
         }
         respond(&mut moves);
-        let opened = openings(&moves);
+        let mut opened = openings(&moves);
+        for ((opened, push), stop) in opened.iter_mut().zip(&pushes).zip(stops) {
+            *opened += k!("GIVE", 0.0) * push / stop.stiffness;
+        }
         let size = dot(&pushes, &overshoots) / dot(&pushes, &opened);
         if !(size.is_finite() && size > 0.0) {
             break;

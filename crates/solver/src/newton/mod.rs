@@ -16,6 +16,7 @@ mod refine;
 mod reuse;
 mod saddle;
 mod search;
+mod steering;
 mod supports;
 mod travel;
 mod workspace;

@@ -43,7 +43,7 @@ pub(super) struct Stride {
 impl Newton<'_> {
     /// Moves the shift to a lower point, if it finds one.
     pub(super) fn search(&mut self, refined: bool) -> Result<Stride, Error> {
-        let mut size = self.propose();
+        let mut size = self.propose()?;
         let slope = self.space.gradient.dot(&self.space.direction);
         let room = if self.objective.roves() && size > 0.0 { size } else { 1.0 };
         for _ in 0..MOST_BACKTRACKS {
@@ -138,44 +138,6 @@ impl Newton<'_> {
     pub(super) fn allowed(&mut self, size: f64) -> f64 {
         self.aim(size);
         size * self.step_limit()
-    }
-
-    /// The same up to 1, for a direction that roving terms are to learn from.
-    pub(super) fn propose(&mut self) -> f64 {
-        let mut size = self.allowed(1.0);
-        for _ in 0..if self.objective.roves() { k!("STEER", 2.0) as usize } else { 0 } {
-            if size >= k!("ENOUGH", 0.9) {
-                break;
-            }
-            let Workspace { assembly, system, shift, direction, gradient, halfway, .. } = &mut *self.space;
-            halfway.copy_from_slice(direction);
-            let nodes = self.objective.nodes;
-            let log = &mut *self.log;
-            let mut respond = |vectors: &mut tautcloth_core::Slots| {
-                for slot in 0..vectors.len() {
-                    vectors[slot] = if slot < nodes.len() { nodes.free_part(slot, vectors[slot]) } else { Default::default() };
-                }
-                let _ = system.cancel(&assembly.unknowns, vectors, log);
-                vectors.follow_nodes(nodes);
-            };
-            self.objective.ask_roving(shift, |term, from| term.steer(from, direction, &mut respond));
-            if k!("LOG", 0.0) > 1.0 { eprint!("({size:.2} slope {:.2})", gradient.dot(direction) / gradient.dot(halfway)); }
-            if gradient.dot(direction) >= 0.0 && gradient.dot(halfway) < 0.0 && !self.is_late() {
-                let Workspace { direction, halfway, .. } = &mut *self.space;
-                direction.copy_from_slice(halfway);
-                size = self.allowed(1.0);
-                break;
-            }
-            self.predict_stress();
-            size = self.allowed(1.0);
-        }
-        let Workspace { shift, candidate, .. } = &*self.space;
-        timed(&mut self.log.timings.collision, || {
-            self.objective.ask_roving(shift, |term, from| {
-                term.foresee(from, &from.with_shift(candidate));
-            })
-        });
-        size
     }
 
     /// The fraction of the way to the candidate that the terms allow.

@@ -82,7 +82,7 @@ impl Newton<'_> {
         direction.mix(1.0, 1.0, rest);
         direction.follow_nodes(nodes);
 
-        let mut size = self.propose();
+        let mut size = self.propose()?;
         for _ in 0..MOST_BACKTRACKS {
             self.aim(size);
             if self.assess(f64::NEG_INFINITY).is_finite() {

@@ -1,0 +1,48 @@
+//! The remedy for a search that friction leads in circles.
+//!
+//! Friction follows the normals and the forces that each move changes, so the objective is a new one in each
+//! iteration, and may never settle. Held still, it is one function that the search must bring to a minimum.
+//! The first time, that only gives a better start. Later it is the answer, if friction has stayed faithful.
+
+use super::Newton;
+use super::convergence::Watch;
+use crate::Stop;
+
+/// Iterations without a new best, after which roving terms are held: the first time, and later.
+const FIRST_PATIENCE: usize = 15;
+const LATER_PATIENCE: usize = 6;
+
+const MOST_HOLDS: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Holding {
+    is_held: bool,
+    holds: usize,
+}
+
+impl Newton<'_> {
+    /// Holds the roving terms if the search has stalled.
+    pub(super) fn hold_if_stalled(&mut self, holding: &mut Holding, watch: &Watch) {
+        let patience = if holding.holds == 0 { k!("STALL", FIRST_PATIENCE as f64) } else { k!("STALL2", LATER_PATIENCE as f64) } as usize;
+        if !holding.is_held && watch.stalls() >= patience {
+            let held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold());
+            holding.is_held = held.contains(&true);
+            holding.holds += usize::from(holding.is_held);
+            if k!("LOG", 0.0) > 0.0 { eprintln!("HOLD"); }
+        }
+    }
+
+    /// Lets them go. It returns what the `stop` is worth, which is nothing if the search is to go on.
+    pub(super) fn let_go(&mut self, holding: &mut Holding, stop: Stop) -> Option<Stop> {
+        if !(std::mem::take(&mut holding.is_held) && stop.is_solved()) {
+            return Some(stop);
+        }
+        let faithful = self.objective.ask_roving(&self.space.shift, |term, _| term.let_go());
+        if holding.holds >= k!("HOLDS", 2.0) as usize && !faithful.contains(&false) {
+            self.log.lagged += 1;
+            return Some(stop);
+        }
+        self.relist(1.0);
+        (holding.holds >= k!("MH", MOST_HOLDS as f64) as usize).then_some(Stop::Circling)
+    }
+}
