@@ -28,7 +28,7 @@ fn a_capsule_at_two_diameters_a_frame_sweeps_a_curtain_along() -> Result<()> {
         let mut scene =
             Scene::falling(3)?.cloth(curtain(10)?)?.obstacle(arm.slide([0.6, 0.0, 0.0], ramp(3.0 * FRAME)?))?;
         scene.sim.settings_mut().integrator = integrator;
-        println!("F {:?}", scene.run()?.iter().map(|r| (r.factorisations, r.halvings.len())).collect::<Vec<_>>());
+        scene.run()?;
         let front = |positions: &[Vec3]| positions.iter().map(|at| at.x).fold(f64::MIN, f64::max);
         assert_close(front(scene.obstacles[0].mesh(&scene.sim)?.positions()), 0.4, 1e-3);
         assert!(front(scene.cloths[0].positions(&scene.sim)?) > 0.35);
@@ -62,7 +62,7 @@ fn a_placed_obstacle_travels_and_a_removed_one_lets_go() -> Result<()> {
         .cloth(sheet([4, 4], [0.3, 0.3], [0.0, 0.0, 0.2])?)?
         .obstacle(Obstacle::cuboid([0.0; 3], [1.0, 1.0, 0.01]))?;
     scene.obstacles[0].place(&mut scene.sim, [0.0, 0.0, 1.0], [0.0, 0.0, 0.1])?;
-    println!("F {:?}", scene.run()?.iter().map(|r| (r.factorisations, r.halvings.len())).collect::<Vec<_>>());
+    scene.run()?;
     assert_close(heights(&scene, 0)?[0], 1.0055, 3e-4);
 
     let table = scene.obstacles.remove(0);

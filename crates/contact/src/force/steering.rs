@@ -10,6 +10,10 @@ use super::stencil::{Stencil, Vectors};
 
 const MOST_SOLVES: usize = 8;
 
+/// Many stops hold the same few nodes, which leaves their forces undetermined. Each gives way by this share
+/// of what its guessed stiffness would, so they stay bounded.
+const GIVE: f64 = 0.01;
+
 /// A gap that is to stay open.
 pub(super) struct Stop {
     pub stencil: Stencil,
@@ -46,13 +50,13 @@ pub(super) fn steer(
     let (mut forces, mut moves) = (vec![0.0; stops.len()], direction.clone());
     // Each earlier set of forces, with the openings that it makes.
     let mut earlier: Vec<[Vec<f64>; 2]> = Vec::new();
-    for _ in 0..k!("SOLVES", MOST_SOLVES as f64) as usize {
+    for _ in 0..MOST_SOLVES {
         if overshoots.iter().zip(stops).all(|(overshoot, stop)| *overshoot <= stop.spare) {
             break;
         }
-        let wanted = stops.iter().zip(&overshoots).zip(&forces);
-        let mut pushes: Vec<f64> =
-            wanted.map(|((stop, overshoot), force): (_, &f64)| if k!("NEGL", 0.0) == 1.0 { (stop.stiffness * overshoot).max(-force.max(0.0)) } else if k!("NEGL", 0.0) == 2.0 { (stop.stiffness * overshoot).max(-force) } else if *force != 0.0 || *overshoot > 0.0 { stop.stiffness * overshoot } else { 0.0 }).collect();
+        let is_active = |at: usize| forces[at] != 0.0 || overshoots[at] > 0.0;
+        let wanted = |(at, stop): (usize, &Stop)| if is_active(at) { stop.stiffness * overshoots[at] } else { 0.0 };
+        let mut pushes: Vec<f64> = stops.iter().enumerate().map(wanted).collect();
         for [before, opened] in &earlier {
             let share = dot(&pushes, opened) / dot(before, opened);
             pushes.iter_mut().zip(before).for_each(|(push, before)| *push -= share * before);
@@ -66,7 +70,7 @@ pub(super) fn steer(
         respond(&mut moves);
         let mut opened = openings(&moves);
         for ((opened, push), stop) in opened.iter_mut().zip(&pushes).zip(stops) {
-            *opened += k!("GIVE", 0.0) * push / stop.stiffness;
+            *opened += k!("GIVE", GIVE) * push / stop.stiffness;
         }
         let size = dot(&pushes, &overshoots) / dot(&pushes, &opened);
         if !(size.is_finite() && size > 0.0) {

@@ -172,7 +172,7 @@ impl Work<'_> {
         let basis = step.moved(self.nodes, fraction, [&motion.shift, &motion.velocity]);
         let (pose, roving) = (basis.pose(self.nodes), self.terms.iter_mut().filter_map(|term| term.roving()));
         let rebound: f64 = roving.map(|term| term.rebound(&pose, stage.h)).sum();
-        Ok((rebound <= k!("REB", MOST_REBOUND) * self.nodes.kinetic_energy()).then_some(motion))
+        Ok((rebound <= MOST_REBOUND * self.nodes.kinetic_energy()).then_some(motion))
     }
 
     /// Backward Euler under the constant `forces` of the explicit terms.

@@ -50,8 +50,7 @@ impl Newton<'_> {
         trial.follow_nodes(self.objective.nodes);
         direction.copy_from_slice(trial);
         direction.mix(1.0, -1.0, shift);
-        let size = if k!("CO", 0.0) == 2.0 { 0.0 } else { self.allowed(1.0) };
-        let size = if k!("CO", 0.0) == 1.0 && size < 1.0 { 0.0 } else { size };
+        let size = self.allowed(1.0);
         self.aim(size);
         if self.evaluate(None).is_ok() && self.assess(f64::NEG_INFINITY).is_finite() {
             swap(&mut self.space.shift, &mut self.space.candidate);

@@ -23,7 +23,7 @@ pub(super) struct Holding {
 impl Newton<'_> {
     /// Holds the roving terms if the search has stalled.
     pub(super) fn hold_if_stalled(&mut self, holding: &mut Holding, watch: &Watch) {
-        let patience = if holding.holds == 0 { k!("STALL", FIRST_PATIENCE as f64) } else { k!("STALL2", LATER_PATIENCE as f64) } as usize;
+        let patience = if holding.holds == 0 { FIRST_PATIENCE } else { LATER_PATIENCE };
         if !holding.is_held && watch.stalls() >= patience {
             let held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold());
             holding.is_held = held.contains(&true);
@@ -38,11 +38,11 @@ impl Newton<'_> {
             return Some(stop);
         }
         let faithful = self.objective.ask_roving(&self.space.shift, |term, _| term.let_go());
-        if holding.holds >= k!("HOLDS", 2.0) as usize && !faithful.contains(&false) {
+        if holding.holds >= 2 && !faithful.contains(&false) {
             self.log.lagged += 1;
             return Some(stop);
         }
         self.relist(1.0);
-        (holding.holds >= k!("MH", MOST_HOLDS as f64) as usize).then_some(Stop::Circling)
+        (holding.holds >= MOST_HOLDS).then_some(Stop::Circling)
     }
 }

@@ -58,7 +58,6 @@ impl Newton<'_> {
         let safeguarded = self.settings.method == Method::CarriedStress;
         let mut watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms());
         let (mut pace, mut reuse) = (Pace::default(), Reuse::default());
-        self.space.credit = 0.0;
         let mut travel = Travel::default();
         let mut holding = Holding::default();
         for _ in 0..self.settings.max_iterations {
@@ -130,9 +129,11 @@ impl Newton<'_> {
         self.space.worst_node = progress.worst_node;
 
         if k!("LOG", 0.0) > 0.0 { eprint!("it {} dt {:.4} err {:.1e} node {} size {:.1e} room {:.1e} damp {:.0e} ref {} {:?}", self.log.iterations, self.goal.dt, progress.error, progress.worst_node, step_size, stride.room, pace.damping(), refine as u8, stop); }
-        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0).max(k!("CARRY", 0.0)) };
+        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
         self.space.assembly.carry_stress(&self.objective, carried);
-        if !(self.relist(if stop.is_some() { 1.0 } else { (step_size / stride.room).min(1.0).max(k!("TRUST", 0.0)) }) || watch.is_out_of_patience()) || self.is_late() {
+        let trusted = if stop.is_some() { 1.0 } else { (step_size / stride.room).min(1.0) };
+        let has_settled = self.relist(trusted) || watch.is_out_of_patience();
+        if !has_settled || self.is_late() {
             stop = None;
         }
         Ok(Some(Outcome { step_size, stop, matrix }))

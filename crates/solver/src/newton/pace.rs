@@ -25,7 +25,7 @@ impl Pace {
 
     /// Whether the matrix is so much too stiff that the search keeps having to go further.
     pub fn is_crawling(&self) -> bool {
-        self.damping == 0.0 && self.lengthened_in_a_row >= k!("CRAWL", 2.0) as usize
+        self.damping == 0.0 && self.lengthened_in_a_row >= 2
     }
 
     /// Takes in the last step size, and whether its move was already `small`.
@@ -34,12 +34,10 @@ impl Pace {
         self.lengthened_in_a_row = if step_size > 1.0 { self.lengthened_in_a_row + 1 } else { 0 };
         // What a roving term finds in the way is in the next matrix, and is no fault of this one.
         let share = step_size / stride.room;
-        if share < k!("PACE", 0.0) && share >= SHORT {
-            self.damping = (2.0 * self.damping).max(k!("PD", 1.0));
-        } else if share < SHORT {
+        if share < SHORT {
             self.damping += (1.0 + self.damping) / share;
         } else if share >= 1.0 {
-            self.damping /= k!("RELIEF", RELIEF);
+            self.damping /= RELIEF;
         }
         // Only an undamped move can show that the step has converged, or that it is stuck.
         if small || step_size == 0.0 || self.damping < 1.0 {

@@ -51,8 +51,7 @@ impl Newton<'_> {
                 break;
             }
             let change = self.attempt(size, slope)?;
-            if change <= SUFFICIENT * size * slope + self.space.credit.min(-k!("CAP", 1e9) * size * slope).max(-k!("FREE", 0.0) * size * slope) {
-                self.space.credit = k!("ETA", 0.0) * (self.space.credit - change);
+            if change <= SUFFICIENT * size * slope {
                 swap(&mut self.space.best, &mut self.space.trial);
                 let delivered = if size == 1.0 { change / slope } else { 0.0 };
                 if size == 1.0 && self.settings.method == Method::CarriedStress {
@@ -89,24 +88,14 @@ impl Newton<'_> {
         swap(&mut self.space.trial, &mut self.space.candidate);
         for _ in 0..if self.is_curved() { MOST_PULL_BACKS } else { 0 } {
             self.pull_back(size)?;
-            let mut pulled = self.assess_if_clear(promised);
-            if k!("LOG", 0.0) > 1.0 { eprint!(" [{:.2} {:.2}>{:.2}]", size, change / promised, pulled / promised); }
-            for _ in 0..k!("HALF", 0.0) as usize {
-                if pulled >= change && (change > AMPLE * promised) {
-                    let Workspace { trial, candidate, .. } = &mut *self.space;
-                    let h = k!("HW", 0.5);
-                    candidate.mix(h, 1.0 - h, trial);
-                    pulled = self.assess_if_clear(promised);
-                    if k!("LOG", 0.0) > 1.0 { eprint!("~{:.2}", pulled / promised); }
-                }
-            }
+            let pulled = self.assess_if_clear(promised);
             if pulled >= change {
                 break;
             }
             let gain = change - pulled;
             change = pulled;
             swap(&mut self.space.trial, &mut self.space.candidate);
-            let stalled = gain < -SLIGHT * promised || change > k!("HOPE", HOPELESS) * gain;
+            let stalled = gain < -SLIGHT * promised || change > HOPELESS * gain;
             if change <= AMPLE * promised || stalled {
                 break;
             }

@@ -18,7 +18,7 @@ impl Newton<'_> {
         if !self.objective.roves() {
             return Ok(size);
         }
-        for _ in 0..k!("STEER", MOST_STEERINGS as f64) as usize {
+        for _ in 0..MOST_STEERINGS {
             if size >= ROOMY {
                 break;
             }
@@ -26,7 +26,7 @@ impl Newton<'_> {
             self.steer()?;
             let is_downhill = self.is_late() || self.space.gradient.dot(&self.space.direction) < 0.0;
             let steered = if is_downhill { self.allowed(1.0) } else { 0.0 };
-            if steered <= k!("BETTER", 1.0) * size {
+            if steered <= size {
                 self.space.direction.copy_from_slice(&self.space.halfway);
                 size = self.allowed(1.0);
                 break;

@@ -18,7 +18,6 @@ pub(crate) struct Workspace {
     pub shift: Slots,
     /// The node that the last iteration found furthest from converging.
     pub worst_node: usize,
-    pub credit: f64,
     pub(super) system: LinearSystem,
     pub(super) pieces: Vec<Piece>,
     /// For each node, the size of its piece in m.
@@ -68,7 +67,7 @@ impl Workspace {
         let zeros = || Slots::zeros(nodes);
         Self {
             shift: zeros(),
-            worst_node: 0, credit: 0.0,
+            worst_node: 0,
             system: LinearSystem::new(&assembly, options, old),
             pieces: Piece::find(nodes, assembly.stencils()),
             sizes: vec![0.0; nodes.len()],
