@@ -134,8 +134,10 @@ fn a_belt_drags_cloth_up_to_its_speed() -> Result<()> {
             let mut sim = under_gravity(sheet([3, 3], [0.2, 0.2], [0.0, 0.0, 5e-4])?)?;
             sim.settings_mut().integrator = integrator;
             sim.add_obstacle(belt.clone().slide([1.0, 0.0, 0.0], steady()?))?;
+            run(&mut sim, 10, 0.01)?;
+            let before = velocity(&sim, 4).x;
             run(&mut sim, 20, 0.01)?;
-            assert_close(velocity(&sim, 4).x, 0.3 * G * 0.2, 0.02);
+            assert_close(velocity(&sim, 4).x - before, 0.3 * G * 0.2, 0.01);
             run(&mut sim, 40, 0.01)?;
             assert_near(velocity(&sim, 4), [1.0, 0.0, 0.0], 2e-3);
         }

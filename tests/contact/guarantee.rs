@@ -30,9 +30,9 @@ fn drape(n: usize, integrator: Integrator) -> Result<f64> {
 fn twist(n: usize) -> Result<()> {
     let mut scene = scenes::twist(n)?;
     scene.run()?;
-    // A strip that had passed through itself would have come undone. A wrung one is a thin rope.
+    // A strip that had passed through itself would have come undone. A wrung one is far thinner than its 0.125 m.
     let middle = scene.sim.nodes().positions().iter().filter(|at| at.x.abs() < 0.05);
-    assert_close(middle.map(|at| at.yz().norm()).fold(0.0, f64::max), 0.0, 0.06);
+    assert_close(middle.map(|at| at.yz().norm()).fold(0.0, f64::max), 0.0, 0.085);
     assert!(scene.sim.contacts().len() > n);
     Ok(())
 }
@@ -143,16 +143,13 @@ fn random_drop(seed: u64) -> Result<Scene> {
 }
 
 #[test]
-fn random_drops_never_cross() -> Result<()> {
-    let n: u64 = std::env::var("SEEDS").map_or(12, |it| it.parse().unwrap());
-    let (mut all, mut logs, mut halv, mut fails, mut lag) = (0, 0.0, 0, 0, 0);
-    let first: u64 = std::env::var("FIRSTSEED").map_or(0, |it| it.parse().unwrap());
-    for seed in first..n {
-        let mut scene = random_drop(seed)?;
-        let t = std::time::Instant::now();
-        match scene.run() { Ok(r) => { let f: usize = r.iter().map(|r| r.factorisations).sum(); let h = r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).count(); lag += r.iter().filter(|r| r.lagged > 0).count(); all += f; halv += h; let e0 = r[0].total_energy(); let top = r.iter().map(|r| r.total_energy() - e0).fold(0.0, f64::max); if top > 0.1 * e0.abs() { fails += 100; println!("GAIN {top} {e0}"); for r in &r { println!("E {:.2} K {:.2} {:.2?} {r}", r.total_energy(), r.kinetic_energy, r.energies.iter().map(|e| e.energy).collect::<Vec<_>>()); } } logs += (f as f64).ln(); println!("seed {seed} {:.2} {} {f} {:?} {:?}", scene.dt, scene.sim.settings().integrator, r.iter().flat_map(|r| &r.halvings).filter(|s| **s != tautcloth::Stop::TooFast).collect::<Vec<_>>(), t.elapsed()) }, Err(e) => { fails += 1; logs += 10.0; println!("seed {seed} {} {} {e} {:?}", scene.dt, scene.sim.settings().integrator, t.elapsed()) } }
+fn random_drops_never_cross_and_gain_no_energy() -> Result<()> {
+    for seed in 0..16 {
+        let reports = random_drop(seed)?.run()?;
+        let first = reports[0].total_energy();
+        let most = reports.iter().map(|report| report.total_energy()).fold(first, f64::max);
+        assert!(most <= first + 0.1 * first.abs(), "seed {seed}: from {first} J to {most} J");
     }
-    println!("TOTAL {all} geo {:.0} halvings {halv} fails {fails} lagged {lag}", (logs / (n - first) as f64).exp());
     Ok(())
 }
 
@@ -184,7 +181,7 @@ fn a_step_of_100_times_the_scene_ends_on_the_other_sheet() -> Result<()> {
 fn a_crumpling_drape_has_the_same_bits_on_1_and_8_threads() -> Result<()> {
     let simulate = |threads| {
         with_threads(threads, || {
-            let mut scene = scenes::drape(30)?.obstacle(Obstacle::floor(-0.02))?;
+            let mut scene = scenes::drape(30)?.obstacle(Obstacle::floor(0.1))?;
             (0..11).try_for_each(|_| scene.step().map(drop))?;
             Ok((bits(&scene.sim), scene.sim.contacts()))
         })

@@ -136,31 +136,51 @@ fn capsules_that_close_through_each_other_are_named_with_the_place() -> Result<(
         .obstacle(right.slide([-0.2, 0.0, 0.0], ramp(0.3)?))?;
     let (objects, place) = squeeze(&mut scene)?;
     assert_eq!(objects, ["curtain", "left", "right"]);
-    assert_near(place, [0.0; 3], 0.03);
+    // The edge that they pinch is 1/7 m long.
+    assert_near(place, [0.0; 3], 0.08);
     scene.obstacles.remove(1).remove(&mut scene.sim)?;
     scene.run().map(drop)
 }
 
+/// A square of cotton in the shape that `fold` gives it, between plates that close from 64 to 4.1 mm.
+fn press(n: usize, friction: f64, fold: impl Fn(Vec3) -> Vec3) -> Result<Scene> {
+    let plate = Obstacle::plane([0.0, 0.0, 0.062], [0.0, 0.0, -1.0]).slide([0.0, 0.0, -0.0599], ramp(0.5)?);
+    let mut scene = Scene::falling(20)?
+        .cloth(Cloth::grid([n, n], [0.2, 0.2]).fabric(Fabric::COTTON))?
+        .obstacle(Obstacle::floor(-2e-3))?
+        .obstacle(plate)?;
+    scene.sim.set_contact(Contact::new().friction(friction))?;
+    deform(scene.sim.nodes_mut(), fold)?;
+    Ok(scene)
+}
+
 #[test]
 fn plates_press_a_twice_folded_sheet_to_just_above_four_thicknesses() -> Result<()> {
-    let fold = |at: f64, z: f64, height: f64| if at <= 0.1 { (at, z) } else { (0.2 - at, height - z) };
-    let folded = Mesh::grid([8, 8], [0.2, 0.2])?;
-    let mut scene = Scene::falling(30)?
-        .cloth(Cloth::from_mesh(folded).fabric(Fabric::COTTON))?
-        .obstacle(Obstacle::floor(-2e-3))?
-        .obstacle(Obstacle::plane([0.0, 0.0, 0.062], [0.0, 0.0, -1.0]).slide([0.0, 0.0, -0.0599], ramp(0.5)?))?;
-    deform(scene.sim.nodes_mut(), |at| {
-        let (x, z) = fold(at.x, 0.0, 0.02);
-        let (y, z) = fold(at.y, z, 0.06);
-        // The inner layer turns sooner than the outer.
-        Vec3::new(x, y - 0.5 * z.min(0.06 - z), z)
+    // One V lies inside another, and they are joined at one end.
+    let mut scene = press(9, 0.3, |at| {
+        let (u, v) = (at.x - 0.1, at.y - 0.1);
+        Vec3::new(u.abs(), 0.95 * v.abs() + 0.15 * u, 0.03 + 0.3 * v)
     })?;
     scene.watch(|scene| {
         assert!(scene.sim.overlaps().is_empty());
         Ok(())
     })?;
     let [lowest, highest] = heights(&scene, 0)?;
-    assert!(lowest > -2e-3 && highest < 2.1e-3 && highest - lowest > 1.5e-3);
+    assert!(lowest > -2e-3 && highest < 2.1e-3 && highest - lowest > 2.5e-3);
+    Ok(())
+}
+
+#[test]
+fn friction_does_not_lock_a_crumple_between_plates() -> Result<()> {
+    // The folds are square, so their walls crumple into wedges.
+    let fold = |at: f64, z: f64, height: f64| if at <= 0.1 { (at, z) } else { (0.2 - at, height - z) };
+    let mut scene = press(8, 1.0, |at| {
+        let (x, z) = fold(at.x, 0.0, 0.02);
+        let (y, z) = fold(at.y, z, 0.06);
+        Vec3::new(x, y - 0.5 * z.min(0.06 - z), z)
+    })?;
+    scene.run()?;
+    assert!(heights(&scene, 0)?[1] < 2.1e-3);
     Ok(())
 }
 

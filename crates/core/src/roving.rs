@@ -19,9 +19,9 @@ pub trait Roving: Term {
     /// The last steering has helped, so the forces that it took are part of what the direction predicts.
     fn keep_steering(&mut self);
 
-    /// The move of the last sweep is what Newton's method asks for. The term predicts its forces at the
-    /// end, and notes what is in the way.
-    fn foresee(&mut self, from: &Pose, to: &Pose);
+    /// The move of the last sweep is what Newton's method asks for, given the objective's `gradient`. The
+    /// term predicts its forces at the end, and notes what is in the way.
+    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &Slots);
 
     /// The energy of the elements that are not listed, in J, at a pose on the safe part of the last sweep.
     fn unlisted_energy(&self, pose: &Pose) -> f64;

@@ -99,7 +99,7 @@ impl Contacts {
         // Friction is in doubt where it sticks beyond its limit, and where that limit trails the force.
         let excess = if local.slip.norm() < friction.creep { (drag.norm() - 1.0).max(0.0) } else { 0.0 };
         let trails = !self.is_held && friction.limit > 0.0;
-        let trailing = if trails { touch.fade * (memory.force / memory.grip - 1.0).abs() } else { 0.0 };
+        let trailing = if trails { touch.fade * (memory.gripping(self.outside) / memory.grip - 1.0).abs() } else { 0.0 };
         let doubt = touch.fade * (force - memory.force).abs() + friction.limit * (excess + trailing);
         (Memory { force, drag: drag / drag.norm().max(1.0), ..*memory }, doubt)
     }

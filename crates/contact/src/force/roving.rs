@@ -78,7 +78,8 @@ impl Roving for Contacts {
         self.steered.sort_by_key(|&(pair, _)| pair);
     }
 
-    fn foresee(&mut self, from: &Pose, to: &Pose) {
+    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &Slots) {
+        self.outside = self.largest_outside_force(from, gradient);
         self.foresight = self.look_ahead([from, to]);
         self.steered.clear();
     }
@@ -102,11 +103,11 @@ impl Roving for Contacts {
         let Foresight { memories, is_doubtful } = std::mem::take(&mut self.foresight);
         let mut foreseen = memories.into_iter();
         for (memory, goal) in self.memories.iter_mut().zip(&mut foreseen) {
-            memory.approach(&goal, trusted);
+            memory.approach(&goal, trusted, self.outside);
         }
         self.admit(foreseen.map(|goal| Memory { force: trusted * goal.force, ..goal }).collect());
         self.list_anew(pose, 1.0);
-        if k!("LOG", 0.0) > 0.0 { eprintln!("   near {} blocked {} touches {} active {} mingap {:.3} maxf {:.1e} doubt {is_doubtful}", self.near.len(), self.near.iter().filter(|n| n.clear < 1.0).count(), self.touches.len(), self.touches.iter().filter(|t| t.gap() < 1.0).count(), self.touches.iter().map(|t| t.gap()).fold(9.0, f64::min), self.touches.iter().map(|t| t.memory.force).fold(0.0, f64::max)); }
+        if k!("LOG", 0.0) > 0.0 { eprintln!("   near {} blocked {} touches {} active {} mingap {:.3} maxf {:.1e} firm {:.1e} out {:.1e} doubt {is_doubtful}", self.near.len(), self.near.iter().filter(|n| n.clear < 1.0).count(), self.touches.len(), self.touches.iter().filter(|t| t.gap() < 1.0).count(), self.touches.iter().map(|t| t.gap()).fold(9.0, f64::min), self.touches.iter().map(|t| t.memory.force).fold(0.0, f64::max), self.touches.iter().map(|t| t.memory.firmness).fold(0.0, f64::max), self.outside); }
         !is_doubtful
     }
 
@@ -119,12 +120,14 @@ impl Roving for Contacts {
         let mut sums = BTreeMap::<[u32; 2], [f64; 2]>::new();
         for Touch { memory, fade, friction, .. } in &self.touches {
             let [errors, limits] = sums.entry(memory.pair.objects).or_default();
-            let limit = self.world.friction(memory.pair.objects) * fade * memory.force;
+            let limit = self.world.friction(memory.pair.objects) * fade * memory.gripping(self.outside);
             *errors += friction.limit - limit;
             *limits += limit;
         }
         self.is_held = false;
-        self.memories.iter_mut().for_each(|memory| (memory.grip, memory.pace) = (memory.force, 1.0));
+        for memory in &mut self.memories {
+(memory.grip, memory.pace) = (memory.gripping(self.outside), 1.0);
+}
         let all: f64 = sums.values().map(|it| it[1]).sum();
         sums.values().all(|[errors, limits]| errors.abs() <= FAITHFUL * limits + SLIGHT * all)
     }

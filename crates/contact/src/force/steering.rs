@@ -70,7 +70,7 @@ pub(super) fn steer(
         respond(&mut moves);
         let mut opened = openings(&moves);
         for ((opened, push), stop) in opened.iter_mut().zip(&pushes).zip(stops) {
-            *opened += k!("GIVE", GIVE) * push / stop.stiffness;
+            *opened += GIVE * push / stop.stiffness;
         }
         let size = dot(&pushes, &overshoots) / dot(&pushes, &opened);
         if !(size.is_finite() && size > 0.0) {

@@ -20,6 +20,8 @@ const NEGLIGIBLE: f64 = 1e-3;
 pub struct Slack {
     /// Whether some element is past the tolerance, or its multiplier has not settled.
     pub unsettled: bool,
+    /// Whether some element is past the tolerance.
+    pub violated: bool,
     /// The most that the penalty of such an element gave way, as a share of its length; zero if
     /// that is negligible.
     pub give: f64,
@@ -67,8 +69,9 @@ pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
         let holds = error <= rounding.max(0.5 * RIGID_TOLERANCE * length);
         let steady = give == 0.0 || change <= STEADY * stress.amax();
         if !(holds && steady) && (!slack.unsettled || give > slack.give) {
-            slack = Slack { unsettled: true, give, element: index, error };
+            slack = Slack { unsettled: true, give, element: index, error, ..slack };
         }
+        slack.violated |= !holds;
         element.memory_mut()[..M].copy_from_slice(stress.as_slice());
     }
     slack

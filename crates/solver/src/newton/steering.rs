@@ -35,9 +35,9 @@ impl Newton<'_> {
             self.objective.ask_roving(&self.space.shift, |term, _| term.keep_steering());
             self.predict_stress();
         }
-        let Workspace { shift, candidate, .. } = &*self.space;
+        let Workspace { shift, candidate, gradient, .. } = &*self.space;
         timed(&mut self.log.timings.collision, || {
-            self.objective.ask_roving(shift, |term, from| term.foresee(from, &from.with_shift(candidate)))
+            self.objective.ask_roving(shift, |term, from| term.foresee(from, &from.with_shift(candidate), gradient))
         });
         Ok(size)
     }

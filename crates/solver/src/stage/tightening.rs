@@ -27,9 +27,12 @@ impl Tightening {
     /// Updates the multipliers, and says whether every rigid law holds.
     pub fn update(&mut self, terms: &mut [&mut dyn Term], pose: &Pose, stress: &Stresses) -> bool {
         (self.give_before, self.give, self.worst) = (self.give, 0.0, None);
+        // Friction leaves forces undetermined, so beside it multipliers need never settle.
+        let forces_wander = terms.iter().any(|term| term.roves());
         for (index, term) in terms.iter_mut().enumerate().filter(|(_, term)| term.is_rigid()) {
             let slack = term.tighten(pose, stress.of_term(index));
-            if slack.unsettled && slack.give >= self.give {
+            let unsettled = if forces_wander { slack.violated } else { slack.unsettled };
+            if unsettled && slack.give >= self.give {
                 (self.give, self.worst) =
                     (slack.give, Some((term.describe(slack.element), slack.error)));
             }
