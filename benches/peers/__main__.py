@@ -11,7 +11,7 @@ from pathlib import Path
 
 from install import HERE, PYTHON, VENV, install
 
-TABLES = ["ordering", "factorisation", "speed", "error"]
+TABLES = ["ordering", "factorisation", "speed", "contact", "error"]
 
 
 def main() -> None:
@@ -49,6 +49,8 @@ def main() -> None:
         solvers.compare_factorisations(options.sizes, options.rounds, len(os.sched_getaffinity(0)))
     if "speed" in options.only:
         simulators.compare_speeds(options.side, options.rounds)
+    if "contact" in options.only:
+        simulators.compare_contact(options.side, options.rounds)
     if "error" in options.only:
         simulators.compare_errors(options.side)
 

@@ -2,11 +2,13 @@
 
 #[path = "../measure/mod.rs"]
 mod measure;
+#[path = "../../examples/collisions/scenes.rs"]
+mod scenes;
 
 use measure::{Outcome, arguments, cloth_matrix, common, dense_rate, median, timed};
 use serde_json::{Value, json};
 use tautcloth::sparse::{Cholesky, SymmetricMatrix};
-use tautcloth::{Cloth, Fabric, Integrator, Mesh, Stretch};
+use tautcloth::{Cloth, Fabric, Integrator, Mesh, Simulation, Stretch};
 
 const FRAMES: usize = 30;
 
@@ -46,14 +48,18 @@ fn factorise(matrix_file: &str, repeats: usize) -> Outcome<Value> {
     )
 }
 
-/// Saves the positions after each frame, as little-endian doubles.
 fn hang(n: usize, stiffness: f64, integrator: &str, substeps: usize, file: &str) -> Outcome<Value> {
     let mut sim = common::hang(n, stiffness)?;
     let known = Integrator::ALL.iter().find(|known| known.to_string() == integrator);
     sim.settings_mut().integrator =
         *known.ok_or(format!("no integrator is called {integrator:?}"))?;
+    film(sim, FRAMES, substeps, file)
+}
+
+/// Saves the positions after each frame, as little-endian doubles.
+fn film(mut sim: Simulation, frames: usize, substeps: usize, file: &str) -> Outcome<Value> {
     let (mut bytes, mut reports) = (Vec::new(), Vec::new());
-    for _ in 0..FRAMES {
+    for _ in 0..frames {
         for _ in 0..substeps {
             reports.push(sim.step(common::FRAME / substeps as f64)?);
         }
@@ -66,6 +72,8 @@ fn hang(n: usize, stiffness: f64, integrator: &str, substeps: usize, file: &str)
         timings().map(|phases| (phases.factorisation + phases.solve).as_secs_f64()).sum();
     Ok(json!({
         "seconds": seconds,
+        "collision": timings().map(|phases| phases.collision.as_secs_f64()).sum::<f64>(),
+        "iterations": reports.iter().map(|report| report.iterations).sum::<usize>(),
         "outside": 1.0 - linear / seconds,
         "factorisations": common::mean_factorisations(&reports),
         "whole": reports.iter().all(|report| report.converged() && report.halvings.is_empty()),
@@ -79,6 +87,9 @@ fn main() -> Outcome<()> {
         ["factorise", matrix_file, repeats] => factorise(matrix_file, repeats.parse()?)?,
         ["hang", n, stiffness, integrator, substeps, file] => {
             hang(n.parse()?, stiffness.parse()?, integrator, substeps.parse()?, file)?
+        }
+        ["drape", n, frames, file] => {
+            film(scenes::drape(n.parse()?)?.sim, frames.parse()?, 1, file)?
         }
         _ => json!("run `python3 benches/peers` to compare with other solvers"),
     };

@@ -1,5 +1,6 @@
 """Whole simulations against Rapier and MuJoCo: at their usual settings, and at equal error."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from statistics import median
@@ -7,9 +8,9 @@ from statistics import median
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from hang import Hang, Run
 from install import ROOT
 from measure import heading, ratio, row, take_turns
+from scenes import Drape, Hang, Run, Sheet
 
 PLOT = ROOT / "out" / "time_against_error.svg"
 
@@ -43,6 +44,38 @@ def compare_speeds(n: int, rounds: int) -> None:
                 *_shape(scene, runs[0]),
                 *work,
             )
+
+
+def compare_contact(n: int, rounds: int) -> None:
+    """The first 20 frames of `drape`, and then how finding collisions grows with the mesh."""
+    scene = Drape(n, 20)
+    rivals: dict[str, Callable[[], Run]] = {
+        "tautcloth": scene.ours,
+        "MuJoCo, 10 substeps": partial(scene.mujoco, 10),
+    }
+    results = take_turns(rivals, rounds)
+    columns = ["Seconds", "Over ours", "Fall, m", "Largest strain", "Factorisations a step"]
+    heading(f"drape, {n}²", "Simulator", *columns, "Finding collisions")
+    for name, runs in results.items():
+        seconds, work = [run.seconds for run in runs], ["", ""]
+        over = ratio(seconds, (run.seconds for run in results["tautcloth"]))
+        if figures := runs[0].figures:
+            share = median(run.figures["collision"] / run.seconds for run in runs)
+            work = [f"{figures['factorisations']:.1f}", f"{share:.0%}"]
+        times = f"{median(seconds):.1f}", f"{over:.2f}"
+        row(_label(name, runs[0]), *times, *_shape(scene, runs[0]), *work)
+
+    columns = ["Iterations", "Finding collisions, ms an iteration", "Power of the nodes", "Share"]
+    heading("drape, 8 frames", "Nodes", *columns)
+    first = 0.0
+    for doublings in range(3):
+        side = n * 2**doublings // 2
+        figures = Drape(side, 8).ours().figures
+        each = 1e3 * figures["collision"] / figures["iterations"]
+        first = first or each
+        power = f"{math.log(each / first, 4**doublings):.2f}" if doublings else ""
+        part = f"{figures['collision'] / figures['seconds']:.0%}"
+        row(f"{side}²", figures["iterations"], f"{each:.1f}", power, part)
 
 
 def compare_errors(n: int) -> None:
@@ -91,5 +124,5 @@ def _label(name: str, run: Run) -> str:
     return name if run.figures.get("whole", True) else f"{name} (some steps halved)"
 
 
-def _shape(scene: Hang, run: Run) -> tuple[str, str]:
+def _shape(scene: Sheet, run: Run) -> tuple[str, str]:
     return f"{run.fall():.3f}", f"{100 * scene.strain(run):.2g}%"

@@ -7,8 +7,8 @@ use tautcloth_core::extent;
 use tautcloth_render::{Drawing, Level, Line, Surface};
 
 use crate::{
-    Attraction, Floor, Gravity, Joint, NonlinearSpring, Pin, Result,
-    Rod, Seam, Simulation, Spring, Springs, Vec3, WetBody, WetEdge, WetFace,
+    Attraction, Floor, Gravity, Joint, NonlinearSpring, Pin, Result, Rod, Seam, Simulation, Spring,
+    Springs, Vec3, WetBody, WetEdge, WetFace,
 };
 
 /// The size in m of a plane beside a lone point.
@@ -69,9 +69,11 @@ fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             let steep = if drawing.planar { Vec3::zeros() } else { normal.cross(&level) };
             let corners = [level + steep, steep - level, -level - steep, level - steep];
             positions = corners.map(|corner| middle - height * normal + reach * corner).into();
-            (triangles, threads) = (vec![[0, 1, 2], [0, 2, 3]], vec![[0, 1]; drawing.planar.into()]);
+            (triangles, threads) =
+                (vec![[0, 1, 2], [0, 2, 3]], vec![[0, 1]; drawing.planar.into()]);
         }
-        let lines = threads.iter().map(|ends| Line { ends: ends.map(|at| positions[at]), strain: 0.0 });
+        let lines =
+            threads.iter().map(|ends| Line { ends: ends.map(|at| positions[at]), strain: 0.0 });
         drawing.lines.extend(lines);
         let (strains, triangles) = (vec![0.0; positions.len()], triangles.into());
         drawing.surfaces.push(Surface { positions, strains, triangles, faceted: true });
@@ -82,13 +84,12 @@ fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
 fn draw_links(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
     let woven: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
     let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !woven.contains(handle));
-    let links = (linear
-        .flat_map(|(_, springs)| springs.iter())
-        .map(|it| (it.ends, it.rest_length)))
-    .chain(sim.terms.elements::<NonlinearSpring, _>().map(|it| (it.ends, it.rest_length)))
-    .chain(sim.terms.elements::<Rod, _>().map(|it| (it.ends, it.length)))
-    .chain(sim.terms.elements::<Seam, _>().map(|it| (it.ends, 0.0)))
-    .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)));
+    let links =
+        (linear.flat_map(|(_, springs)| springs.iter()).map(|it| (it.ends, it.rest_length)))
+            .chain(sim.terms.elements::<NonlinearSpring, _>().map(|it| (it.ends, it.rest_length)))
+            .chain(sim.terms.elements::<Rod, _>().map(|it| (it.ends, it.length)))
+            .chain(sim.terms.elements::<Seam, _>().map(|it| (it.ends, 0.0)))
+            .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)));
     for (points @ [a, b], rest_length) in links {
         let ends = [sim.nodes.position(a)?, sim.nodes.position(b)?];
         // Only the shape is drawn, so the law does not matter.

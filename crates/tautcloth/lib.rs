@@ -101,6 +101,7 @@ pub mod sparse {
 #[doc = include_str!("../../docs/integrators.md")]
 #[doc = include_str!("../../docs/pictures.md")]
 #[doc = include_str!("../../docs/cloth.md")]
+#[doc = include_str!("../../docs/contact.md")]
 #[doc = include_str!("../../docs/derivatives.md")]
 #[doc = include_str!("../../docs/solver.md")]
 #[doc = include_str!("../../docs/sparse.md")]

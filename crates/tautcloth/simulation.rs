@@ -13,8 +13,8 @@ use crate::contact::{Member, Roster, Source};
 use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
 use crate::{
-    Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Evaluation, Handle,
-    Error, Iteration, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
+    Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Error, Evaluation,
+    Handle, Iteration, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.

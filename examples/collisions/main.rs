@@ -49,14 +49,17 @@ fn choose(name: &str, arguments: &[&str]) -> Result<Scene, Box<dyn Error>> {
         ("pile", _) => scenes::pile(nodes(24)?)?,
         ("shot", _) => scenes::shot(nodes(48)?)?,
         ("twist", _) => scenes::twist(nodes(16)?)?,
-        ("drop", [file, scale]) => scenes::dropped(&Mesh::load_obj(file)?, scale.parse().or(Err(USAGE))?)?,
-        ("wear", [file, faces]) => scenes::worn(&Mesh::load_obj(file)?, faces.parse().or(Err(USAGE))?)?,
+        ("drop", [file, scale]) => {
+            scenes::dropped(&Mesh::load_obj(file)?, scale.parse().or(Err(USAGE))?)?
+        }
+        ("wear", [file, faces]) => {
+            scenes::worn(&Mesh::load_obj(file)?, faces.parse().or(Err(USAGE))?)?
+        }
         _ => return Err(USAGE.into()),
     })
 }
 
 fn film(name: &str, mut scene: Scene) -> Result<(), Box<dyn Error>> {
-    if let Ok(s) = std::env::var("STEPS") { scene.steps = s.parse()?; }
     let (mut film, steps) = (Film::new(), scene.steps);
     film.record(&scene.sim)?;
     let (mut converged, mut halved, mut factorisations) = (0, 0, 0);
@@ -64,7 +67,7 @@ fn film(name: &str, mut scene: Scene) -> Result<(), Box<dyn Error>> {
     for step in 1..=steps {
         let report = scene.step()?;
         converged += usize::from(report.converged());
-        halved += usize::from(!report.halvings.is_empty()) + 100 * report.lagged;
+        halved += usize::from(!report.halvings.is_empty());
         factorisations += report.factorisations;
         seconds += report.timings.total.as_secs_f64();
         colliding += report.timings.collision.as_secs_f64();
@@ -80,7 +83,6 @@ fn film(name: &str, mut scene: Scene) -> Result<(), Box<dyn Error>> {
         factorisations as f64 / steps as f64,
         100.0 * colliding / seconds,
     );
-    if std::env::var("STEPS").is_ok() { return Ok(()); }
 
     let path = format!("out/{name}.gif");
     std::fs::create_dir_all("out")?;

@@ -5,8 +5,8 @@ use std::f64::consts::{PI, TAU};
 
 use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
-    Body, BodyHandle, Cloth, ClothHandle, Contact, Fabric, Gravity, Integrator, Keys, Mesh, Obstacle,
-    ObstacleHandle, Result, Shell, Simulation, StepReport, Stretch, Vec3,
+    Body, BodyHandle, Cloth, ClothHandle, Contact, Fabric, Gravity, Integrator, Keys, Mesh,
+    Obstacle, ObstacleHandle, Result, Shell, Simulation, StepReport, Stretch, Vec3,
 };
 
 /// Moves the supports of a scene to where they are to be at a time.
@@ -114,7 +114,8 @@ pub fn pile(n: usize) -> Result<Scene> {
 
 /// A ball of 50 g hits a framed sheet at 100 m/s. It would cross four of its diameters in a step.
 pub fn shot(n: usize) -> Result<Scene> {
-    let ball = Body::sphere(0.05).mass(0.05).translate([0.03, 0.02, 0.5]).velocity([0.0, 0.0, -100.0]);
+    let ball =
+        Body::sphere(0.05).mass(0.05).translate([0.03, 0.02, 0.5]).velocity([0.0, 0.0, -100.0]);
     Scene::new(12, 0.004)?.cloth(sheet([n, n], [1.0, 1.0], [0.0; 3])?.fixed(border(n)))?.body(ball)
 }
 

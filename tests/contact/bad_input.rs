@@ -63,7 +63,11 @@ fn bad_obstacles_and_colliders_are_named_and_leave_nothing_behind() -> Result<()
 fn an_obstacle_may_not_turn_too_far_in_a_step() -> Result<()> {
     let mut sim = scenes::drape(4)?.sim;
     let fan = Obstacle::cuboid([3.0, 0.0, 0.0], [1.0; 3]).named("fan");
-    sim.add_obstacle(fan.turn([3.0, 0.0, 0.0], [0.0, 0.0, 1.0], Keys::new([(0.0, 0.0), (1.0, 60.0)])?))?;
+    sim.add_obstacle(fan.turn(
+        [3.0, 0.0, 0.0],
+        [0.0, 0.0, 1.0],
+        Keys::new([(0.0, 0.0), (1.0, 60.0)])?,
+    ))?;
     assert_refused(sim.step(FRAME), &["\"fan\"", "shorter steps"]);
     run(&mut sim, 1, 0.01).map(drop)
 }

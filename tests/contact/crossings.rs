@@ -25,7 +25,8 @@ fn shadows_are_apart(axis: usize, edge: [Vec3; 2], face: [Vec3; 3]) -> bool {
     let flat = |at: Vec3| Coord { x: at[(axis + 1) % 3], y: at[(axis + 2) % 3] };
     let side = |[from, to]: [Vec3; 2], at: Vec3| orient2d(flat(from), flat(to), flat(at));
     let turn = side([face[0], face[1]], face[2]);
-    let is_outside = |at: usize| edge.iter().all(|&end| turn * side([face[at], face[(at + 1) % 3]], end) < 0.0);
+    let is_outside =
+        |at: usize| edge.iter().all(|&end| turn * side([face[at], face[(at + 1) % 3]], end) < 0.0);
     let is_aside = |sign: f64| face.iter().all(|&corner| sign * side(edge, corner) > 0.0);
     (0..3).any(is_outside) || is_aside(1.0) || is_aside(-1.0)
 }
@@ -44,7 +45,8 @@ fn meets(edge @ [p, q]: [Vec3; 2], face @ [a, b, c]: [Vec3; 3]) -> bool {
 /// against themselves or each other.
 pub fn crossings(meshes: &[Mesh], still: usize) -> BTreeSet<[Face; 2]> {
     let corners = |(mesh, vertices): Face| vertices.map(|vertex| meshes[mesh].positions()[vertex]);
-    let faces = (0..meshes.len()).flat_map(|mesh| meshes[mesh].triangles().into_iter().map(move |it| (mesh, it)));
+    let faces = (0..meshes.len())
+        .flat_map(|mesh| meshes[mesh].triangles().into_iter().map(move |it| (mesh, it)));
     let with_box = |face| {
         let [a, b, c] = corners(face);
         (face, a.inf(&b).inf(&c), a.sup(&b).sup(&c))
@@ -54,7 +56,9 @@ pub fn crossings(meshes: &[Mesh], still: usize) -> BTreeSet<[Face; 2]> {
 
     let pierces = |own: Face, other: Face| {
         let is_apart = |corner: usize| own.0 != other.0 || !other.1.contains(&own.1[corner]);
-        let edges = [[0, 1], [1, 2], [2, 0]].into_iter().filter(|ends| ends.iter().all(|&end| is_apart(end)));
+        let edges = [[0, 1], [1, 2], [2, 0]]
+            .into_iter()
+            .filter(|ends| ends.iter().all(|&end| is_apart(end)));
         edges.map(|ends| ends.map(|end| corners(own)[end])).any(|edge| meets(edge, corners(other)))
     };
     let mut found = BTreeSet::new();
@@ -89,7 +93,8 @@ fn is_clear_of_ideal(mesh: &Mesh, solid: &Mesh) -> bool {
     }
     let centre = points.iter().sum::<Vec3>() / points.len() as f64;
     let radius = (points[0] - centre).norm();
-    let is_ball = points.len() > 100 && points.iter().all(|at| ((at - centre).norm() - radius).abs() < 1e-6);
+    let is_ball =
+        points.len() > 100 && points.iter().all(|at| ((at - centre).norm() - radius).abs() < 1e-6);
     let mut faces = mesh.triangles().into_iter();
     !is_ball || faces.all(|face| distance_to_triangle(centre, face.map(|at| own[at])) > radius)
 }
@@ -99,7 +104,8 @@ impl Scene {
     pub fn crossings(&self) -> Result<BTreeSet<[Face; 2]>> {
         // A bent quadrilateral has no surface of its own, so these are the triangles that are simulated.
         let cloths = self.cloths.iter().map(|cloth| {
-            let triangles = cloth.triangles().map(|nodes| nodes.map(|node| node - cloth.nodes().start));
+            let triangles =
+                cloth.triangles().map(|nodes| nodes.map(|node| node - cloth.nodes().start));
             Ok(Mesh::new(cloth.positions(&self.sim)?.iter().copied(), triangles)?)
         });
         let bodies = self.bodies.iter().map(|it| it.mesh(&self.sim));
@@ -108,7 +114,10 @@ impl Scene {
         let still = self.cloths.len() + self.bodies.len();
         for (own, mesh) in meshes[..still].iter().enumerate() {
             let solids = &meshes[self.cloths.len().max(own + 1)..];
-            assert!(solids.iter().all(|solid| is_clear_of_ideal(mesh, solid)), "mesh {own} is in a solid");
+            assert!(
+                solids.iter().all(|solid| is_clear_of_ideal(mesh, solid)),
+                "mesh {own} is in a solid"
+            );
         }
         Ok(crossings(&meshes, still))
     }

@@ -26,7 +26,8 @@ fn it_sticks_or_slides_half_a_degree_from_the_threshold_at_any_heading() -> Resu
             let (mut sim, gravity) = puck(friction)?;
             *sim.term_mut(gravity)? = Gravity::new(-G * slope.cos() * Vec3::z());
             run(&mut sim, 10, 0.1)?;
-            *sim.term_mut(gravity)? = Gravity::new(G * (slope.sin() * downhill - slope.cos() * Vec3::z()));
+            *sim.term_mut(gravity)? =
+                Gravity::new(G * (slope.sin() * downhill - slope.cos() * Vec3::z()));
             run(&mut sim, 100, 0.01)?;
             let gained = G * (slope.sin() - friction * slope.cos()).max(0.0);
             assert_near(velocity(&sim, 0), gained * downhill, 1e-4 + 0.01 * gained);
@@ -102,7 +103,11 @@ fn in_statics_a_patch_holds_on_20_degrees_and_has_no_equilibrium_on_30() -> Resu
     settle(&mut sim)?;
     assert_close(position(&sim, 12).x, 0.0, 1e-3);
     let (weight, slope) = (0.2 * 0.04 * G, 20_f64.to_radians());
-    assert_near(sim.contact_force_on("floor")?, weight * Vec3::new(slope.sin(), 0.0, -slope.cos()), 1e-4);
+    assert_near(
+        sim.contact_force_on("floor")?,
+        weight * Vec3::new(slope.sin(), 0.0, -slope.cos()),
+        1e-4,
+    );
     assert_refused(patch_on_slope(30.0, Contact::new())?.find_equilibrium(), &["no equilibrium"]);
     Ok(())
 }
@@ -110,7 +115,8 @@ fn in_statics_a_patch_holds_on_20_degrees_and_has_no_equilibrium_on_30() -> Resu
 #[test]
 fn each_pair_of_materials_has_its_own_coefficient() -> Result<()> {
     let mut sim = Simulation::new();
-    let rules = Contact::new().friction_between("ice", "felt", 0.1).friction_between("rubber", "ice", 0.6);
+    let rules =
+        Contact::new().friction_between("ice", "felt", 0.1).friction_between("rubber", "ice", 0.6);
     sim.set_contact(rules)?;
     sim.add_obstacle(Obstacle::floor(0.0).skin(Skin::new().material("ice")))?;
     for (row, name) in ["felt", "rubber", "other"].into_iter().enumerate() {

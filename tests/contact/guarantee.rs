@@ -10,7 +10,8 @@ use tautcloth::{
 use crate::common::*;
 use crate::scenes::{self, Scene, sheet};
 
-pub const INTEGRATORS: [Integrator; 3] = [Integrator::BackwardEuler, Integrator::Bdf2, Integrator::TrBdf2];
+pub const INTEGRATORS: [Integrator; 3] =
+    [Integrator::BackwardEuler, Integrator::Bdf2, Integrator::TrBdf2];
 
 /// The lowest and the highest node of a cloth.
 pub fn heights(scene: &Scene, cloth: usize) -> Result<[f64; 2]> {
@@ -120,20 +121,23 @@ fn full_size_shot_and_fold() -> Result<()> {
 /// Sheets and a body at any attitude, speed and stiffness, over an obstacle and a floor.
 fn random_drop(seed: u64) -> Result<Scene> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut scene = Scene::falling(12)?.obstacle(Obstacle::floor(-0.1))?.obstacle(match seed % 4 {
-        0 => Obstacle::sphere([0.0; 3], 0.1),
-        1 => Obstacle::capsule([-0.2, 0.0, 0.0], [0.2, 0.1, 0.05], 0.02),
-        2 => Obstacle::cuboid([0.0; 3], [0.2, 0.1, 0.15]),
-        _ => Obstacle::mesh(Mesh::sphere(0.1, 0)?),
-    })?;
+    let mut scene =
+        Scene::falling(12)?.obstacle(Obstacle::floor(-0.1))?.obstacle(match seed % 4 {
+            0 => Obstacle::sphere([0.0; 3], 0.1),
+            1 => Obstacle::capsule([-0.2, 0.0, 0.0], [0.2, 0.1, 0.05], 0.02),
+            2 => Obstacle::cuboid([0.0; 3], [0.2, 0.1, 0.15]),
+            _ => Obstacle::mesh(Mesh::sphere(0.1, 0)?),
+        })?;
     scene.dt = [0.01, FRAME, 0.1][random.usize(..3)];
     scene.sim.settings_mut().integrator = INTEGRATORS[random.usize(..3)];
     scene.sim.set_contact(Contact::new().friction(random.f64()))?;
     for height in [0.35, 0.8] {
-        let fabric = Fabric::new(0.2, Stretch::isotropic(10_f64.powi(random.i32(2..7)), 0.3)?, 1e-5);
+        let fabric =
+            Fabric::new(0.2, Stretch::isotropic(10_f64.powi(random.i32(2..7)), 0.3)?, 1e-5);
         let turn = Rotation3::new(2.0 * random_vector(&mut random));
         let place = |at: Vec3| turn * (at - Vec3::new(0.15, 0.15, 0.0)) + height * Vec3::z();
-        let mesh = Mesh::grid([random.usize(3..7), random.usize(3..7)], [0.3, 0.3])?.transformed(place)?;
+        let mesh =
+            Mesh::grid([random.usize(3..7), random.usize(3..7)], [0.3, 0.3])?.transformed(place)?;
         let velocity = 0.2 * random_vector(&mut random) - 10.0 * height * random.f64() * Vec3::z();
         scene = scene.cloth(Cloth::from_mesh(mesh).fabric(fabric).velocity(velocity))?;
     }
@@ -144,12 +148,17 @@ fn random_drop(seed: u64) -> Result<Scene> {
 
 #[test]
 fn random_drops_never_cross_and_gain_no_energy() -> Result<()> {
+    let (mut lagged, mut steps) = (0, 0);
     for seed in 0..16 {
         let reports = random_drop(seed)?.run()?;
+        lagged +=
+            reports.iter().filter(|report| report.to_string().contains("lagged friction")).count();
+        steps += reports.len();
         let first = reports[0].total_energy();
         let most = reports.iter().map(|report| report.total_energy()).fold(first, f64::max);
         assert!(most <= first + 0.1 * first.abs(), "seed {seed}: from {first} J to {most} J");
     }
+    assert!(5 * lagged < steps, "friction lags in {lagged} of {steps} steps");
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use tautcloth::{
-    Body, Cloth, Contact, ContactWarning, Error, Fabric, Gravity, Keys, Mesh, Obstacle, Result, Simulation, Skin,
-    StepError, Vec3,
+    Body, Cloth, Contact, ContactWarning, Error, Fabric, Gravity, Keys, Mesh, Obstacle, Result,
+    Simulation, Skin, StepError, Vec3,
 };
 
 use crate::common::*;
@@ -17,7 +17,8 @@ fn ramp(seconds: f64) -> Result<Keys> {
 
 /// It hangs in the plane x = 0, from z = 0.5 to -0.5.
 fn curtain(n: usize) -> Result<Cloth<tautcloth::Shell>> {
-    let mesh = Mesh::grid([n, n], [1.0, 1.0])?.transformed(|at| Vec3::new(0.0, at.x - 0.5, 0.5 - at.y))?;
+    let mesh =
+        Mesh::grid([n, n], [1.0, 1.0])?.transformed(|at| Vec3::new(0.0, at.x - 0.5, 0.5 - at.y))?;
     Ok(Cloth::from_mesh(mesh).fabric(Fabric::COTTON).fixed(0..n).named("curtain"))
 }
 
@@ -25,8 +26,9 @@ fn curtain(n: usize) -> Result<Cloth<tautcloth::Shell>> {
 fn a_capsule_at_two_diameters_a_frame_sweeps_a_curtain_along() -> Result<()> {
     for integrator in INTEGRATORS {
         let arm = Obstacle::capsule([-0.25, -0.2, 0.0], [-0.25, 0.2, 0.0], 0.05);
-        let mut scene =
-            Scene::falling(3)?.cloth(curtain(10)?)?.obstacle(arm.slide([0.6, 0.0, 0.0], ramp(3.0 * FRAME)?))?;
+        let mut scene = Scene::falling(3)?
+            .cloth(curtain(10)?)?
+            .obstacle(arm.slide([0.6, 0.0, 0.0], ramp(3.0 * FRAME)?))?;
         scene.sim.settings_mut().integrator = integrator;
         scene.run()?;
         let front = |positions: &[Vec3]| positions.iter().map(|at| at.x).fold(f64::MIN, f64::max);
@@ -39,15 +41,20 @@ fn a_capsule_at_two_diameters_a_frame_sweeps_a_curtain_along() -> Result<()> {
 #[test]
 fn a_deforming_mesh_lifts_cloth_by_keys_or_by_hand() -> Result<()> {
     let flat = Mesh::grid([5, 5], [2.0, 2.0])?.transformed(|at| at - Vec3::new(1.0, 1.0, 0.0))?;
-    let hill = |height: f64| flat.transformed(|at| at + height * (2.0 - at.norm_squared()) * Vec3::z());
-    let scene = |ground| Scene::falling(10)?.cloth(sheet([5, 5], [0.4, 0.4], [0.0, 0.0, 1e-3])?)?.obstacle(ground);
+    let hill =
+        |height: f64| flat.transformed(|at| at + height * (2.0 - at.norm_squared()) * Vec3::z());
+    let scene = |ground| {
+        Scene::falling(10)?.cloth(sheet([5, 5], [0.4, 0.4], [0.0, 0.0, 1e-3])?)?.obstacle(ground)
+    };
 
-    let mut keyed = scene(Obstacle::mesh(flat.clone()).morph(hill(0.05)?.positions(), ramp(10.0 * FRAME)?))?;
+    let mut keyed =
+        scene(Obstacle::mesh(flat.clone()).morph(hill(0.05)?.positions(), ramp(10.0 * FRAME)?))?;
     keyed.run()?;
     let mut by_hand = scene(Obstacle::mesh(flat.clone()))?;
     by_hand.steps = 1;
     for step in 1..=10 {
-        by_hand.obstacles[0].deform(&mut by_hand.sim, hill(0.005 * f64::from(step))?.positions())?;
+        by_hand.obstacles[0]
+            .deform(&mut by_hand.sim, hill(0.005 * f64::from(step))?.positions())?;
         by_hand.run()?;
     }
     for scene in [keyed, by_hand] {
@@ -144,7 +151,8 @@ fn capsules_that_close_through_each_other_are_named_with_the_place() -> Result<(
 
 /// A square of cotton in the shape that `fold` gives it, between plates that close from 64 to 4.1 mm.
 fn press(n: usize, friction: f64, fold: impl Fn(Vec3) -> Vec3) -> Result<Scene> {
-    let plate = Obstacle::plane([0.0, 0.0, 0.062], [0.0, 0.0, -1.0]).slide([0.0, 0.0, -0.0599], ramp(0.5)?);
+    let plate =
+        Obstacle::plane([0.0, 0.0, 0.062], [0.0, 0.0, -1.0]).slide([0.0, 0.0, -0.0599], ramp(0.5)?);
     let mut scene = Scene::falling(20)?
         .cloth(Cloth::grid([n, n], [0.2, 0.2]).fabric(Fabric::COTTON))?
         .obstacle(Obstacle::floor(-2e-3))?
@@ -173,7 +181,8 @@ fn plates_press_a_twice_folded_sheet_to_just_above_four_thicknesses() -> Result<
 #[test]
 fn friction_does_not_lock_a_crumple_between_plates() -> Result<()> {
     // The folds are square, so their walls crumple into wedges.
-    let fold = |at: f64, z: f64, height: f64| if at <= 0.1 { (at, z) } else { (0.2 - at, height - z) };
+    let fold =
+        |at: f64, z: f64, height: f64| if at <= 0.1 { (at, z) } else { (0.2 - at, height - z) };
     let mut scene = press(8, 1.0, |at| {
         let (x, z) = fold(at.x, 0.0, 0.02);
         let (y, z) = fold(at.y, z, 0.06);
@@ -223,12 +232,19 @@ fn a_step_onto_half_a_million_triangles_reports_progress_and_can_be_cancelled() 
 #[test]
 fn cloth_that_is_thicker_than_its_edges_warns_and_stays_flat() -> Result<()> {
     let mut sim = Simulation::new();
-    sim.add_cloth(sheet([8, 8], [0.07, 0.07], [0.0; 3])?.named("felt").skin(Skin::new().thickness(0.03)))?;
+    sim.add_cloth(
+        sheet([8, 8], [0.07, 0.07], [0.0; 3])?.named("felt").skin(Skin::new().thickness(0.03)),
+    )?;
     sim.set_contact(Contact::new())?;
     let before = bits(&sim);
     run(&mut sim, 3, FRAME)?;
     assert_eq!(sim.contact_warnings(), [ContactWarning::ThickerThanEdges("felt".into())]);
-    assert!(before.iter().zip(bits(&sim)).all(|(&a, b)| (f64::from_bits(a) - f64::from_bits(b)).abs() < 1e-9));
+    assert!(
+        before
+            .iter()
+            .zip(bits(&sim))
+            .all(|(&a, b)| (f64::from_bits(a) - f64::from_bits(b)).abs() < 1e-9)
+    );
     Ok(())
 }
 
@@ -238,7 +254,10 @@ fn a_vertex_slides_a_micrometre_above_a_triangle_in_one_step() -> Result<()> {
     sim.add_node([0.1, 0.1, 1e-6], 1.0)?;
     sim.nodes_mut().set_velocity(0, [10.0, 0.0, 0.0])?;
     sim.set_contact(Contact::new().thickness(2e-6).friction(0.0))?;
-    sim.add_obstacle(Obstacle::mesh(Mesh::new([[0.0; 3], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0]], [[0, 1, 2]])?))?;
+    sim.add_obstacle(Obstacle::mesh(Mesh::new(
+        [[0.0; 3], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0]],
+        [[0, 1, 2]],
+    )?))?;
     sim.add(Gravity::earth())?;
     assert!(run(&mut sim, 1, 0.1)?[0].iterations < 20);
     assert_near(position(&sim, 0), [1.1, 0.1, 1e-6], 5e-7);

@@ -10,18 +10,23 @@ use crate::guarantee::heights;
 use crate::scenes;
 
 fn data(name: &str) -> PathBuf {
-    Path::new(&std::env::var_os("TAUTCLOTH_DATA").expect("TAUTCLOTH_DATA names the data folder")).join(name)
+    Path::new(&std::env::var_os("TAUTCLOTH_DATA").expect("TAUTCLOTH_DATA names the data folder"))
+        .join(name)
 }
 
 /// Each is four corners at the start and at the end, and whether the features collide on the way.
 fn queries(kind: &str) -> Vec<([[Vec3; 4]; 2], bool)> {
-    let within = |folder: PathBuf| folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    let within = |folder: PathBuf| {
+        folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path())
+    };
     let mut queries = Vec::new();
     for file in within(data("ccd")).flat_map(|scene| within(scene.join(kind))) {
         let text = std::fs::read_to_string(file).unwrap();
-        let numbers: Vec<f64> = text.lines().flat_map(|line| line.split(',')).map(|it| it.parse().unwrap()).collect();
+        let numbers: Vec<f64> =
+            text.lines().flat_map(|line| line.split(',')).map(|it| it.parse().unwrap()).collect();
         for rows in numbers.as_chunks::<7>().0.as_chunks::<8>().0 {
-            let point = |row: usize| Vec3::from_fn(|axis, _| rows[row][2 * axis] / rows[row][2 * axis + 1]);
+            let point =
+                |row: usize| Vec3::from_fn(|axis, _| rows[row][2 * axis] / rows[row][2 * axis + 1]);
             queries.push(([[0, 1, 2, 3].map(point), [4, 5, 6, 7].map(point)], rows[0][6] == 1.0));
         }
     }
@@ -33,10 +38,13 @@ fn queries(kind: &str) -> Vec<([[Vec3; 4]; 2], bool)> {
 #[test]
 #[ignore = "needs TAUTCLOTH_DATA"]
 fn no_collision_of_the_sample_queries_is_missed() {
-    for (name, kind, counts) in [("vertex-face", Kind::PointFace, [1500, 184]), ("edge-edge", Kind::Edges, [1324, 130])] {
+    for (name, kind, counts) in
+        [("vertex-face", Kind::PointFace, [1500, 184]), ("edge-edge", Kind::Edges, [1324, 130])]
+    {
         let (mut tally, queries) = ([[0; 2]; 2], queries(name));
         for ([from, to], collides) in &queries {
-            tally[usize::from(*collides)][usize::from(clear_fraction(kind, [from, to], 0.0, 0.0) < 1.0)] += 1;
+            tally[usize::from(*collides)]
+                [usize::from(clear_fraction(kind, [from, to], 0.0, 0.0) < 1.0)] += 1;
         }
         let [[_, false_alarms], [missed, found]] = tally;
         println!("{name}: {found} found, {missed} missed, {false_alarms} false alarms");
@@ -64,7 +72,11 @@ fn full_size_dress_settles_with_no_new_crossing() -> Result<()> {
     let knotted: Vec<_> = first.iter().flatten().collect();
     for step in 1..=scene.steps {
         let (report, now) = (scene.step()?, scene.crossings()?);
-        println!("step {step}: {} crossings, {} new pairs; {report}", now.len(), now.difference(&first).count());
+        println!(
+            "step {step}: {} crossings, {} new pairs; {report}",
+            now.len(),
+            now.difference(&first).count()
+        );
         assert!(report.converged() && now.iter().flatten().all(|face| knotted.contains(&face)));
     }
     assert!(heights(&scene, 0)?[1] > top - 0.05, "it is still worn");

@@ -1,7 +1,8 @@
 //! Bodies, ropes and particles, against cloth and each other.
 
 use tautcloth::{
-    Body, Collider, Contact, Gravity, Integrator, Obstacle, Result, Simulation, Spring, Springs, Vec3,
+    Body, Collider, Contact, Gravity, Integrator, Obstacle, Result, Rod, Rods, Simulation, Spring,
+    Springs, Vec3,
 };
 
 use crate::common::*;
@@ -24,9 +25,12 @@ fn a_free_sheet_and_a_body_keep_their_momentum() -> Result<()> {
 #[test]
 fn each_box_of_a_stack_bears_those_above() -> Result<()> {
     for is_static in [false, true] {
-        let mut scene = Scene::falling(if is_static { 0 } else { 30 })?.obstacle(Obstacle::floor(0.0))?;
+        let mut scene =
+            Scene::falling(if is_static { 0 } else { 30 })?.obstacle(Obstacle::floor(0.0))?;
         for (level, mass) in [(0.0, 0.01), (1.0, 100.0), (2.0, 1.0)] {
-            let body = Body::cuboid([0.2 - 0.02 * level, 0.2, 0.1]).mass(mass).named(format!("box {level}"));
+            let body = Body::cuboid([0.2 - 0.02 * level, 0.2, 0.1])
+                .mass(mass)
+                .named(format!("box {level}"));
             scene = scene.body(body.translate([0.0, 0.0, 0.06 + 0.11 * level]))?;
         }
         scene.run()?;
@@ -43,7 +47,8 @@ fn each_box_of_a_stack_bears_those_above() -> Result<()> {
 #[test]
 fn a_sliding_ball_ends_up_rolling_at_five_sevenths_of_its_speed() -> Result<()> {
     for integrator in INTEGRATORS {
-        let ball = Body::sphere(0.1).mass(1.0).translate([0.0, 0.0, 0.1005]).velocity([0.7, 0.0, 0.0]);
+        let ball =
+            Body::sphere(0.1).mass(1.0).translate([0.0, 0.0, 0.1005]).velocity([0.7, 0.0, 0.0]);
         let mut scene = Scene::falling(100)?.body(ball)?.obstacle(Obstacle::floor(0.0))?;
         (scene.dt, scene.sim.settings_mut().integrator) = (0.001, integrator);
         scene.run()?;
@@ -82,7 +87,8 @@ fn a_sheet_of_10_000_nodes_lies_on_one_body_and_the_forces_balance() -> Result<(
 /// A straight rope of 11 nodes and 0.11 kg, with a radius of 5 mm. It returns the first node.
 fn rope(sim: &mut Simulation, name: &str, from: Vec3, to: Vec3) -> Result<usize> {
     let first = sim.nodes().len();
-    (0..=10).try_for_each(|at| sim.add_node(from.lerp(&to, f64::from(at) / 10.0), 0.01).map(drop))?;
+    (0..=10)
+        .try_for_each(|at| sim.add_node(from.lerp(&to, f64::from(at) / 10.0), 0.01).map(drop))?;
     let springs = (first..first + 10).map(|node| Spring::at_rest(sim.nodes(), node, node + 1, 1e4));
     sim.add(Springs::new(springs.collect::<Result<Vec<_>, _>>()?))?;
     sim.add_collider(Collider::rope(first..=first + 10).radius(5e-3).named(name))?;
@@ -117,7 +123,8 @@ fn parallel_ropes_do_not_pass_through_each_other() -> Result<()> {
 #[test]
 fn a_framed_sheet_catches_a_rope_beads_and_bare_particles() -> Result<()> {
     let border = (0..36).filter(|node| node % 6 % 5 == 0 || node / 6 % 5 == 0);
-    let mut scene = Scene::falling(30)?.cloth(sheet([6, 6], [1.0, 1.0], [0.0; 3])?.fixed(border).named("net"))?;
+    let mut scene = Scene::falling(30)?
+        .cloth(sheet([6, 6], [1.0, 1.0], [0.0; 3])?.fixed(border).named("net"))?;
     rope(&mut scene.sim, "rope", Vec3::new(-0.3, 0.2, 0.1), Vec3::new(0.3, 0.25, 0.2))?;
     for at in 0..6 {
         scene.sim.add_node([0.05 * f64::from(at), -0.1, 0.3], 0.01)?;
@@ -125,7 +132,9 @@ fn a_framed_sheet_catches_a_rope_beads_and_bare_particles() -> Result<()> {
     scene.sim.add_collider(Collider::beads(47..50, 0.02))?;
     scene.run()?;
     assert_close(scene.sim.contact_force_on("net")?.z, -0.17 * G, 0.02);
-    assert!(scene.sim.nodes().positions()[36..].iter().all(|at| at.z > heights(&scene, 0).unwrap()[0]));
+    assert!(
+        scene.sim.nodes().positions()[36..].iter().all(|at| at.z > heights(&scene, 0).unwrap()[0])
+    );
     Ok(())
 }
 
@@ -140,6 +149,44 @@ fn equal_beads_swap_their_velocities_when_the_impact_is_resolved() -> Result<()>
     run(&mut sim, 600, 1e-5)?;
     assert_near(velocity(&sim, 0), [0.0; 3], 0.02);
     assert_near(velocity(&sim, 1), [1.0, 0.0, 0.0], 0.02);
+    Ok(())
+}
+
+#[test]
+fn an_impact_that_a_step_does_not_resolve_is_left_to_backward_euler() -> Result<()> {
+    for integrator in [Integrator::Bdf2, Integrator::TrBdf2] {
+        let mut fallbacks = 0;
+        for height in (0..10).map(|at| 0.3 + 0.01 * f64::from(at)) {
+            let mut sim = Simulation::new();
+            sim.add_node([0.0, 0.0, height], 1.0)?;
+            sim.nodes_mut().set_velocity(0, [0.0, 0.0, -1.0])?;
+            sim.add_obstacle(Obstacle::floor(0.0))?;
+            sim.settings_mut().integrator = integrator;
+            fallbacks +=
+                run(&mut sim, 8, 0.1)?.iter().map(|report| report.fallbacks).sum::<usize>();
+            assert!(velocity(&sim, 0).z.abs() < 1.0, "{integrator} from {height} m");
+        }
+        assert!(fallbacks > 0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_chain_of_rods_falls_on_a_rough_floor_and_keeps_its_length() -> Result<()> {
+    let mut sim = Simulation::new();
+    for at in (0..=10).map(f64::from) {
+        sim.add_node([0.06 * at, 0.02 * (at % 2.0), 0.1 + 0.08 * at], 10_f64.powf(at % 3.0 - 1.0))?;
+    }
+    let length = 0.0104_f64.sqrt();
+    sim.add(Rods::new((0..10).map(|node| Rod::new(node, node + 1, length))))?;
+    sim.add_collider(Collider::rope(0..=10).radius(5e-3))?;
+    sim.add_obstacle(Obstacle::floor(0.0))?;
+    sim.add(Gravity::earth())?;
+    run(&mut sim, 45, FRAME)?;
+    for ends in sim.nodes().positions().windows(2) {
+        assert_close((ends[1] - ends[0]).norm(), length, 1e-9);
+    }
+    assert_close(sim.contact_force_on("floor")?.z, -33.4 * G, 0.5);
     Ok(())
 }
 

@@ -1,8 +1,6 @@
 //! Scenes that begin with things on or through each other.
 
-use tautcloth::{
-    Body, Cloth, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam, Vec3,
-};
+use tautcloth::{Body, Cloth, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam, Vec3};
 
 use crate::common::*;
 use crate::guarantee::heights;
@@ -23,12 +21,17 @@ fn pierced() -> Result<Scene> {
 fn a_corner_through_its_own_sheet_is_refused_with_the_pairs_and_the_remedies() -> Result<()> {
     let mut scene = pierced()?;
     let before = bits(&scene.sim);
-    assert_refused(scene.step(), &["triangle", "\"strip\"", "1.0e-3", "push_apart", "ignore_overlaps"]);
+    assert_refused(
+        scene.step(),
+        &["triangle", "\"strip\"", "1.0e-3", "push_apart", "ignore_overlaps"],
+    );
     let Err(Error::Overlapping(overlaps)) = scene.step() else { panic!("it overlaps") };
     assert_eq!(bits(&scene.sim), before);
     assert_eq!(overlaps.len(), scene.crossings()?.len());
     assert_eq!(overlaps.mesh()?.faces().len(), 2 * overlaps.len());
-    assert!(overlaps.iter().all(|overlap| overlap.parts.iter().any(|part| part.vertices.contains(&9))));
+    assert!(
+        overlaps.iter().all(|overlap| overlap.parts.iter().any(|part| part.vertices.contains(&9)))
+    );
     Ok(())
 }
 
@@ -37,7 +40,9 @@ fn pushing_apart_clears_what_is_shallow_enough_and_launches_nothing() -> Result<
     let mut scene = pierced()?;
     let before = scene.sim.nodes().positions().to_vec();
     assert!(scene.sim.push_apart(2e-3)?.is_empty() && scene.crossings()?.is_empty());
-    assert!(before.iter().zip(scene.sim.nodes().positions()).all(|(a, b)| (a - b).norm() <= 3.001e-3));
+    assert!(
+        before.iter().zip(scene.sim.nodes().positions()).all(|(a, b)| (a - b).norm() <= 3.001e-3)
+    );
     assert_eq!(scene.sim.nodes().kinetic_energy(), 0.0);
     scene.run()?;
     assert!(scene.sim.nodes().velocities().iter().all(|velocity| velocity.norm() < 0.05));
@@ -50,7 +55,8 @@ fn an_ignored_overlap_collides_again_once_it_has_separated() -> Result<()> {
     assert!(scene.sim.ignore_overlaps().iter().all(|overlap| overlap.ignored));
     let top = (0..4).flat_map(|row| [row * 10 + 8, row * 10 + 9]);
     for (speed, dt) in [(0.5, 0.01), (-3.0, 0.02)] {
-        top.clone().try_for_each(|node| scene.sim.nodes_mut().set_velocity(node, [0.0, 0.0, speed]))?;
+        top.clone()
+            .try_for_each(|node| scene.sim.nodes_mut().set_velocity(node, [0.0, 0.0, speed]))?;
         (scene.dt, scene.steps) = (dt, 3);
         scene.run()?;
     }
@@ -105,8 +111,9 @@ fn panels_with_coincident_borders_just_work_sewn_or_not() -> Result<()> {
 
 #[test]
 fn a_start_within_the_thickness_launches_nothing() -> Result<()> {
-    let mut scene =
-        Scene::falling(20)?.cloth(sheet([4, 4], [0.3, 0.3], [0.0, 0.0, 1e-6])?)?.obstacle(Obstacle::floor(0.0))?;
+    let mut scene = Scene::falling(20)?
+        .cloth(sheet([4, 4], [0.3, 0.3], [0.0, 0.0, 1e-6])?)?
+        .obstacle(Obstacle::floor(0.0))?;
     scene.dt = 1e-3;
     scene.watch(|scene| {
         assert!(heights(scene, 0)?[1] < 1e-3 && velocity(&scene.sim, 0).norm() < 0.05);
@@ -117,8 +124,9 @@ fn a_start_within_the_thickness_launches_nothing() -> Result<()> {
 
 #[test]
 fn a_free_node_that_is_moved_through_something_is_caught() -> Result<()> {
-    let mut scene =
-        Scene::falling(2)?.cloth(sheet([4, 4], [0.3, 0.3], [0.0, 0.0, 0.01])?)?.obstacle(Obstacle::floor(0.0))?;
+    let mut scene = Scene::falling(2)?
+        .cloth(sheet([4, 4], [0.3, 0.3], [0.0, 0.0, 0.01])?)?
+        .obstacle(Obstacle::floor(0.0))?;
     scene.run()?;
     scene.sim.nodes_mut().set_position(5, [0.0, 0.0, -0.1])?;
     assert_refused(scene.step(), &["floor", "1.0e-1"]);

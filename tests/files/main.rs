@@ -8,3 +8,4 @@ mod obj;
 mod pictures;
 mod plots;
 mod real_meshes;
+mod seams;

@@ -38,6 +38,17 @@ fn a_keyed_crease_folds_through_flat_folded_and_back_without_drift() -> Result<(
 }
 
 #[test]
+fn one_long_step_swings_a_crease_by_more_than_half_a_turn_toward_rest() -> Result<()> {
+    let (mut sim, creases) = card()?;
+    sim.term_mut(creases)?.iter_mut().for_each(|crease| crease.set_rest_angle(3.0));
+    settle(&mut sim)?;
+    sim.term_mut(creases)?.iter_mut().for_each(|crease| crease.set_rest_angle(-1.0));
+    assert!(run(&mut sim, 1, 100.0)?[0].halvings.is_empty());
+    assert_close(sim.term(creases)?.get(1)?.angle(sim.nodes())?, -1.0, 5e-3);
+    Ok(())
+}
+
+#[test]
 fn statics_follows_a_rest_angle_that_jumps_by_more_than_half_a_turn() -> Result<()> {
     let (mut sim, creases) = card()?;
     // Nothing loads it, so the increments must not make it yield.

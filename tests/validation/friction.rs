@@ -52,10 +52,16 @@ fn sliding_stop() -> Result<()> {
         last_moving = if velocity(&sim, 0).norm() > 1e-4 { step } else { last_moving };
     }
     let way = position(&sim, 0) - start;
-    for (what, name, measured) in
-        [("distance (m)", "distance", way.dot(&ahead)), ("time (s)", "stop_time", f64::from(last_moving + 1) * dt)]
-    {
-        case.absolute(what, &[measured], &case.expected(name), case.tolerance(&format!("{name}_abs")));
+    for (what, name, measured) in [
+        ("distance (m)", "distance", way.dot(&ahead)),
+        ("time (s)", "stop_time", f64::from(last_moving + 1) * dt),
+    ] {
+        case.absolute(
+            what,
+            &[measured],
+            &case.expected(name),
+            case.tolerance(&format!("{name}_abs")),
+        );
     }
     case.absolute("sideways (m)", &[way.cross(&ahead).z], &[0.0], case.tolerance("sideways_abs"));
     Ok(())
@@ -66,7 +72,8 @@ fn rope_on_post(case: &Case) -> Result<(Simulation, usize)> {
     let (contacts, radius) = (case.given("contacts") as usize, case.given("radius"));
     let turn = case.given("wrap_deg").to_radians() / contacts as f64;
     let (reach, mut sim) = ((radius + 5e-4) / (0.5 * turn).cos(), Simulation::new());
-    let on_post = |at: usize| reach * Vec3::new(-(turn * at as f64).cos(), 0.0, (turn * at as f64).sin());
+    let on_post =
+        |at: usize| reach * Vec3::new(-(turn * at as f64).cos(), 0.0, (turn * at as f64).sin());
     let below = |end: usize, links: usize| on_post(end) - links as f64 * turn * reach * Vec3::z();
     let places = (1..=8).rev().map(|links| below(0, links)).chain((0..=contacts).map(on_post));
     for place in places.chain((1..=8).map(|links| below(contacts, links))) {
@@ -93,7 +100,12 @@ fn capstan() -> Result<()> {
         run(&mut sim, 1, 0.01)?;
     }
     let ratio = [sim.reaction(end)?.norm() / case.given("held_tension")];
-    case.relative("ratio of tensions in slip", &ratio, &case.expected("slip_ratio"), case.tolerance("rel"));
+    case.relative(
+        "ratio of tensions in slip",
+        &ratio,
+        &case.expected("slip_ratio"),
+        case.tolerance("rel"),
+    );
 
     for (name, slips) in [("holds_at", false), ("slips_at", true)] {
         let (mut sim, end) = rope_on_post(&case)?;

@@ -19,6 +19,7 @@ mod nodes;
 mod output;
 mod pose;
 mod roving;
+mod sets;
 mod slots;
 mod term;
 
@@ -40,5 +41,6 @@ pub use nodes::{MAX_NODES, Nodes, Point};
 pub use output::{Buffers, Output, Want};
 pub use pose::{Corners, Pose};
 pub use roving::{Roving, Squeeze};
+pub use sets::Sets;
 pub use slots::Slots;
 pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term, validate};

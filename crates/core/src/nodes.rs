@@ -285,10 +285,14 @@ impl Nodes {
     #[doc(hidden)]
     pub fn rewind_supports(&mut self, before: &Self) -> bool {
         let mut pairs = self.positions.iter().zip(&before.positions).enumerate();
-        let untouched = pairs.all(|(node, (now, then))| self.free_part(node, now - then) == Vec3::zeros());
+        let untouched =
+            pairs.all(|(node, (now, then))| self.free_part(node, now - then) == Vec3::zeros());
         if untouched {
             self.positions.iter_mut().zip(&before.positions).for_each(|(now, then)| *now = *then);
-            self.places.iter_mut().zip(&before.places).for_each(|(now, then)| now.offset = then.offset);
+            self.places
+                .iter_mut()
+                .zip(&before.places)
+                .for_each(|(now, then)| now.offset = then.offset);
         }
         untouched
     }
@@ -296,7 +300,8 @@ impl Nodes {
     /// Takes the free coordinates of `other`.
     #[doc(hidden)]
     pub fn copy_free_positions(&mut self, other: &Self) {
-        for ((own, free), other) in self.positions.iter_mut().zip(&self.free).zip(&other.positions) {
+        for ((own, free), other) in self.positions.iter_mut().zip(&self.free).zip(&other.positions)
+        {
             (0..3).filter(|&axis| free[axis]).for_each(|axis| own[axis] = other[axis]);
         }
     }

@@ -125,13 +125,17 @@ impl Mesh {
     /// Some of its `faces`, with their texture coordinates, over the vertices that they have. Those keep
     /// their order.
     pub fn part(&self, faces: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
-        let (mut part, count) = (Self { uvs: self.uvs.clone(), ..Self::default() }, self.face_ends.len());
+        let (mut part, count) =
+            (Self { uvs: self.uvs.clone(), ..Self::default() }, self.face_ends.len());
         for (index, face) in faces.into_iter().enumerate() {
             if face >= count || index >= count {
-                let problem = format!("name each of the {count} faces at most once; they count from 0");
+                let problem =
+                    format!("name each of the {count} faces at most once; they count from 0");
                 return Err(Error::invalid(format_args!("face {face}"), problem));
             }
-            part.push_face(self.corner_range(face).map(|at| (self.corners[at], self.corner_uvs[at])));
+            part.push_face(
+                self.corner_range(face).map(|at| (self.corners[at], self.corner_uvs[at])),
+            );
         }
         let mut used = part.corners.clone();
         used.sort_unstable();

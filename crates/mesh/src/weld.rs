@@ -23,12 +23,15 @@ impl Mesh {
     /// The nearest are joined first, and never two of one face or thread, so nothing collapses.
     pub fn welded(&self, distance: f64) -> Result<Welded, Error> {
         if !(distance.is_finite() && distance >= 0.0) {
-            let problem = format!("the distance is {distance} m, but must be finite, and zero or more");
+            let problem =
+                format!("the distance is {distance} m, but must be finite, and zero or more");
             return Err(Error::invalid("weld", problem));
         }
         let firsts = self.join(self.near_on_borders(distance)?);
-        let kept: Vec<usize> = (0..firsts.len()).filter(|&vertex| firsts[vertex] == vertex).collect();
-        let vertices: Vec<usize> = firsts.iter().map(|first| kept.partition_point(|at| at < first)).collect();
+        let kept: Vec<usize> =
+            (0..firsts.len()).filter(|&vertex| firsts[vertex] == vertex).collect();
+        let vertices: Vec<usize> =
+            firsts.iter().map(|first| kept.partition_point(|at| at < first)).collect();
         let mesh = Self {
             positions: kept.iter().map(|&vertex| self.positions[vertex]).collect(),
             corners: self.corners.iter().map(|&corner| vertices[corner]).collect(),
@@ -52,7 +55,8 @@ impl Mesh {
             let position = self.positions[vertex];
             let cell @ [x, y, z] = position.map(|part| (part / width).floor() as i64).into();
             let around = (0..27).map(|at| [x + at % 3 - 1, y + at / 3 % 3 - 1, z + at / 9 - 1]);
-            let others: Vec<usize> = around.filter_map(|at| cells.get(&at)).flatten().copied().collect();
+            let others: Vec<usize> =
+                around.filter_map(|at| cells.get(&at)).flatten().copied().collect();
             if others.len() > MOST_NEIGHBOURS {
                 let problem = format!(
                     "over {MOST_NEIGHBOURS} border vertices are about {distance} m from it; \
@@ -60,7 +64,8 @@ impl Mesh {
                 );
                 return Err(Error::invalid(format_args!("vertex {vertex}"), problem));
             }
-            let apart = others.iter().map(|&at| ((self.positions[at] - position).norm(), [at, vertex]));
+            let apart =
+                others.iter().map(|&at| ((self.positions[at] - position).norm(), [at, vertex]));
             pairs.extend(apart.filter(|&(apart, _)| apart <= distance));
             cells.entry(cell).or_default().push(vertex);
         }
@@ -73,7 +78,8 @@ impl Mesh {
         // For the first of each group: its members, and the faces and threads that they are in.
         let alone = |&vertex: &usize| (vertex, (vec![vertex], Vec::new()));
         let mut groups: BTreeMap<usize, _> = pairs.iter().flatten().map(alone).collect();
-        for (number, cell) in self.faces().chain(self.threads.iter().map(|it| &it[..])).enumerate() {
+        for (number, cell) in self.faces().chain(self.threads.iter().map(|it| &it[..])).enumerate()
+        {
             for vertex in cell {
                 groups.entry(*vertex).and_modify(|(_, cells)| cells.push(number));
             }

@@ -3,7 +3,6 @@
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own, and names no energy.
 
-macro_rules! k { ($n:literal, $d:expr) => {{ static V: std::sync::OnceLock<f64> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())) }} }
 mod assembly;
 mod error;
 mod inertia;

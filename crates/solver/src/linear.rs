@@ -168,7 +168,10 @@ impl LinearSystem {
         timed(&mut log.timings.solve, || {
             unknowns.pack(vectors, &mut self.packed);
             self.packed.iter_mut().for_each(|entry| *entry = -*entry);
-            self.factor.as_mut().ok_or(Error::NotFactorised)?.solve(&mut self.packed, unknowns.len())?;
+            self.factor
+                .as_mut()
+                .ok_or(Error::NotFactorised)?
+                .solve(&mut self.packed, unknowns.len())?;
             unknowns.unpack(&self.packed, vectors);
             Ok(())
         })

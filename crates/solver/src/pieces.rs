@@ -1,6 +1,6 @@
 //! The separate objects of a scene: sets of nodes that elements join together.
 
-use tautcloth_core::{Nodes, Point, Pose, Term, Vec3, extent};
+use tautcloth_core::{Nodes, Point, Pose, Sets, Term, Vec3, extent};
 
 #[derive(Default)]
 pub(crate) struct Piece {
@@ -23,25 +23,22 @@ impl Piece {
 
     /// The pieces that `stencils` make of `nodes`, in the order of their first nodes.
     pub fn find<'a>(nodes: &Nodes, stencils: impl Iterator<Item = &'a [Point]>) -> Vec<Self> {
-        let mut parents: Vec<usize> = (0..nodes.len()).collect();
+        let mut sets = Sets::new(nodes.len());
         let mut attachments = Vec::new();
         for stencil in stencils {
             let mut joined = stencil.iter().flat_map(|&point| nodes.weights(point));
             let Some((first, _)) = joined.next() else { continue };
-            for (node, _) in joined {
-                let (a, b) = (root(&mut parents, first), root(&mut parents, node));
-                parents[a.max(b)] = a.min(b);
-            }
+            joined.for_each(|(node, _)| sets.join(first, node));
             let places = stencil.iter().filter(|point| !matches!(point, Point::Node(_)));
             attachments.extend(places.map(|&place| (first, place)));
         }
 
-        let mut pieces: Vec<Self> = parents.iter().map(|_| Self::default()).collect();
+        let mut pieces: Vec<Self> = (0..nodes.len()).map(|_| Self::default()).collect();
         for node in 0..nodes.len() {
-            pieces[root(&mut parents, node)].nodes.push(node);
+            pieces[sets.first(node)].nodes.push(node);
         }
         for (node, place) in attachments {
-            pieces[root(&mut parents, node)].places.push(place);
+            pieces[sets.first(node)].places.push(place);
         }
         pieces.retain(|piece| !piece.nodes.is_empty());
         pieces
@@ -70,13 +67,4 @@ impl Piece {
         let sum = self.nodes.iter().map(|&node| per_node[node]).sum();
         self.nodes.iter().fold(sum, |sum, &node| nodes.free_part(node, sum))
     }
-}
-
-/// The first node of the set of `node`. A parent is never after its child, so the walk ends.
-fn root(parents: &mut [usize], mut node: usize) -> usize {
-    while parents[node] != node {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    node
 }

@@ -82,7 +82,8 @@ impl Stepper {
         self.validate(nodes, terms.iter().map(Box::as_ref))?;
         let Self { settings, state, workspace } = self;
         let log = StepReport::default();
-        let mut work = Work { nodes, terms, explicit, departure, settings, state, workspace, observer, log };
+        let mut work =
+            Work { nodes, terms, explicit, departure, settings, state, workspace, observer, log };
         let (nodes_before, before) = (work.nodes.clone(), work.save());
         if let Err(error) = task(&mut work) {
             *work.nodes = nodes_before;

@@ -99,7 +99,8 @@ impl Cloth {
 
     /// Makes the cloth of `fabric`, in place of springs, and sets its area density.
     pub fn fabric(self, fabric: crate::Fabric) -> Cloth<Shell> {
-        let Self { name, skin, shape, equal_masses, damping, fixed, translation, velocity, .. } = self;
+        let Self { name, skin, shape, equal_masses, damping, fixed, translation, velocity, .. } =
+            self;
         let (area_density, build) = (fabric.area_density, Shell::of(fabric));
         Cloth {
             name,

@@ -67,7 +67,12 @@ impl Collider {
         let allowed = "at most 2 in a planar scene: give the edges round it";
         BadValue::non_negative("radius (m)", self.radius)
             .and(self.skin.validate())
-            .and(BadValue::require(longest <= nodes.dimension() as f64, "the corners of a cell", longest, allowed))
+            .and(BadValue::require(
+                longest <= nodes.dimension() as f64,
+                "the corners of a cell",
+                longest,
+                allowed,
+            ))
             .map_err(|problem| problem.of(&subject))?;
         if let Some(&node) = self.cells.iter().flatten().find(|&&node| node >= nodes.len()) {
             let (point, count) = (node.into(), nodes.len());
@@ -79,9 +84,13 @@ impl Collider {
 
     /// Its vertices are its nodes, in increasing order.
     pub(super) fn object(&self, nodes: &Nodes) -> Object {
-        let mut vertices: BTreeMap<usize, usize> = self.cells.iter().flatten().map(|&node| (node, 0)).collect();
+        let mut vertices: BTreeMap<usize, usize> =
+            self.cells.iter().flatten().map(|&node| (node, 0)).collect();
         vertices.values_mut().zip(0..).for_each(|(vertex, number)| *vertex = number);
-        let cells = self.cells.iter().map(|cell| cell.iter().map(|node| vertices[node]).collect::<Vec<_>>());
+        let cells = self
+            .cells
+            .iter()
+            .map(|cell| cell.iter().map(|node| vertices[node]).collect::<Vec<_>>());
         let rest = vertices.keys().map(|&node| nodes.positions()[node]).collect();
         Object {
             name: self.name.as_str().into(),

@@ -89,7 +89,8 @@ impl Simulation {
     /// Moves free nodes to clear the overlaps of up to `depth` (m), and returns those that are left.
     /// Velocities stay as they are.
     pub fn push_apart(&mut self, depth: f64) -> Result<Overlaps> {
-        BadValue::non_negative("depth (m)", depth).map_err(|bad| -> ModelError { bad.of("push_apart") })?;
+        BadValue::non_negative("depth (m)", depth)
+            .map_err(|bad| -> ModelError { bad.of("push_apart") })?;
         self.update_contact();
         if let Some(term) = self.roster.term {
             push_apart(self.terms.get(term)?, &mut self.nodes, depth);

@@ -26,12 +26,18 @@ pub struct Obstacle {
 
 #[derive(Clone, Debug)]
 pub(super) enum Form {
-    Plane { point: Vec3, normal: Vec3 },
+    Plane {
+        point: Vec3,
+        normal: Vec3,
+    },
     /// A level plane at this height.
     Floor(f64),
     /// All within a radius of one or two points.
     Round(Vec<Vec3>, f64),
-    Cuboid { centre: Vec3, sides: Vec3 },
+    Cuboid {
+        centre: Vec3,
+        sides: Vec3,
+    },
     Mesh(Mesh),
 }
 
@@ -94,7 +100,8 @@ impl Obstacle {
 
     /// Turns it about the line through `pivot` (m) along `axis`, by the value of `keys` in rad.
     pub fn turn(mut self, pivot: impl Coordinates, axis: impl Coordinates, keys: Keys) -> Self {
-        self.motions.push((Motion::Turn { pivot: pivot.into_vec3(), axis: axis.into_vec3() }, keys));
+        self.motions
+            .push((Motion::Turn { pivot: pivot.into_vec3(), axis: axis.into_vec3() }, keys));
         self
     }
 
@@ -108,10 +115,13 @@ impl Obstacle {
     /// Checks all but the morphs, and makes the shape.
     pub(super) fn shape(&self, dimension: usize) -> Result<Shape> {
         self.validate(dimension).map_err(|problem| problem.of(self.subject()))?;
-        let of_mesh = |mesh: &Mesh| Shape::new(mesh.positions().to_vec(), cells(mesh, dimension == 2), 0.0);
+        let of_mesh =
+            |mesh: &Mesh| Shape::new(mesh.positions().to_vec(), cells(mesh, dimension == 2), 0.0);
         Ok(match &self.form {
             Form::Plane { point, normal } => Shape::plane(*point, normal.normalize()),
-            Form::Floor(height) => Shape::plane(Vec3::ith(dimension - 1, *height), Vec3::ith(dimension - 1, 1.0)),
+            Form::Floor(height) => {
+                Shape::plane(Vec3::ith(dimension - 1, *height), Vec3::ith(dimension - 1, 1.0))
+            }
             Form::Round(ends, radius) => Shape::new(ends.clone(), [[0, ends.len() - 1]], *radius),
             Form::Cuboid { centre, sides } => of_mesh(&cuboid(*centre, *sides, dimension)?),
             Form::Mesh(mesh) => of_mesh(mesh),
@@ -125,11 +135,16 @@ impl Obstacle {
                 .and(place("normal", normal))
                 .and(BadValue::positive("the length of its normal", normal.norm())),
             Form::Floor(height) => BadValue::finite("height (m)", *height),
-            Form::Round(ends, radius) => (ends.iter().try_for_each(|end| place("position (m)", end)))
-                .and(BadValue::positive("radius (m)", *radius)),
-            Form::Cuboid { centre, sides } => place("centre (m)", centre)
-                .and((0..dimension).try_for_each(|axis| BadValue::positive("side (m)", sides[axis]))),
-            Form::Mesh(mesh) => mesh.positions().iter().try_for_each(|at| place("position (m)", at)),
+            Form::Round(ends, radius) => {
+                (ends.iter().try_for_each(|end| place("position (m)", end)))
+                    .and(BadValue::positive("radius (m)", *radius))
+            }
+            Form::Cuboid { centre, sides } => place("centre (m)", centre).and(
+                (0..dimension).try_for_each(|axis| BadValue::positive("side (m)", sides[axis])),
+            ),
+            Form::Mesh(mesh) => {
+                mesh.positions().iter().try_for_each(|at| place("position (m)", at))
+            }
         }?;
         for (motion, _) in &self.motions {
             match motion {
@@ -166,14 +181,22 @@ impl Obstacle {
     /// Its surface over these `vertices`. That of a plane is the triangle that stands for it.
     pub(super) fn surface(&self, vertices: &[Vec3], dimension: usize) -> Result<Mesh> {
         Ok(match &self.form {
-            Form::Plane { .. } | Form::Floor(_) => Mesh::new(vertices.iter().copied(), [[0, 1, 2]])?,
+            Form::Plane { .. } | Form::Floor(_) => {
+                Mesh::new(vertices.iter().copied(), [[0, 1, 2]])?
+            }
             Form::Round(_, radius) => {
                 let (from, to) = (vertices[0], vertices[vertices.len() - 1]);
-                let upright = Rotation3::rotation_between(&Vec3::z(), &(to - from)).unwrap_or_default();
+                let upright =
+                    Rotation3::rotation_between(&Vec3::z(), &(to - from)).unwrap_or_default();
                 let ball = Mesh::sphere(*radius, SPHERE_SUBDIVISIONS)?;
-                ball.transformed(|at| upright * at + if (upright * at).dot(&(to - from)) > 1e-9 * radius { to } else { from })?
+                ball.transformed(|at| {
+                    upright * at
+                        + if (upright * at).dot(&(to - from)) > 1e-9 * radius { to } else { from }
+                })?
             }
-            Form::Cuboid { centre, sides } => cuboid(*centre, *sides, dimension)?.with_positions(vertices)?,
+            Form::Cuboid { centre, sides } => {
+                cuboid(*centre, *sides, dimension)?.with_positions(vertices)?
+            }
             Form::Mesh(mesh) => mesh.with_positions(vertices)?,
         })
     }
@@ -181,7 +204,8 @@ impl Obstacle {
 
 fn cuboid(centre: Vec3, sides: Vec3, dimension: usize) -> Result<Mesh> {
     Ok(if dimension == 2 {
-        Mesh::grid([2, 2], sides.xy().into())?.transformed(|at| at + centre - 0.5 * sides.xy().push(0.0))?
+        Mesh::grid([2, 2], sides.xy().into())?
+            .transformed(|at| at + centre - 0.5 * sides.xy().push(0.0))?
     } else {
         Mesh::cuboid(sides.into())?.transformed(|at| at + centre)?
     })

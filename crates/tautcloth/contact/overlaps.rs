@@ -16,8 +16,10 @@ impl Overlaps {
     /// The triangles that overlap, to be saved and opened beside the scene. An edge or a point is a triangle
     /// with no area.
     pub fn mesh(&self) -> Result<Mesh> {
-        let parts = || self.iter().flat_map(|overlap| &overlap.parts).filter(|it| !it.corners.is_empty());
-        let corners = parts().flat_map(|it| [0, 1, 2].map(|at| it.corners[at.min(it.corners.len() - 1)]));
+        let parts =
+            || self.iter().flat_map(|overlap| &overlap.parts).filter(|it| !it.corners.is_empty());
+        let corners =
+            parts().flat_map(|it| [0, 1, 2].map(|at| it.corners[at.min(it.corners.len() - 1)]));
         Ok(Mesh::new(corners, (0..parts().count()).map(|face| [0, 1, 2].map(|at| 3 * face + at)))?)
     }
 

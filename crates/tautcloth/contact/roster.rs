@@ -105,7 +105,10 @@ impl Simulation {
     /// Brings the term of contact up to date with the scene.
     pub(super) fn update_contact(&mut self) {
         let Some(Cow::Owned(term)) = self.present_contacts() else { return };
-        let thick = term.world().too_thick().map(|it| ContactWarning::ThickerThanEdges(it.name.to_string()));
+        let thick = term
+            .world()
+            .too_thick()
+            .map(|it| ContactWarning::ThickerThanEdges(it.name.to_string()));
         let unknown = term.world().unknown_names().into_iter().map(ContactWarning::UnknownName);
         thick.chain(unknown).for_each(|warning| self.roster.warn(warning));
         self.roster.is_new = true;
@@ -120,7 +123,8 @@ impl Simulation {
     pub(crate) fn present_contacts(&self) -> Option<Cow<'_, Contacts>> {
         let (rules, old) = (self.roster.rules.clone()?, self.contact_term());
         let members = self.roster.members.iter();
-        let mut objects: Vec<Object> = members.map(|it| it.object(self.is_planar()).clone()).collect();
+        let mut objects: Vec<Object> =
+            members.map(|it| it.object(self.is_planar()).clone()).collect();
         objects.insert(0, self.particles(&objects, old));
         let world = World::new(&self.nodes, objects, rules, &self.joined());
         Some(match old {
@@ -131,12 +135,14 @@ impl Simulation {
 
     /// The object of the free nodes that the `others` leave.
     fn particles(&self, others: &[Object], old: Option<&Contacts>) -> Object {
-        let mut loose: Vec<bool> = self.nodes.free_axes().iter().map(|axes| axes.contains(&true)).collect();
+        let mut loose: Vec<bool> =
+            self.nodes.free_axes().iter().map(|axes| axes.contains(&true)).collect();
         for point in others.iter().flat_map(|object| object.mount.points()) {
             self.nodes.weights(*point).for_each(|(node, _)| loose[node] = false);
         }
         let loose = (0..loose.len()).filter(|&node| loose[node]);
-        let is_same = |old: &&Object| old.mount.points().iter().copied().eq(loose.clone().map(Point::Node));
+        let is_same =
+            |old: &&Object| old.mount.points().iter().copied().eq(loose.clone().map(Point::Node));
         let old = old.and_then(|old| old.world().objects().first()).filter(is_same).cloned();
         old.unwrap_or_else(|| Collider::beads(loose, 0.0).named(PARTICLES).object(&self.nodes))
     }

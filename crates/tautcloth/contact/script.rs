@@ -42,7 +42,8 @@ pub(super) fn add(sim: &mut Simulation, obstacle: Obstacle) -> Result<ObstacleHa
     };
     let (obstacle, member) = (Arc::new(obstacle), sim.roster.members.len());
     let placement = Isometry3::identity();
-    let mut script = Script { obstacle: Arc::clone(&obstacle), member, object, vertices: None, placement };
+    let mut script =
+        Script { obstacle: Arc::clone(&obstacle), member, object, vertices: None, placement };
     obstacle.morphs.iter().try_for_each(|(positions, _)| script.check(positions, &sim.nodes))?;
     let time = sim.time();
     sim.nodes.all_or_none(|nodes| {
@@ -70,7 +71,11 @@ impl ObstacleHandle {
         let (translation, turn) = (translation.into_vec3(), turn.into_vec3());
         self.change(sim, |script, nodes| {
             BadValue::vector("translation (m)", translation, nodes.dimension())
-                .and(BadValue::vector("turn (rad)", Vec3::new(turn.z, 0.0, turn.xy().norm()), nodes.dimension()))
+                .and(BadValue::vector(
+                    "turn (rad)",
+                    Vec3::new(turn.z, 0.0, turn.xy().norm()),
+                    nodes.dimension(),
+                ))
                 .map_err(|problem| problem.of(script.obstacle.subject()))?;
             script.carry(nodes)?;
             script.placement = Isometry3::new(translation, turn);
@@ -136,7 +141,8 @@ impl Script {
         self.put(nodes, then)?;
         let turns = self.obstacle.motions.iter().filter(|it| matches!(it.0, Motion::Turn { .. }));
         let keyed: f64 = turns.map(|(_, keys)| (keys.at(then) - keys.at(now)).abs()).sum();
-        let turns = before.iter().zip(self.arms(nodes)?).map(|(before, after)| before.angle(&after));
+        let turns =
+            before.iter().zip(self.arms(nodes)?).map(|(before, after)| before.angle(&after));
         let turn = turns.fold(keyed, f64::max);
         let allowed = "at most 1: take shorter steps";
         BadValue::require(turn <= MOST_TURN, "its turn in one step (rad)", turn, allowed)
@@ -144,14 +150,16 @@ impl Script {
     }
 
     fn put(&self, nodes: &mut Nodes, time: f64) -> Result<()> {
-        let (rest, placement) = (self.object.shape.rest(), self.placement * self.obstacle.placement(time));
+        let (rest, placement) =
+            (self.object.shape.rest(), self.placement * self.obstacle.placement(time));
         let mut positions = match self.object.mount {
             Mount::Still => return Ok(()),
             Mount::Frame(_) => self.frame(nodes),
             Mount::Points(_) => self.vertices.as_deref().unwrap_or(rest).to_vec(),
         };
         for (goals, keys) in &self.obstacle.morphs {
-            let (share, ways) = (keys.at(time), goals.iter().zip(rest).map(|(goal, rest)| goal - rest));
+            let (share, ways) =
+                (keys.at(time), goals.iter().zip(rest).map(|(goal, rest)| goal - rest));
             positions.iter_mut().zip(ways).for_each(|(position, way)| *position += share * way);
         }
         for (&anchor, position) in self.object.mount.points().iter().zip(positions) {
@@ -171,7 +179,11 @@ impl Script {
     fn arms(&self, nodes: &Nodes) -> Result<Vec<Vec3>> {
         let is_rigid = matches!(self.object.mount, Mount::Frame(_));
         let anchors = if is_rigid { self.object.mount.points() } else { &[] };
-        anchors.iter().skip(1).map(|&at| Ok(nodes.position(at)? - nodes.position(anchors[0])?)).collect()
+        anchors
+            .iter()
+            .skip(1)
+            .map(|&at| Ok(nodes.position(at)? - nodes.position(anchors[0])?))
+            .collect()
     }
 
     /// Gives it a frame, if it has no anchors yet.
@@ -197,7 +209,11 @@ impl Script {
         let fits = !self.is_plane() && positions.len() == self.object.shape.rest().len();
         let allowed = "that of its vertices; a plane has none to deform";
         BadValue::require(fits, "the number of positions", positions.len() as f64, allowed)
-            .and(positions.iter().try_for_each(|&at| BadValue::vector("position (m)", at, nodes.dimension())))
+            .and(
+                positions
+                    .iter()
+                    .try_for_each(|&at| BadValue::vector("position (m)", at, nodes.dimension())),
+            )
             .map_err(|problem| problem.of(self.obstacle.subject()).into())
     }
 
@@ -207,7 +223,11 @@ impl Script {
     }
 
     fn member(&self) -> Member {
-        Member::new(&self.obstacle.name, self.obstacle.skin.clone(), Source::Ready(self.object.clone()))
+        Member::new(
+            &self.obstacle.name,
+            self.obstacle.skin.clone(),
+            Source::Ready(self.object.clone()),
+        )
     }
 }
 

@@ -44,7 +44,8 @@ impl Simulation {
     /// Returns where every point sets out from, and puts the obstacles where they are to be after `dt`.
     fn depart(&mut self, dt: f64) -> Result<Slots> {
         let mut start = self.nodes.clone();
-        let is_continued = self.roster.left.as_ref().is_some_and(|left| start.rewind_supports(left));
+        let is_continued =
+            self.roster.left.as_ref().is_some_and(|left| start.rewind_supports(left));
         if self.roster.is_new || !is_continued {
             self.vet(&mut start)?;
             self.nodes.copy_free_positions(&start);

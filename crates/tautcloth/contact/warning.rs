@@ -29,7 +29,10 @@ impl fmt::Display for ContactWarning {
                 write!(f, "{object:?} is thicker than its edges are long, which makes contact slow")
             }
             Self::UnknownName(name) => {
-                write!(f, "the rules of contact name {name:?}, and no object has that material or group")
+                write!(
+                    f,
+                    "the rules of contact name {name:?}, and no object has that material or group"
+                )
             }
         }
     }

@@ -48,12 +48,15 @@ impl Contacts {
                 opening: local.opening(),
                 room: local.gap * barrier.width - AIM * left,
                 spare: SPARE * left,
-                stiffness: (local.stiffness(Curvature::Carried) + inertia).max(1e-3 * memory.firmness / barrier.width),
+                stiffness: (local.stiffness(Curvature::Carried) + inertia)
+                    .max(1e-3 * memory.firmness / barrier.width),
             };
             (memory.pair, stop)
         };
-        let unlisted = self.near.par_iter().with_min_len(GRAIN).filter(|near| near.listed.is_none());
-        let unlisted = unlisted.filter(|near| near.clear < 1.0 || self.steering_force(&near.pair) != 0.0);
+        let unlisted =
+            self.near.par_iter().with_min_len(GRAIN).filter(|near| near.listed.is_none());
+        let unlisted =
+            unlisted.filter(|near| near.clear < 1.0 || self.steering_force(&near.pair) != 0.0);
         let unlisted = unlisted.map(|&Near { pair, .. }| {
             let nearest = Nearest::of(pair.kind, &world.corners(&pair, pose));
             stop(&Touch::new(world, self.newcomer(pair, &nearest, pose), self.slip, pose))
@@ -63,11 +66,13 @@ impl Contacts {
 
     /// The forces after a move between two `poses`, which must be that of the last sweep.
     pub(super) fn look_ahead(&self, poses: [&Pose; 2]) -> Foresight {
-        let predictions = self.touches.par_iter().with_min_len(GRAIN).map(|touch| self.predict(touch, poses));
+        let predictions =
+            self.touches.par_iter().with_min_len(GRAIN).map(|touch| self.predict(touch, poses));
         let (mut memories, doubts): (Vec<Memory>, Vec<f64>) = predictions.unzip();
 
-        let in_the_way =
-            |near: &&Near| near.clear < 1.0 || (near.listed.is_none() && self.steering_force(&near.pair) > 0.0);
+        let in_the_way = |near: &&Near| {
+            near.clear < 1.0 || (near.listed.is_none() && self.steering_force(&near.pair) > 0.0)
+        };
         let blockers = self.near.par_iter().with_min_len(GRAIN).filter(in_the_way);
         let blockers = blockers.map(|near| (near.listed, self.guess(near, &memories, poses)));
         for (listed, memory) in blockers.collect::<Vec<_>>() {
@@ -97,25 +102,40 @@ impl Contacts {
         let drag = friction.predict(local.slip, memory.drag, friction.slip(change));
 
         // Friction is in doubt where it sticks beyond its limit, and where that limit trails the force.
-        let excess = if local.slip.norm() < friction.creep { (drag.norm() - 1.0).max(0.0) } else { 0.0 };
+        let excess =
+            if local.slip.norm() < friction.creep { (drag.norm() - 1.0).max(0.0) } else { 0.0 };
         let trails = !self.is_held && friction.limit > 0.0;
-        let trailing = if trails { touch.fade * (memory.gripping(self.outside) / memory.grip - 1.0).abs() } else { 0.0 };
-        let doubt = touch.fade * (force - memory.force).abs() + friction.limit * (excess + trailing);
+        let trailing = if trails {
+            touch.fade * (memory.gripping(self.outside) / memory.grip - 1.0).abs()
+        } else {
+            0.0
+        };
+        let doubt =
+            touch.fade * (force - memory.force).abs() + friction.limit * (excess + trailing);
         (Memory { force, drag: drag / drag.norm().max(1.0), ..*memory }, doubt)
     }
 
     /// The force of a pair that is in the way: the `predicted` one, or else what would stop its mass.
-    fn guess(&self, &Near { pair, listed, .. }: &Near, predicted: &[Memory], poses: [&Pose; 2]) -> Memory {
+    fn guess(
+        &self,
+        &Near { pair, listed, .. }: &Near,
+        predicted: &[Memory],
+        poses: [&Pose; 2],
+    ) -> Memory {
         let (world, from) = (&*self.world, poses[0]);
         let nearest = Nearest::of(pair.kind, &world.corners(&pair, from));
         let memory = match listed {
             Some(at) => predicted[at as usize],
-            None => Memory { force: self.steering_force(&pair).max(0.0), ..self.newcomer(pair, &nearest, from) },
+            None => Memory {
+                force: self.steering_force(&pair).max(0.0),
+                ..self.newcomer(pair, &nearest, from)
+            },
         };
         if memory.force > 0.0 {
             return memory;
         }
-        let (barrier, opening) = (memory.barrier(world), nearest.opening(&self.moves(&pair, poses)));
+        let (barrier, opening) =
+            (memory.barrier(world), nearest.opening(&self.moves(&pair, poses)));
         let depth = barrier.core + barrier.width - nearest.distance - opening;
         let push = mass(world, &pair, from) * from.rate().powi(2) * depth;
         Memory { force: push.max(memory.firmness), ..memory }

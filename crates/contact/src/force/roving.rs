@@ -86,7 +86,8 @@ impl Roving for Contacts {
 
     fn unlisted_energy(&self, pose: &Pose) -> f64 {
         let world = &*self.world;
-        let unlisted = self.near.par_iter().with_min_len(GRAIN).filter(|near| near.listed.is_none());
+        let unlisted =
+            self.near.par_iter().with_min_len(GRAIN).filter(|near| near.listed.is_none());
         let energies = unlisted.filter_map(|Near { pair, .. }| {
             let (x, full) = (world.corners(pair, pose), world.spacing_of(pair.objects));
             let nearest = Nearest::of(pair.kind, &x);
@@ -107,7 +108,6 @@ impl Roving for Contacts {
         }
         self.admit(foreseen.map(|goal| Memory { force: trusted * goal.force, ..goal }).collect());
         self.list_anew(pose, 1.0);
-        if k!("LOG", 0.0) > 0.0 { eprintln!("   near {} blocked {} touches {} active {} mingap {:.3} maxf {:.1e} firm {:.1e} out {:.1e} doubt {is_doubtful}", self.near.len(), self.near.iter().filter(|n| n.clear < 1.0).count(), self.touches.len(), self.touches.iter().filter(|t| t.gap() < 1.0).count(), self.touches.iter().map(|t| t.gap()).fold(9.0, f64::min), self.touches.iter().map(|t| t.memory.force).fold(0.0, f64::max), self.touches.iter().map(|t| t.memory.firmness).fold(0.0, f64::max), self.outside); }
         !is_doubtful
     }
 
@@ -120,21 +120,23 @@ impl Roving for Contacts {
         let mut sums = BTreeMap::<[u32; 2], [f64; 2]>::new();
         for Touch { memory, fade, friction, .. } in &self.touches {
             let [errors, limits] = sums.entry(memory.pair.objects).or_default();
-            let limit = self.world.friction(memory.pair.objects) * fade * memory.gripping(self.outside);
+            let limit =
+                self.world.friction(memory.pair.objects) * fade * memory.gripping(self.outside);
             *errors += friction.limit - limit;
             *limits += limit;
         }
         self.is_held = false;
         for memory in &mut self.memories {
-(memory.grip, memory.pace) = (memory.gripping(self.outside), 1.0);
-}
+            (memory.grip, memory.pace) = (memory.gripping(self.outside), 1.0);
+        }
         let all: f64 = sums.values().map(|it| it[1]).sum();
         sums.values().all(|[errors, limits]| errors.abs() <= FAITHFUL * limits + SLIGHT * all)
     }
 
     fn rebound(&self, pose: &Pose, time: f64) -> f64 {
         let work = |touch: &Touch| {
-            let way = time * touch.stencil.rub(|point| pose.velocity(point)).dot(&touch.friction.normal);
+            let way =
+                time * touch.stencil.rub(|point| pose.velocity(point)).dot(&touch.friction.normal);
             if way > RESOLVED * touch.barrier.width { touch.forces().0 * way } else { 0.0 }
         };
         self.touches.iter().map(work).sum()
@@ -145,7 +147,9 @@ impl Roving for Contacts {
         let feature = tightest.memory.pair.features();
         let shares_a_vertex = |touch: &&Touch| {
             let mut own = touch.memory.pair.features().into_iter();
-            own.any(|(a, p)| feature.iter().any(|(b, q)| a == *b && p.iter().any(|at| q.contains(at))))
+            own.any(|(a, p)| {
+                feature.iter().any(|(b, q)| a == *b && p.iter().any(|at| q.contains(at)))
+            })
         };
         let tight = self.touches.iter().filter(|touch| touch.gap() < 0.5).filter(shares_a_vertex);
         let mut objects: Vec<u32> = tight.flat_map(|touch| touch.memory.pair.objects).collect();

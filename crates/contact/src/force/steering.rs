@@ -55,7 +55,9 @@ pub(super) fn steer(
             break;
         }
         let is_active = |at: usize| forces[at] != 0.0 || overshoots[at] > 0.0;
-        let wanted = |(at, stop): (usize, &Stop)| if is_active(at) { stop.stiffness * overshoots[at] } else { 0.0 };
+        let wanted = |(at, stop): (usize, &Stop)| {
+            if is_active(at) { stop.stiffness * overshoots[at] } else { 0.0 }
+        };
         let mut pushes: Vec<f64> = stops.iter().enumerate().map(wanted).collect();
         for [before, opened] in &earlier {
             let share = dot(&pushes, opened) / dot(before, opened);

@@ -1,7 +1,7 @@
 //! A torsion spring between two triangles: `E = k (θ - θ₀)² / 2`, with `k` in N m/rad.
 //!
 //! The hinge remembers its angle from step to step, so `θ` and the torque are continuous through
-//! ±π, as long as no single step turns it too far: see [`Dihedral::after`].
+//! ±π, as long as no single step turns it by π/2 away from rest, or by π toward it.
 
 use nalgebra::Matrix1;
 use tautcloth_core::{

@@ -164,7 +164,8 @@ impl Assembly {
 
     /// Whether any element's Hessian is clamped whole, for want of a strain.
     pub fn has_clamped_terms(&self) -> bool {
-        let mut shapes = self.runs[..self.lasting].iter().map(|run| &self.structure.terms[run.term]);
+        let mut shapes =
+            self.runs[..self.lasting].iter().map(|run| &self.structure.terms[run.term]);
         shapes.any(|shape| shape.components == 0 && shape.convexity == Convexity::Unknown)
     }
 

@@ -170,7 +170,8 @@ impl Work<'_> {
             return Ok(Some(motion));
         }
         let basis = step.moved(self.nodes, fraction, [&motion.shift, &motion.velocity]);
-        let (pose, roving) = (basis.pose(self.nodes), self.terms.iter_mut().filter_map(|term| term.roving()));
+        let (pose, roving) =
+            (basis.pose(self.nodes), self.terms.iter_mut().filter_map(|term| term.roving()));
         let rebound: f64 = roving.map(|term| term.rebound(&pose, stage.h)).sum();
         Ok((rebound <= MOST_REBOUND * self.nodes.kinetic_energy()).then_some(motion))
     }

@@ -133,7 +133,10 @@ impl Watch {
         self.idle = if stuck || progress.is_within_tolerance() { self.idle + 1 } else { 0 };
         let shrinking = !self.needs_two || (progress.error..1.0).contains(&last_error);
         let quadratic = !self.wary || stride.delivered <= MOST_DELIVERED;
-        let borne_out = (shrinking && quadratic) || stuck || progress.at_rounding_level || self.is_out_of_patience();
+        let borne_out = (shrinking && quadratic)
+            || stuck
+            || progress.at_rounding_level
+            || self.is_out_of_patience();
         if progress.is_within_tolerance() {
             borne_out.then_some(Stop::Converged)
         } else if progress.at_rounding_level && (stuck || self.stalls >= PATIENCE) {

@@ -28,7 +28,6 @@ impl Newton<'_> {
             let held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold());
             holding.is_held = held.contains(&true);
             holding.holds += usize::from(holding.is_held);
-            if k!("LOG", 0.0) > 0.0 { eprintln!("HOLD"); }
         }
     }
 

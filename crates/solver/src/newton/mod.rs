@@ -84,7 +84,9 @@ impl Newton<'_> {
             } else if let Some(stop) = stop {
                 match self.let_go(&mut holding, stop) {
                     Some(stop) => return Ok(stop),
-                    None => watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms()),
+                    None => {
+                        watch = Watch::new(safeguarded, self.space.assembly.has_clamped_terms())
+                    }
                 }
             } else if self.objective.lags() && watch.is_circling() {
                 return Ok(Stop::Circling);
@@ -110,9 +112,9 @@ impl Newton<'_> {
         let Some(matrix) = self.direct(pace.damping(), reuse)? else { return Ok(None) };
         let mut progress = self.measure_progress();
         self.log.correction = progress.correction;
-        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling() || (progress.error < k!("REF", 0.0) && self.log.iterations as f64 >= k!("REFIT", 0.0)));
+        let refine = safeguarded && (progress.is_within_tolerance() || pace.is_crawling());
         let refined = refine
-            .then(|| self.refine_direction(if progress.is_within_tolerance() || pace.is_crawling() { 8 } else { k!("RR", 8.0) as usize }).map(|()| self.measure_progress()))
+            .then(|| self.refine_direction().map(|()| self.measure_progress()))
             .transpose()?;
         let stride = self.search(refine)?;
         let step_size = stride.size;
@@ -128,7 +130,6 @@ impl Newton<'_> {
         reuse.learn((was_plain && pace.damping() == 0.0).then_some(moved));
         self.space.worst_node = progress.worst_node;
 
-        if k!("LOG", 0.0) > 0.0 { eprint!("it {} dt {:.4} err {:.1e} node {} size {:.1e} room {:.1e} damp {:.0e} ref {} {:?}", self.log.iterations, self.goal.dt, progress.error, progress.worst_node, step_size, stride.room, pace.damping(), refine as u8, stop); }
         let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { step_size.min(1.0) };
         self.space.assembly.carry_stress(&self.objective, carried);
         let trusted = if stop.is_some() { 1.0 } else { (step_size / stride.room).min(1.0) };
@@ -143,7 +144,8 @@ impl Newton<'_> {
     fn relist(&mut self, trusted: f64) -> bool {
         let Workspace { assembly, shift, .. } = &mut *self.space;
         timed(&mut self.log.timings.collision, || {
-            let foreseen = self.objective.ask_roving(shift, |term, pose| term.relist(pose, trusted));
+            let foreseen =
+                self.objective.ask_roving(shift, |term, pose| term.relist(pose, trusted));
             assembly.relist(&self.objective);
             !foreseen.contains(&false)
         })

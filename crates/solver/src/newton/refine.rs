@@ -40,9 +40,9 @@ impl Conjugate {
 
 impl Newton<'_> {
     /// Replaces the factor's direction by the refined one, and predicts the stresses for it.
-    pub(super) fn refine_direction(&mut self, n: usize) -> Result<(), Error> {
+    pub(super) fn refine_direction(&mut self) -> Result<(), Error> {
         self.space.conjugate.residual.copy_from_slice(&self.space.gradient);
-        self.conjugate_gradients(n.min(MOST_ROUNDS), SETTLED)?;
+        self.conjugate_gradients(MOST_ROUNDS, SETTLED)?;
         self.predict_stress();
         Ok(())
     }

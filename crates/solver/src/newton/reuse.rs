@@ -29,7 +29,7 @@ pub(super) struct Reuse {
 
 impl Default for Reuse {
     fn default() -> Self {
-        Self { moved: f64::INFINITY, short: k!("SHORT", SHORT), age: 0 }
+        Self { moved: f64::INFINITY, short: SHORT, age: 0 }
     }
 }
 
@@ -45,7 +45,7 @@ impl Newton<'_> {
     /// linearisation.
     pub(super) fn reuse_factor(&mut self, reuse: &mut Reuse) -> Result<bool, Error> {
         let age = std::mem::take(&mut reuse.age);
-        if reuse.moved >= reuse.short || age >= k!("OLD", OLDEST as f64) as usize || !self.space.system.is_large() {
+        if reuse.moved >= reuse.short || age >= OLDEST || !self.space.system.is_large() {
             return Ok(false);
         }
         let sound = self.find_direction()?;
@@ -55,7 +55,7 @@ impl Newton<'_> {
         if sound && FAITHFUL.contains(&(-direction.dot(trial) / direction.dot(gradient))) {
             reuse.age = age + 1;
         } else {
-            reuse.short = k!("RS", 0.5) * reuse.moved;
+            reuse.short = 0.5 * reuse.moved;
         }
         Ok(reuse.age > 0)
     }

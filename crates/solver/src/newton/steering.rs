@@ -24,7 +24,8 @@ impl Newton<'_> {
             }
             self.space.halfway.copy_from_slice(&self.space.direction);
             self.steer()?;
-            let is_downhill = self.is_late() || self.space.gradient.dot(&self.space.direction) < 0.0;
+            let is_downhill =
+                self.is_late() || self.space.gradient.dot(&self.space.direction) < 0.0;
             let steered = if is_downhill { self.allowed(1.0) } else { 0.0 };
             if steered <= size {
                 self.space.direction.copy_from_slice(&self.space.halfway);
@@ -37,7 +38,9 @@ impl Newton<'_> {
         }
         let Workspace { shift, candidate, gradient, .. } = &*self.space;
         timed(&mut self.log.timings.collision, || {
-            self.objective.ask_roving(shift, |term, from| term.foresee(from, &from.with_shift(candidate), gradient))
+            self.objective.ask_roving(shift, |term, from| {
+                term.foresee(from, &from.with_shift(candidate), gradient)
+            })
         });
         Ok(size)
     }
@@ -47,7 +50,8 @@ impl Newton<'_> {
         let (nodes, mut outcome) = (self.objective.nodes, Ok(()));
         let mut respond = |vectors: &mut Slots| {
             for (slot, vector) in vectors.iter_mut().enumerate() {
-                *vector = if slot < nodes.len() { nodes.free_part(slot, *vector) } else { Vec3::zeros() };
+                *vector =
+                    if slot < nodes.len() { nodes.free_part(slot, *vector) } else { Vec3::zeros() };
             }
             if outcome.is_ok() {
                 outcome = system.cancel(&assembly.unknowns, vectors, self.log);

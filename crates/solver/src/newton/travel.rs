@@ -91,7 +91,6 @@ impl Newton<'_> {
             }
             size /= 2.0;
         }
-        if k!("LOG", 0.0) > 0.0 { eprint!("TRAVEL {size:.1e}"); }
         travel.crawls = if size < CRAWL { travel.crawls + 1 } else { 0 };
         self.relist(1.0);
         Ok(true)

@@ -5,12 +5,12 @@ use tautcloth_core::Slots;
 use tautcloth_sparse::Options;
 
 use super::refine::Conjugate;
+use crate::StepReport;
 use crate::assembly::{Assembly, Structure};
 use crate::linear::LinearSystem;
 use crate::objective::Objective;
 use crate::pieces::Piece;
 use crate::report::timed;
-use crate::StepReport;
 
 pub(crate) struct Workspace {
     pub assembly: Assembly,

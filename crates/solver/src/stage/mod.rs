@@ -45,7 +45,8 @@ impl Work<'_> {
                 term.slacken();
             }
             let stage = if term.is_rigid() { &rigid_stage } else { &stage };
-            let phase = if term.roves() { &mut log.timings.collision } else { &mut Duration::default() };
+            let phase =
+                if term.roves() { &mut log.timings.collision } else { &mut Duration::default() };
             timed(phase, || term.begin(stage, &basis.pose(nodes)));
         }
 

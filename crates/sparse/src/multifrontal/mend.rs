@@ -19,7 +19,8 @@ pub(super) fn mend(branches: &[Branch], pattern: &BlockPattern) -> Vec<u32> {
     }
 
     for [row, column] in pattern.blocks() {
-        let (earlier, later) = if fronts[row] < fronts[column] { (row, column) } else { (column, row) };
+        let (earlier, later) =
+            if fronts[row] < fronts[column] { (row, column) } else { (column, row) };
         // A subtree lies just before its root, and parents are later, so the walk ends.
         while firsts[fronts[later]] > fronts[earlier] {
             fronts[later] = parents[fronts[later]];

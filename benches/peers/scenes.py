@@ -1,4 +1,4 @@
-"""The scene `hang` in each simulator."""
+"""The scenes `hang` and `drape` in each simulator."""
 
 import time
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from measure import Figures, ask
 
 FRAMES, FRAME, GRAVITY = 30, 1 / 30, 9.81
 AREA_DENSITY, BENDING, POISSON = 0.2, 1e-5, 0.3
+RADIUS, HEIGHT, FRICTION = 0.25, 0.35, 0.3
 
 
 @dataclass
@@ -33,11 +34,11 @@ class Run:
         return float(np.sqrt(np.square(self.frames - other.frames).sum(axis=2).mean()))
 
 
-class Hang:
-    """A level square metre of `n` by `n` nodes, held at the ends of its first row."""
+class Sheet:
+    """A level square metre of `n` by `n` nodes."""
 
     def __init__(self, n: int, stiffness: float) -> None:
-        self.n, self.stiffness, self.held = n, stiffness, [0, n - 1]
+        self.n, self.stiffness = n, stiffness
         rows, columns = np.divmod(np.arange(n * n), n)
         self.rest = np.column_stack([columns, rows, 0 * rows]) / (n - 1)
         cells = np.flatnonzero((rows < n - 1) & (columns < n - 1))
@@ -51,19 +52,10 @@ class Hang:
         )
         return float(np.abs(now / rest - 1).max())
 
-    def ours(self, substeps: int = 1, integrator: str = "backward Euler") -> Run:
-        """At the default tolerances."""
-        file = HOME / "frames.bin"
-        figures = ask(OURS, "hang", self.n, self.stiffness, integrator, substeps, file)
-        return Run(figures["seconds"], np.fromfile(file, "<f8").reshape(FRAMES, -1, 3), figures)
-
-    def mujoco(self, substeps: int) -> Run:
+    def _flex(self, substeps: int, frames: int, flex: str, world: str = "") -> Run:
         """A flex of St Venant-Kirchhoff material, by the integrator that takes stiff flexes."""
         thickness = np.sqrt(12 * (1 - POISSON**2) * BENDING / self.stiffness)
-        points, elements, held = (
-            " ".join(map(str, np.ravel(numbers)))
-            for numbers in (self.rest, self.triangles, self.held)
-        )
+        points, elements = (" ".join(map(str, np.ravel(it))) for it in (self.rest, self.triangles))
         model = mujoco.MjModel.from_xml_string(f"""
             <mujoco>
               <size memory="2G"/>
@@ -72,12 +64,12 @@ class Hang:
                 <flag autoreset="disable"/>
               </option>
               <worldbody>
+                {world}
                 <flexcomp name="sheet" type="direct" dim="2" radius="0.002" mass="{AREA_DENSITY}"
                           point="{points}" element="{elements}">
                   <elasticity young="{self.stiffness / thickness}" poisson="{POISSON}"
                               thickness="{thickness}" elastic2d="both" damping="0"/>
-                  <contact selfcollide="none" contype="0" conaffinity="0"/>
-                  <pin id="{held}"/>
+                  {flex}
                 </flexcomp>
               </worldbody>
             </mujoco>""")
@@ -88,7 +80,20 @@ class Hang:
             mujoco.mj_flex(model, data)
             return np.asarray(data.flexvert_xpos)
 
-        return _film(lambda: mujoco.mj_step(model, data, substeps), positions)
+        return _film(lambda: mujoco.mj_step(model, data, substeps), positions, frames)
+
+
+class Hang(Sheet):
+    """It is held at the ends of its first row."""
+
+    def ours(self, substeps: int = 1, integrator: str = "backward Euler") -> Run:
+        """At the default tolerances."""
+        return _ours(FRAMES, "hang", self.n, self.stiffness, integrator, substeps)
+
+    def mujoco(self, substeps: int) -> Run:
+        """With no contact."""
+        flex = f'<contact selfcollide="none" contype="0" conaffinity="0"/><pin id="0 {self.n - 1}"/>'
+        return self._flex(substeps, FRAMES, flex)
 
     def rapier(self, substeps: int) -> Run:
         """A soft body of edge springs and hinges, at Rapier's default damping ratio of 1."""
@@ -108,7 +113,7 @@ class Hang:
             )
             .material(material)
             .masses(masses.tolist())
-            .pinned_particles(self.held)
+            .pinned_particles([0, self.n - 1])
             .solver(rapier3d.SoftBodySolver.CONSTRAINTS)
             .shape_matching(False)
             .can_sleep(False)
@@ -119,12 +124,37 @@ class Hang:
         world.integration_parameters.dt = FRAME
         world.integration_parameters.num_solver_iterations = substeps
         sheet = world.add_soft_body(body)
-        return _film(world.step, lambda: world.soft_bodies[sheet].particle_positions)
+        return _film(world.step, lambda: world.soft_bodies[sheet].particle_positions, FRAMES)
 
 
-def _film(advance: Callable[[], object], positions: Callable[[], ArrayLike]) -> Run:
+class Drape(Sheet):
+    """It falls on a sphere for some `frames`."""
+
+    def __init__(self, n: int, frames: int) -> None:
+        super().__init__(n, 1e4)
+        self.frames = frames
+        self.rest += [-0.5, -0.5, HEIGHT]
+
+    def ours(self) -> Run:
+        """At the default tolerances, thickness and friction."""
+        return _ours(self.frames, "drape", self.n, self.frames)
+
+    def mujoco(self, substeps: int) -> Run:
+        """With its Incremental Potential Contact."""
+        flex = f'<contact selfcollide="auto" friction="{FRICTION}" ipc="true"/>'
+        sphere = f'<geom type="sphere" size="{RADIUS}" friction="{FRICTION}"/>'
+        return self._flex(substeps, self.frames, flex, sphere)
+
+
+def _ours(frames: int, *task: str | float) -> Run:
+    file = HOME / "frames.bin"
+    figures = ask(OURS, *task, file)
+    return Run(figures["seconds"], np.fromfile(file, "<f8").reshape(frames, -1, 3), figures)
+
+
+def _film(advance: Callable[[], object], positions: Callable[[], ArrayLike], count: int) -> Run:
     seconds, frames = 0.0, []
-    for _ in range(FRAMES):
+    for _ in range(count):
         start = time.perf_counter()
         advance()
         seconds += time.perf_counter() - start
