@@ -92,7 +92,9 @@ class Hang(Sheet):
 
     def mujoco(self, substeps: int) -> Run:
         """With no contact."""
-        flex = f'<contact selfcollide="none" contype="0" conaffinity="0"/><pin id="0 {self.n - 1}"/>'
+        flex = (
+            f'<contact selfcollide="none" contype="0" conaffinity="0"/><pin id="0 {self.n - 1}"/>'
+        )
         return self._flex(substeps, FRAMES, flex)
 
     def rapier(self, substeps: int) -> Run:

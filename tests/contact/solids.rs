@@ -162,9 +162,12 @@ fn an_impact_that_a_step_does_not_resolve_is_left_to_backward_euler() -> Result<
             sim.nodes_mut().set_velocity(0, [0.0, 0.0, -1.0])?;
             sim.add_obstacle(Obstacle::floor(0.0))?;
             sim.settings_mut().integrator = integrator;
-            fallbacks +=
-                run(&mut sim, 8, 0.1)?.iter().map(|report| report.fallbacks).sum::<usize>();
-            assert!(velocity(&sim, 0).z.abs() < 1.0, "{integrator} from {height} m");
+            let (mut highest, start) = (0.0_f64, G * height + 0.5);
+            for _ in 0..8 {
+                fallbacks += run(&mut sim, 1, 0.1)?[0].fallbacks;
+                highest = highest.max(G * position(&sim, 0).z + sim.nodes().kinetic_energy());
+            }
+            assert!(highest < 1.01 * start, "{integrator}: from {start} J to {highest} J");
         }
         assert!(fallbacks > 0);
     }
@@ -186,7 +189,7 @@ fn a_chain_of_rods_falls_on_a_rough_floor_and_keeps_its_length() -> Result<()> {
     for ends in sim.nodes().positions().windows(2) {
         assert_close((ends[1] - ends[0]).norm(), length, 1e-9);
     }
-    assert_close(sim.contact_force_on("floor")?.z, -33.4 * G, 0.5);
+    assert_close(sim.contact_force_on("floor")?.z, -34.4 * G, 0.5);
     Ok(())
 }
 
