@@ -139,7 +139,7 @@ impl Roving for Contacts {
                 time * touch.stencil.rub(|point| pose.velocity(point)).dot(&touch.friction.normal);
             if way > RESOLVED * touch.barrier.width { touch.forces().0 * way } else { 0.0 }
         };
-        self.touches.iter().map(work).sum()
+        self.pressed(pose).iter().map(work).sum()
     }
 
     fn squeeze(&self, _: &Pose) -> Option<Squeeze> {

@@ -126,11 +126,12 @@ impl Work<'_> {
             }
         };
         let (h, velocity) = (0.5 * TRAPEZOID * step.dt, &step.velocity);
-        let first = Implicit::new(
-            h,
-            combine([(h, velocity)]),
-            combine([(1.0, velocity), (h, &acceleration)]),
-        );
+        let kicked = combine([(1.0, velocity), (h, &acceleration)]);
+        // The acceleration may be that of an impact which is over.
+        if self.rebounds(step, 0.0, [&Slots::zeros(self.nodes), &kicked], h) {
+            return Ok(None);
+        }
+        let first = Implicit::new(h, combine([(h, velocity)]), kicked);
         let Some(middle) = self.solve_calm(step, TRAPEZOID, &first, None)? else { return Ok(None) };
         let reach = 1.0 / (TRAPEZOID * (2.0 - TRAPEZOID));
         let second = Implicit::new(
@@ -166,14 +167,18 @@ impl Work<'_> {
         before: Option<(f64, Slots)>,
     ) -> Result<Option<Motion>, Setback> {
         let motion = self.solve(step, fraction, stage, before)?;
-        if !self.roves() {
-            return Ok(Some(motion));
+        let rebounds = self.rebounds(step, fraction, [&motion.shift, &motion.velocity], stage.h);
+        Ok((!rebounds).then_some(motion))
+    }
+
+    /// Whether the last forces of contact, acting for `h` on this motion, would do too much work.
+    fn rebounds(&mut self, step: &Step, fraction: f64, motion: [&Slots; 2], h: f64) -> bool {
+        self.roves() && {
+            let basis = step.moved(self.nodes, fraction, motion);
+            let (pose, terms) = (basis.pose(self.nodes), self.terms.iter_mut());
+            let work = terms.filter_map(|term| Some(term.roving()?.rebound(&pose, h)));
+            work.sum::<f64>() > MOST_REBOUND * self.nodes.kinetic_energy()
         }
-        let basis = step.moved(self.nodes, fraction, [&motion.shift, &motion.velocity]);
-        let (pose, roving) =
-            (basis.pose(self.nodes), self.terms.iter_mut().filter_map(|term| term.roving()));
-        let rebound: f64 = roving.map(|term| term.rebound(&pose, stage.h)).sum();
-        Ok((rebound <= MOST_REBOUND * self.nodes.kinetic_energy()).then_some(motion))
     }
 
     /// Backward Euler under the constant `forces` of the explicit terms.
