@@ -86,3 +86,13 @@ fn empty_and_collapsed_things_do_no_harm() -> Result<()> {
     assert!(position(&sim, 5).z > -0.1, "it hangs over the line that the triangles make");
     Ok(())
 }
+
+#[test]
+fn sizes_beyond_any_scene_are_refused() -> Result<()> {
+    let mut sim = Simulation::new();
+    assert_refused(sim.set_contact(Contact::new().thickness(1e160)), &["thickness", "1e12"]);
+    assert_refused(sim.add_obstacle(Obstacle::cuboid([0.0; 3], [1e160; 3])), &["side", "1e12"]);
+    let floor = sim.add_obstacle(Obstacle::floor(0.0))?;
+    assert_refused(floor.place(&mut sim, [0.0; 3], [1e160, 0.0, 0.0]), &["floor", "turn"]);
+    Ok(())
+}

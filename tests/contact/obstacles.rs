@@ -279,3 +279,30 @@ fn groups_that_pass_fall_through_each_other() -> Result<()> {
     assert_eq!(scene.sim.contact_warnings(), [ContactWarning::UnknownName("gohsts".into())]);
     Ok(())
 }
+
+#[test]
+fn a_crushed_box_is_a_squeeze_that_keeps_the_last_forces() -> Result<()> {
+    let mut scene = Scene::falling(5)?
+        .body(Body::cuboid([0.1; 3]).named("box").translate([0.0, 0.0, 0.0505]))?
+        .obstacle(Obstacle::floor(0.0))?
+        .obstacle(Obstacle::cuboid([0.0, 0.0, 0.2], [0.5, 0.5, 0.1]).named("slab"))?;
+    scene.run()?;
+    let forces = scene.sim.contacts();
+    scene.obstacles[1].place(&mut scene.sim, [0.0, 0.0, -0.06], [0.0; 3])?;
+    assert_refused(scene.step(), &["no room", "box", "floor", "slab"]);
+    assert!(!forces.is_empty() && scene.sim.contacts() == forces);
+    Ok(())
+}
+
+#[test]
+fn a_keyed_obstacle_goes_on_while_contact_is_off() -> Result<()> {
+    let mut scene = Scene::new(0, FRAME)?
+        .obstacle(Obstacle::sphere([0.0; 3], 0.1).slide([3.0, 0.0, 0.0], ramp(3.0)?))?;
+    scene.sim.add_node([1.0, 0.0, 0.0], 1.0)?;
+    scene.sim.disable_contact();
+    run(&mut scene.sim, 60, FRAME)?;
+    scene.sim.set_contact(Contact::new())?;
+    run(&mut scene.sim, 1, FRAME)?;
+    assert_eq!(scene.sim.nodes().kinetic_energy(), 0.0);
+    Ok(())
+}

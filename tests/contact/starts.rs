@@ -1,6 +1,8 @@
 //! Scenes that begin with things on or through each other.
 
-use tautcloth::{Body, Cloth, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam, Vec3};
+use tautcloth::{
+    Body, Cloth, Collider, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam, Vec3,
+};
 
 use crate::common::*;
 use crate::guarantee::heights;
@@ -130,5 +132,43 @@ fn a_free_node_that_is_moved_through_something_is_caught() -> Result<()> {
     scene.run()?;
     scene.sim.nodes_mut().set_position(5, [0.0, 0.0, -0.1])?;
     assert_refused(scene.step(), &["floor", "1.0e-1"]);
+    Ok(())
+}
+
+#[test]
+fn a_sheet_that_is_fixed_to_the_floor_stays_on_it() -> Result<()> {
+    for ground in [Obstacle::floor(0.0), Obstacle::cuboid([0.0, 0.0, -0.5], [1.0; 3])] {
+        for fixed in [&[0][..], &[0, 5], &[14]] {
+            let mut sim =
+                under_gravity(sheet([6, 6], [0.5, 0.5], [0.0; 3])?.fixed(fixed.iter().copied()))?;
+            sim.add_obstacle(ground.clone())?;
+            run(&mut sim, 10, FRAME)?;
+            assert!(sim.nodes().positions().iter().all(|at| (0.0..1e-3).contains(&at.z)));
+            assert!(matches!(sim.contact_warnings(), [ContactWarning::Ignored(_)]));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_tablecloth_and_boxes_laid_exactly_on_a_table_just_work() -> Result<()> {
+    let table = || Scene::falling(5)?.obstacle(Obstacle::cuboid([0.0, 0.0, -0.5], [1.0; 3]));
+    let cube = |x: f64, z: f64| Body::cuboid([0.25; 3]).translate([x, 0.5 * x, z]);
+    table()?.cloth(sheet([8, 8], [1.2, 1.2], [0.0; 3])?)?.run()?;
+    let mut stack = table()?.body(cube(0.0, 0.125))?.body(cube(0.01, 0.375))?;
+    stack.run()?;
+    assert_near(stack.bodies[1].position(&stack.sim)?, [0.01, 0.005, 0.376], 1e-3);
+    Ok(())
+}
+
+#[test]
+fn a_thick_bead_on_the_end_of_a_rope_is_at_rest() -> Result<()> {
+    let mut scene = Scene::new(0, FRAME)?;
+    (0..8)
+        .try_for_each(|at| scene.sim.add_node([0.02 * f64::from(at), 0.0, 0.0], 0.01).map(drop))?;
+    scene.sim.add_collider(Collider::rope(0..8).radius(0.015))?;
+    scene.sim.add_collider(Collider::beads([7], 0.03))?;
+    run(&mut scene.sim, 3, FRAME)?;
+    assert_eq!(scene.sim.nodes().kinetic_energy(), 0.0);
     Ok(())
 }

@@ -129,6 +129,22 @@ impl BadValue {
         Self::require(dimension == 3 || vector.z == 0.0, parameter, vector.z, allowed)
     }
 
+    /// Refuses what [`positive`](Self::positive) does, and a length in m that is beyond any scene.
+    pub fn length(parameter: &'static str, value: f64) -> Result<(), Self> {
+        Self::positive(parameter, value).and(Self::place(parameter, value * Vec3::x(), 3))
+    }
+
+    /// Refuses what [`vector`](Self::vector) does, and coordinates beyond 1e12.
+    pub fn place(parameter: &'static str, vector: Vec3, dimension: usize) -> Result<(), Self> {
+        let largest = vector.amax();
+        Self::vector(parameter, vector, dimension).and(Self::require(
+            largest <= 1e12,
+            parameter,
+            largest,
+            "at most 1e12 in size",
+        ))
+    }
+
     /// Refuses a planar scene.
     pub fn in_space(nodes: &Nodes) -> Result<(), Self> {
         let dimension = nodes.dimension() as f64;

@@ -1,6 +1,6 @@
 //! Terms whose elements come and go as the points move.
 
-use crate::{Pose, Slots, Term};
+use crate::{Nodes, Pose, Slots, Term};
 
 /// A term that has too many possible elements to list, such as every pair of surfaces that could touch.
 ///
@@ -41,8 +41,9 @@ pub trait Roving: Term {
     /// faster than so long a step can follow.
     fn rebound(&self, pose: &Pose, time: f64) -> f64;
 
-    /// What has no room left at `pose`, and where, if anything.
-    fn squeeze(&self, pose: &Pose) -> Option<Squeeze>;
+    /// What had no room left at the last listing, and where, if anything. A rigid body that `has_yielded`
+    /// leaves the gaps open, and only the force tells.
+    fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;
 }
 
 /// A place where things are pressed together with no way out.

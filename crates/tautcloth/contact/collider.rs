@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tautcloth_contact::{Mount, Object, Shape};
 
 use super::{Member, Source};
-use crate::{BadValue, MAX_NODES, ModelError, Nodes, Point, Result, Skin};
+use crate::{BadValue, MAX_NODES, ModelError, Nodes, Point, Result, Skin, Vec3};
 
 /// How some nodes collide, for [`Simulation::add_collider`](crate::Simulation::add_collider). It adds no
 /// forces between them: that is for springs or rods. It may share nodes with another, as a rope does that is
@@ -66,6 +66,7 @@ impl Collider {
         let longest = self.cells.iter().map(Vec::len).max().unwrap_or(0) as f64;
         let allowed = "at most 2 in a planar scene: give the edges round it";
         BadValue::non_negative("radius (m)", self.radius)
+            .and(BadValue::place("radius (m)", self.radius * Vec3::x(), 3))
             .and(self.skin.validate())
             .and(BadValue::require(
                 longest <= nodes.dimension() as f64,

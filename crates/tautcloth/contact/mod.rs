@@ -24,22 +24,22 @@ impl Simulation {
     /// and as particles the free nodes that are none of those.
     pub fn set_contact(&mut self, contact: Contact) -> Result<()> {
         contact.validate()?;
-        self.roster.rules = Some(contact);
+        (self.roster.rules, self.roster.is_on) = (contact, true);
         Ok(())
     }
 
-    /// Makes nothing collide. Obstacles stay where they are until contact is set again.
+    /// Makes nothing collide. The rules are kept, and obstacles go on moving.
     pub fn disable_contact(&mut self) {
-        self.roster.rules = None;
+        self.roster.is_on = false;
         if let Some(term) = self.roster.term.take() {
             let _ = self.terms.remove(term);
         }
     }
 
-    /// Adds an obstacle, and turns contact on with the default rules if it is off.
+    /// Adds an obstacle, and turns contact on if it is off.
     pub fn add_obstacle(&mut self, obstacle: Obstacle) -> Result<ObstacleHandle> {
         let handle = script::add(self, obstacle)?;
-        self.roster.rules.get_or_insert_default();
+        self.roster.is_on = true;
         Ok(handle)
     }
 
@@ -47,7 +47,7 @@ impl Simulation {
     pub fn add_collider(&mut self, collider: Collider) -> Result<()> {
         let member = collider.member(&self.nodes)?;
         self.roster.members.push(member);
-        self.roster.rules.get_or_insert_default();
+        self.roster.is_on = true;
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl Simulation {
         &self.roster.warnings
     }
 
-    /// Everything that passes through or meets something else now, ignored or not.
+    /// Everything that passes through or meets something else now, ignored or not, if contact is on.
     pub fn overlaps(&self) -> Overlaps {
         let found = self.present_contacts().map(|term| find_overlaps(&term, &self.nodes));
         Overlaps(found.unwrap_or_default())

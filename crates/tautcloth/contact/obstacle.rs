@@ -129,19 +129,18 @@ impl Obstacle {
     }
 
     fn validate(&self, dimension: usize) -> Result<(), BadValue> {
-        let place = |name, at: &Vec3| BadValue::vector(name, *at, dimension);
+        let place = |name, at: &Vec3| BadValue::place(name, *at, dimension);
         match &self.form {
             Form::Plane { point, normal } => place("point (m)", point)
                 .and(place("normal", normal))
                 .and(BadValue::positive("the length of its normal", normal.norm())),
-            Form::Floor(height) => BadValue::finite("height (m)", *height),
+            Form::Floor(height) => place("height (m)", &(*height * Vec3::x())),
             Form::Round(ends, radius) => {
                 (ends.iter().try_for_each(|end| place("position (m)", end)))
-                    .and(BadValue::positive("radius (m)", *radius))
+                    .and(BadValue::length("radius (m)", *radius))
             }
-            Form::Cuboid { centre, sides } => place("centre (m)", centre).and(
-                (0..dimension).try_for_each(|axis| BadValue::positive("side (m)", sides[axis])),
-            ),
+            Form::Cuboid { centre, sides } => place("centre (m)", centre)
+                .and((0..dimension).try_for_each(|axis| BadValue::length("side (m)", sides[axis]))),
             Form::Mesh(mesh) => {
                 mesh.positions().iter().try_for_each(|at| place("position (m)", at))
             }
@@ -151,12 +150,7 @@ impl Obstacle {
                 Motion::Slide(direction) => place("direction (m)", direction),
                 Motion::Turn { pivot, axis } => place("pivot (m)", pivot)
                     .and(BadValue::positive("the length of its axis", axis.norm()))
-                    .and(BadValue::require(
-                        dimension == 3 || axis.xy().norm() == 0.0,
-                        "the part of its axis in the plane",
-                        axis.xy().norm(),
-                        "zero: a planar scene turns about [0, 0, 1]",
-                    )),
+                    .and(check_axis(*axis, dimension)),
             }?;
         }
         self.skin.validate()
@@ -200,6 +194,16 @@ impl Obstacle {
             Form::Mesh(mesh) => mesh.with_positions(vertices)?,
         })
     }
+}
+
+pub(super) fn check_axis(axis: Vec3, dimension: usize) -> Result<(), BadValue> {
+    let (flat, allowed) = (axis.xy().norm(), "zero: a planar scene turns about [0, 0, 1]");
+    BadValue::require(
+        dimension == 3 || flat == 0.0,
+        "the part of its axis in the plane",
+        flat,
+        allowed,
+    )
 }
 
 fn cuboid(centre: Vec3, sides: Vec3, dimension: usize) -> Result<Mesh> {

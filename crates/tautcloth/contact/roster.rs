@@ -16,8 +16,8 @@ const PARTICLES: &str = "particles";
 
 #[derive(Default)]
 pub(crate) struct Roster {
-    /// None while contact is off.
-    pub(super) rules: Option<Contact>,
+    pub(super) is_on: bool,
+    pub(super) rules: Contact,
     pub members: Vec<Member>,
     pub scripts: Vec<Script>,
     pub(super) term: Option<Handle<Contacts>>,
@@ -102,9 +102,10 @@ impl Roster {
 }
 
 impl Simulation {
-    /// Brings the term of contact up to date with the scene.
-    pub(super) fn update_contact(&mut self) {
-        let Some(Cow::Owned(term)) = self.present_contacts() else { return };
+    /// Brings the term of contact up to date with the scene, and returns the one that it replaces.
+    pub(super) fn update_contact(&mut self) -> Option<Contacts> {
+        let Some(Cow::Owned(term)) = self.present_contacts() else { return None };
+        self.roster.warnings.retain(|warning| !matches!(warning, ContactWarning::UnknownName(_)));
         let thick = term
             .world()
             .too_thick()
@@ -113,15 +114,17 @@ impl Simulation {
         thick.chain(unknown).for_each(|warning| self.roster.warn(warning));
         self.roster.is_new = true;
         match self.roster.term.and_then(|handle| self.terms.get_mut(handle).ok()) {
-            Some(old) => *old = term,
+            Some(old) => return Some(std::mem::replace(old, term)),
             None => self.roster.term = Some(self.terms.insert(term)),
         }
+        None
     }
 
     /// The term for the scene as it is now, if contact is on. Comparing the scene with what the term was
     /// made of, and not trusting a flag, decides whether that is the one in hand.
     pub(crate) fn present_contacts(&self) -> Option<Cow<'_, Contacts>> {
-        let (rules, old) = (self.roster.rules.clone()?, self.contact_term());
+        let (rules, old) =
+            (self.roster.is_on.then(|| self.roster.rules.clone())?, self.contact_term());
         let members = self.roster.members.iter();
         let mut objects: Vec<Object> =
             members.map(|it| it.object(self.is_planar()).clone()).collect();

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use nalgebra::Isometry3;
 use tautcloth_contact::{Frame, Mount, Object, Shape};
 
-use super::obstacle::{Form, Motion};
+use super::obstacle::{Form, Motion, check_axis};
 use super::{Member, Obstacle, Source};
 use crate::{BadValue, Coordinates, Error, Mesh, Nodes, Point, Result, Simulation, Vec3};
 
@@ -70,12 +70,9 @@ impl ObstacleHandle {
     ) -> Result<()> {
         let (translation, turn) = (translation.into_vec3(), turn.into_vec3());
         self.change(sim, |script, nodes| {
-            BadValue::vector("translation (m)", translation, nodes.dimension())
-                .and(BadValue::vector(
-                    "turn (rad)",
-                    Vec3::new(turn.z, 0.0, turn.xy().norm()),
-                    nodes.dimension(),
-                ))
+            BadValue::place("translation (m)", translation, nodes.dimension())
+                .and(BadValue::place("turn (rad)", turn, 3))
+                .and(check_axis(turn, nodes.dimension()))
                 .map_err(|problem| problem.of(script.obstacle.subject()))?;
             script.carry(nodes)?;
             script.placement = Isometry3::new(translation, turn);
@@ -135,7 +132,7 @@ impl Script {
         self.obstacle.surface(&self.positions(nodes), nodes.dimension())
     }
 
-    /// Moves its anchors to where they are to be at the second of `times`.
+    /// The same as [`put`](Self::put), for a step between two times that contact must follow.
     pub(super) fn send(&self, nodes: &mut Nodes, [now, then]: [f64; 2]) -> Result<()> {
         let before = self.arms(nodes)?;
         self.put(nodes, then)?;
@@ -149,7 +146,8 @@ impl Script {
             .map_err(|problem| problem.of(self.obstacle.subject()).into())
     }
 
-    fn put(&self, nodes: &mut Nodes, time: f64) -> Result<()> {
+    /// Moves its anchors to where they are to be at `time`.
+    pub(super) fn put(&self, nodes: &mut Nodes, time: f64) -> Result<()> {
         let (rest, placement) =
             (self.object.shape.rest(), self.placement * self.obstacle.placement(time));
         let mut positions = match self.object.mount {
@@ -212,7 +210,7 @@ impl Script {
             .and(
                 positions
                     .iter()
-                    .try_for_each(|&at| BadValue::vector("position (m)", at, nodes.dimension())),
+                    .try_for_each(|&at| BadValue::place("position (m)", at, nodes.dimension())),
             )
             .map_err(|problem| problem.of(self.obstacle.subject()).into())
     }

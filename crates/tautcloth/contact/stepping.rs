@@ -15,9 +15,14 @@ impl Simulation {
         dt: f64,
         solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
-        self.update_contact();
-        let Some(handle) = self.roster.term else { return self.solve(None, solve) };
-        let (nodes, warnings) = (self.nodes.clone(), self.roster.warnings.len());
+        let (warnings, was_new) = (self.roster.warnings.clone(), self.roster.is_new);
+        let replaced = self.update_contact();
+        let Some(handle) = self.roster.term else {
+            let (report, time) = (self.solve(None, solve)?, self.time());
+            self.roster.scripts.iter().try_for_each(|script| script.put(&mut self.nodes, time))?;
+            return Ok(report);
+        };
+        let nodes = self.nodes.clone();
         let excused = self.terms.get(handle)?.excused().clone();
         let outcome = self.depart(dt).and_then(|departure| self.solve(Some(&departure), solve));
         let term = self.terms.get_mut(handle)?;
@@ -27,7 +32,10 @@ impl Simulation {
         } else {
             term.set_excused(excused);
             self.nodes = nodes;
-            self.roster.warnings.truncate(warnings);
+            self.roster.warnings.retain(|it| warnings.contains(it) || !it.is_about_the_start());
+            if let Some(replaced) = replaced {
+                (*term, self.roster.is_new) = (replaced, was_new);
+            }
         }
         outcome
     }

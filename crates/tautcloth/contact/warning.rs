@@ -16,6 +16,12 @@ pub enum ContactWarning {
     UnknownName(String),
 }
 
+impl ContactWarning {
+    pub(super) fn is_about_the_start(&self) -> bool {
+        matches!(self, Self::Separated(_) | Self::Ignored(_))
+    }
+}
+
 impl fmt::Display for ContactWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

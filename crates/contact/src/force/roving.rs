@@ -1,9 +1,9 @@
 //! What the solver's search asks of contact.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use tautcloth_core::{Pose, Roving, Slots, Squeeze};
+use tautcloth_core::{Nodes, Pose, Roving, Slots, Squeeze};
 
 use super::barrier::Barrier;
 use super::foresight::Foresight;
@@ -28,6 +28,9 @@ const RESOLVED: f64 = 0.25;
 
 /// A gap below this leaves no room.
 const SQUEEZED: f64 = 1e-3;
+
+/// So does a force that would give the whole scene this acceleration, in m/s².
+const CRUSHING: f64 = 1e6;
 
 /// A pair that may come within reach during a move.
 #[derive(Clone, Copy, Debug)]
@@ -142,20 +145,27 @@ impl Roving for Contacts {
         self.pressed(pose).iter().map(work).sum()
     }
 
-    fn squeeze(&self, _: &Pose) -> Option<Squeeze> {
+    fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {
+        let force = |touch: &Touch| touch.forces().0;
         let tightest = self.touches.iter().min_by(|a, b| a.gap().total_cmp(&b.gap()))?;
-        let feature = tightest.memory.pair.features();
-        let shares_a_vertex = |touch: &&Touch| {
-            let mut own = touch.memory.pair.features().into_iter();
-            own.any(|(a, p)| {
-                feature.iter().any(|(b, q)| a == *b && p.iter().any(|at| q.contains(at)))
-            })
+        let hardest = self.touches.iter().max_by(|a, b| force(a).total_cmp(&force(b)))?;
+        let (worst, involved): (_, Vec<&Touch>) = if tightest.gap() < SQUEEZED {
+            let tight = self.touches.iter().filter(|touch| touch.gap() < 0.5);
+            (
+                tightest,
+                tight.filter(|touch| touch.memory.pair.adjoins(&tightest.memory.pair)).collect(),
+            )
+        } else if has_yielded && force(hardest) > CRUSHING * nodes.masses().iter().sum::<f64>() {
+            (
+                hardest,
+                self.touches.iter().filter(|touch| force(touch) > 0.1 * force(hardest)).collect(),
+            )
+        } else {
+            return None;
         };
-        let tight = self.touches.iter().filter(|touch| touch.gap() < 0.5).filter(shares_a_vertex);
-        let mut objects: Vec<u32> = tight.flat_map(|touch| touch.memory.pair.objects).collect();
-        objects.sort_unstable();
-        objects.dedup();
+        let objects: BTreeSet<u32> =
+            involved.iter().flat_map(|touch| touch.memory.pair.objects).collect();
         let objects = objects.iter().map(|&at| self.world.object(at).name.to_string()).collect();
-        (tightest.gap() < SQUEEZED).then_some(Squeeze { objects, position: tightest.place })
+        Some(Squeeze { objects, position: worst.place })
     }
 }

@@ -6,7 +6,7 @@
 
 use std::mem::swap;
 
-use tautcloth_core::{Nodes, Slots, Squeeze, Vec3};
+use tautcloth_core::{Nodes, Slots, Vec3};
 
 use super::{Newton, Workspace};
 use crate::Error;
@@ -54,13 +54,6 @@ impl Newton<'_> {
         halfway.copy_from_slice(trial);
         let late = lateness(self.objective.nodes, halfway);
         trial.iter_mut().zip(late).for_each(|(shift, late)| *shift -= late);
-    }
-
-    /// The error for a minimisation at `time` that has failed, if something has no room left.
-    pub fn squeeze(&mut self, time: f64) -> Option<Error> {
-        let found = self.objective.ask_roving(&self.space.shift, |term, pose| term.squeeze(pose));
-        let Squeeze { objects, position } = found.into_iter().flatten().next()?;
-        Some(Error::Squeezed { time, objects, position })
     }
 
     /// Takes one leg, unless the matrix is singular.

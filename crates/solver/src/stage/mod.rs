@@ -5,15 +5,15 @@ mod tightening;
 
 use std::time::Duration;
 
-use tautcloth_core::{Basis, Pose, Refresh, Slots, Stage, Term, validate};
+use tautcloth_core::{Basis, Pose, Refresh, Slots, Squeeze, Stage, Term, validate};
 
-use crate::Stop;
 use crate::inertia::Inertia;
 use crate::inspect::check_objective;
 use crate::newton::{Goal, Newton, Workspace};
 use crate::objective::{Member, Objective};
 use crate::report::timed;
 use crate::work::{Setback, Work};
+use crate::{Error, Stop};
 use tightening::Tightening;
 
 /// All that makes one stage differ from another.
@@ -29,6 +29,33 @@ pub(crate) struct Problem {
 impl Work<'_> {
     /// Moves `shift` to the solution of `problem` under the terms that are not `left_out`.
     pub(crate) fn solve_stage(
+        &mut self,
+        problem: Problem,
+        left_out: &[bool],
+        shift: &mut Slots,
+    ) -> Result<(), Setback> {
+        let time = problem.stage.time;
+        self.take_rounds(problem, left_out, shift)
+            .map_err(|setback| self.blame_squeeze(setback, time))
+    }
+
+    /// The better reason for a `setback`, if something has no room left.
+    fn blame_squeeze(&mut self, setback: Setback, time: f64) -> Setback {
+        let has_yielded = match setback {
+            Setback::Unsolved(_) => false,
+            Setback::Failed(Error::Violated { .. }) => true,
+            Setback::Failed(_) => return setback,
+        };
+        match self.terms.iter_mut().find_map(|term| term.roving()?.squeeze(self.nodes, has_yielded))
+        {
+            Some(Squeeze { objects, position }) => {
+                Error::Squeezed { time, objects, position }.into()
+            }
+            None => setback,
+        }
+    }
+
+    fn take_rounds(
         &mut self,
         Problem { stage, rigid_stage, mut basis, inertia, goal }: Problem,
         left_out: &[bool],
@@ -77,8 +104,7 @@ impl Work<'_> {
             }
             let stop = newton.minimise(observer)?;
             if !stop.is_solved() {
-                let fault = newton.squeeze(stage.time).or_else(|| tightening.violation());
-                return Err(fault.map_or(stop.into(), Setback::from));
+                return Err(tightening.violation().map_or(stop.into(), Setback::from));
             }
             state.reactions = newton.in_pool(Newton::reactions)?;
             state.stress = space.assembly.save_stress();
