@@ -1,8 +1,11 @@
 //! The one error type that every other converts to.
 
 use std::fmt;
+use std::path::PathBuf;
 
-use crate::{MeshError, Mismatch, ModelError, Overlaps, PictureError, StepError, sparse};
+use crate::{
+    MeshError, Mismatch, ModelError, Overlaps, PictureError, SceneError, StepError, sparse,
+};
 
 /// A result whose error is [`Error`] unless it says otherwise.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +29,32 @@ pub enum Error {
     /// A picture could not be written.
     #[error(transparent)]
     Picture(#[from] PictureError),
+    /// A scene file is wrong.
+    #[error(transparent)]
+    Scene(Box<SceneError>),
+    /// A checkpoint is damaged, or belongs to another scene. This is the reason.
+    #[error("the checkpoint is refused: {0}")]
+    Checkpoint(String),
+    /// A folder cannot take the results that are asked for.
+    #[error("cannot record in {}: {problem}", folder.display())]
+    #[non_exhaustive]
+    Recording {
+        /// The folder.
+        folder: PathBuf,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
+    /// A file of a scene, a checkpoint or a recording could not be read or written.
+    #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// `"read"`, `"write"`, `"create"` or `"remove"`.
+        action: &'static str,
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
     /// Things that collide pass through each other at the start of a step.
     #[error("{0}\nmove them apart, or call `push_apart` or `ignore_overlaps` before the step")]
     Overlapping(Overlaps),

@@ -48,13 +48,13 @@ impl Film {
     /// Writes a looping GIF. It plays in the time of the simulation, or at 50 frames a second if
     /// the frames are closer together than that.
     pub fn save_gif(&self, path: impl AsRef<Path>, view: View) -> Result<()> {
-        Ok(save_gif(&self.frames, path.as_ref(), &view)?)
+        Ok(save_gif(&&self.frames[..], path.as_ref(), &view)?)
     }
 
     /// Writes the last frame as a PNG, framed on its own.
     pub fn save_png(&self, path: impl AsRef<Path>, view: View) -> Result<()> {
         let last = &self.frames[self.frames.len().saturating_sub(1)..];
-        Ok(save_png(last, &[path], &view)?)
+        Ok(save_png(&last, |_| path.as_ref().into(), &view)?)
     }
 
     /// Writes every frame as a PNG under one camera: `PREFIX_0000.png`, `PREFIX_0001.png`, ...
@@ -64,7 +64,6 @@ impl Film {
             path.push(format!("_{frame:04}.png"));
             PathBuf::from(path)
         };
-        let paths: Vec<PathBuf> = (0..self.frames.len()).map(path).collect();
-        Ok(save_png(&self.frames, &paths, &view)?)
+        Ok(save_png(&&self.frames[..], path, &view)?)
     }
 }

@@ -25,6 +25,8 @@
 //! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Liquid`], [`Drag`] |
 //! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Body`] |
 //! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
+//! | Fold origami | [`CreasePattern`], [`Cloth::paper`] |
+//! | Run a scene file, and save results | [`Scene`], [`Recorder`], [`Checkpoint`] |
 //! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
@@ -33,20 +35,27 @@
 //! | Solve sparse systems | [`sparse`] |
 
 mod body;
+mod checkpoint;
 mod cloth;
 mod contact;
 mod drawing;
 mod error;
+mod files;
 mod film;
+mod recorder;
+mod scene;
 mod simulation;
 mod terms;
 mod threads;
 
 pub use body::{Body, BodyHandle};
+pub use checkpoint::Checkpoint;
 pub use cloth::{Build, Cloth, ClothHandle, Shell, Warning, Weave};
 pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
 pub use error::{Error, Result};
 pub use film::Film;
+pub use recorder::{Existing, Format, Recorder};
+pub use scene::{Example, Scene, SceneError, SceneObject};
 pub use simulation::Simulation;
 pub use terms::Handle;
 pub use threads::with_threads;
@@ -65,7 +74,10 @@ pub use tautcloth_energy::{
     Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Spring, Springs, Stretch, WetBodies,
     WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
 };
-pub use tautcloth_mesh::{Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh, Welded};
+pub use tautcloth_mesh::{
+    Assignment, CreasePattern, Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh,
+    PatternEdge, Repaired, Repairs, Welded,
+};
 pub use tautcloth_render::{Colouring, Error as PictureError, Plot, View};
 pub use tautcloth_solver::Error as StepError;
 pub use tautcloth_solver::{
@@ -91,6 +103,7 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 pub mod sparse {
     pub use tautcloth_sparse::{
         Backend, Cholesky, DEFAULT_MEMORY_LIMIT, Error, MAX_ORDER, Options, SymmetricMatrix,
+        load_vector, save_vector,
     };
 }
 

@@ -205,8 +205,8 @@ impl Simulation {
         if let Some(contacts) = &mut contacts {
             self.nodes.at_present(|pose| contacts.begin(&Stage::new(self.time(), 0.0, 1.0), pose));
         }
-        let lasting = self.terms.list.iter().map(Box::as_ref).filter(|term| !term.roves());
-        let terms: Vec<&dyn Term> = lasting.chain(contacts.iter().map(|it| it as _)).collect();
+        let terms: Vec<&dyn Term> =
+            self.lasting_terms().chain(contacts.iter().map(|it| it as _)).collect();
         terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
         look(&terms).map_err(Into::into)
     }

@@ -8,6 +8,8 @@ use crate::{Nodes, Point, Vec3};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Slots(Vec<Vec3>);
 
+crate::record!(Slots { 0 });
+
 impl Slots {
     /// A zero for every point of `nodes`.
     pub fn zeros(nodes: &Nodes) -> Self {

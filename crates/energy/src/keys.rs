@@ -34,6 +34,15 @@ impl Keys {
         Self { eased: true, ..self }
     }
 
+    /// The same with each value times `factor`.
+    #[must_use]
+    pub fn scaled(&self, factor: f64) -> Self {
+        Self {
+            keys: self.keys.iter().map(|&(time, value)| (time, factor * value)).collect(),
+            ..*self
+        }
+    }
+
     /// The value at `time` (s).
     pub fn at(&self, time: f64) -> f64 {
         let next = self.keys.partition_point(|key| key.0 <= time);

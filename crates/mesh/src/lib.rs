@@ -1,12 +1,15 @@
-//! Polygon meshes: their topology, a grid generator, triangulation and OBJ files.
+//! Polygon meshes and crease patterns: their topology, generators, repair and files.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
 //! stable API of its own.
 
 mod edges;
 mod error;
+mod files;
+mod groups;
 mod mesh;
-mod obj;
+mod pattern;
+mod repair;
 mod shapes;
 mod triangulate;
 mod weld;
@@ -14,6 +17,8 @@ mod weld;
 pub use edges::{Edge, Side};
 pub use error::Error;
 pub use mesh::{MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
+pub use pattern::{Assignment, CreasePattern, PatternEdge};
+pub use repair::{Repaired, Repairs};
 pub use weld::Welded;
 
 type Vec3 = nalgebra::Vector3<f64>;

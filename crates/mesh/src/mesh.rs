@@ -1,5 +1,6 @@
 //! Vertices and the polygons over them.
 
+use crate::groups::Group;
 use crate::triangulate::triangulate;
 use crate::{Error, Vec3};
 
@@ -11,7 +12,9 @@ pub const MAX_FACE_CORNERS: usize = 1024;
 
 /// A polygon mesh. Vertices keep the order they were given in, used by a face or not, and are
 /// numbered from 0.
-#[derive(Clone, Debug, Default, PartialEq)]
+///
+/// Two are equal if their vertices, faces, threads and texture coordinates are.
+#[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub(crate) positions: Vec<Vec3>,
     /// The vertices of all faces, end to end.
@@ -22,7 +25,17 @@ pub struct Mesh {
     /// In step with `corners`.
     pub(crate) corner_uvs: Vec<Option<usize>>,
     pub(crate) threads: Vec<[usize; 2]>,
+    pub(crate) groups: Vec<Group>,
     pub(crate) skipped_lines: usize,
+}
+
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.positions == other.positions
+            && (&self.corners, &self.face_ends) == (&other.corners, &other.face_ends)
+            && (&self.uvs, &self.corner_uvs) == (&other.uvs, &other.corner_uvs)
+            && self.threads == other.threads
+    }
 }
 
 impl Mesh {
@@ -64,6 +77,26 @@ impl Mesh {
         &self.threads
     }
 
+    /// The same with these `threads` in place of its own.
+    pub fn with_threads(
+        self,
+        threads: impl IntoIterator<Item = [usize; 2]>,
+    ) -> Result<Self, Error> {
+        let (threads, count): (Vec<_>, _) = (threads.into_iter().collect(), self.positions.len());
+        match threads.iter().position(|ends| ends.iter().any(|&end| end >= count)) {
+            Some(at) => Err(Error::invalid(
+                format_args!("thread {at}"),
+                format!("it joins {:?}, but the {count} vertices count from 0", threads[at]),
+            )),
+            None => Ok(Self { threads, groups: Vec::new(), ..self }),
+        }
+    }
+
+    /// The texture coordinates at each corner of each face in turn, if it has any there.
+    pub fn corner_uvs(&self) -> impl ExactSizeIterator<Item = Option<[f64; 2]>> {
+        self.corner_uvs.iter().map(|uv| uv.map(|at| self.uvs[at]))
+    }
+
     /// How many lines of its file had a keyword that the reader does not know.
     pub fn skipped_lines(&self) -> usize {
         self.skipped_lines
@@ -78,16 +111,54 @@ impl Mesh {
     /// For each of [`triangles`](Self::triangles), a unit vector along its texture's u axis, one
     /// way or the other, if it has texture coordinates.
     pub fn texture_directions(&self) -> Vec<Option<Vec3>> {
-        let of_face = |(face, vertices): (usize, &[usize])| -> Vec<Option<Vec3>> {
-            let uvs = &self.corner_uvs[self.corner_range(face)];
-            let v = |vertex| Some(self.uvs[uvs[vertices.iter().position(|&at| at == vertex)?]?][1]);
-            let direction = |[a, b, c]: [usize; 3]| {
-                let side = |to: usize| self.positions[to] - self.positions[a];
-                ((v(c)? - v(a)?) * side(b) - (v(b)? - v(a)?) * side(c)).try_normalize(0.0)
-            };
-            triangulate(vertices, &self.positions).into_iter().map(direction).collect()
+        let direction = |([a, b, c], uvs): ([usize; 3], [Option<[f64; 2]>; 3])| {
+            let (side, v) = (
+                |to: usize| self.positions[to] - self.positions[a],
+                |corner: usize| Some(uvs[corner]?[1]),
+            );
+            ((v(2)? - v(0)?) * side(b) - (v(1)? - v(0)?) * side(c)).try_normalize(0.0)
         };
-        self.faces().enumerate().flat_map(of_face).collect()
+        self.textured_triangles().map(direction).collect()
+    }
+
+    /// Each of [`triangles`](Self::triangles), with the texture coordinates at its corners.
+    #[doc(hidden)]
+    pub fn textured_triangles(&self) -> impl Iterator<Item = ([usize; 3], [Option<[f64; 2]>; 3])> {
+        self.faces().enumerate().flat_map(move |(face, vertices)| {
+            let uvs = &self.corner_uvs[self.corner_range(face)];
+            let uv =
+                move |vertex| Some(self.uvs[uvs[vertices.iter().position(|&at| at == vertex)?]?]);
+            triangulate(vertices, &self.positions)
+                .into_iter()
+                .map(move |corners| (corners, corners.map(uv)))
+        })
+    }
+
+    /// The lowest and the highest corner of the box round its vertices, in m.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let first = self.positions.first().copied().unwrap_or_default();
+        self.positions.iter().fold([first; 2], |[low, high], at| [low.inf(at), high.sup(at)])
+    }
+
+    /// If it is over 10 across, and so unlikely to be in metres: `"cm"` or `"mm"`, with the length of that in m.
+    pub fn likely_unit(&self) -> Option<(&'static str, f64)> {
+        let [low, high] = self.bounds();
+        let units = [(400.0, ("mm", 0.001)), (10.0, ("cm", 0.01))];
+        units.into_iter().find(|&(size, _)| (high - low).max() > size).map(|(_, unit)| unit)
+    }
+
+    /// The vertices that are in no face and no thread.
+    pub fn lone_vertices(&self) -> Vec<usize> {
+        let mut used = self.in_faces();
+        self.threads.as_flattened().iter().for_each(|&vertex| used[vertex] = true);
+        (0..used.len()).filter(|&vertex| !used[vertex]).collect()
+    }
+
+    /// How many pieces its faces make, joined through shared vertices.
+    pub fn pieces(&self) -> usize {
+        let (mut sets, used) = (tautcloth_core::Sets::new(self.positions.len()), self.in_faces());
+        self.faces().flat_map(|face| face.windows(2)).for_each(|side| sets.join(side[0], side[1]));
+        (0..used.len()).filter(|&vertex| used[vertex] && sets.first(vertex) == vertex).count()
     }
 
     /// The area of each face, in m².
@@ -124,24 +195,27 @@ impl Mesh {
 
     /// Some of its `faces`, with their texture coordinates, over the vertices that they have. Those keep
     /// their order.
+    /// If the faces are in order too, they keep their groups.
     pub fn part(&self, faces: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
         let (mut part, count) =
             (Self { uvs: self.uvs.clone(), ..Self::default() }, self.face_ends.len());
-        for (index, face) in faces.into_iter().enumerate() {
+        let faces: Vec<usize> = faces.into_iter().take(count + 1).collect();
+        for (index, &face) in faces.iter().enumerate() {
             if face >= count || index >= count {
                 let problem =
                     format!("name each of the {count} faces at most once; they count from 0");
                 return Err(Error::invalid(format_args!("face {face}"), problem));
             }
-            part.push_face(
-                self.corner_range(face).map(|at| (self.corners[at], self.corner_uvs[at])),
-            );
+            part.push_face(self.corners_of(face));
         }
         let mut used = part.corners.clone();
         used.sort_unstable();
         used.dedup();
         part.positions = used.iter().map(|&vertex| self.positions[vertex]).collect();
         part.corners.iter_mut().for_each(|corner| *corner = used.partition_point(|at| at < corner));
+        if faces.is_sorted() {
+            part.groups = self.groups_within(&faces, &part);
+        }
         Ok(part)
     }
 
@@ -151,6 +225,14 @@ impl Mesh {
             self.corner_uvs.push(uv);
         }
         self.face_ends.push(self.corners.len());
+    }
+
+    /// The vertex and the texture coordinate at each corner of a face.
+    pub(crate) fn corners_of(
+        &self,
+        face: usize,
+    ) -> impl DoubleEndedIterator<Item = (usize, Option<usize>)> {
+        self.corner_range(face).map(|at| (self.corners[at], self.corner_uvs[at]))
     }
 
     pub(crate) fn corner_range(&self, face: usize) -> std::ops::Range<usize> {

@@ -35,6 +35,25 @@ pub(crate) fn triangulate(face: &[usize], positions: &[Vec3]) -> Vec<[usize; 3]>
     triangles
 }
 
+/// Whether a `face` has more area than rounding gives one that has collapsed.
+pub(crate) fn has_area(face: &[usize], positions: &[Vec3]) -> bool {
+    let is_open = |triangle: [usize; 3]| {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex]);
+        0.5 * (b - a).cross(&(c - a)).norm()
+            > ON_THE_LINE * (b - a).norm_squared().max((c - b).norm_squared())
+    };
+    face.len() >= 3 && triangulate(face, positions).into_iter().any(is_open)
+}
+
+pub(crate) fn is_concave(face: &[usize], positions: &[Vec3]) -> bool {
+    let polygon = Polygon::new(face, positions);
+    (0..face.len()).any(|corner| {
+        let [a, b, c] = polygon.around(corner).map(|vertex| positions[vertex]);
+        (b - a).cross(&(c - b)).dot(&polygon.normal)
+            < -ON_THE_LINE * (b - a).norm() * (c - b).norm()
+    })
+}
+
 struct Polygon<'a> {
     ring: Vec<usize>,
     positions: &'a [Vec3],

@@ -27,7 +27,11 @@ impl Mesh {
                 format!("the distance is {distance} m, but must be finite, and zero or more");
             return Err(Error::invalid("weld", problem));
         }
-        let firsts = self.join(self.near_on_borders(distance)?);
+        Ok(self.merged(&self.join(self.near_on_borders(distance)?)))
+    }
+
+    /// Makes each vertex the one that `firsts` has for it, which is itself or an earlier one.
+    pub(crate) fn merged(&self, firsts: &[usize]) -> Welded {
         let kept: Vec<usize> =
             (0..firsts.len()).filter(|&vertex| firsts[vertex] == vertex).collect();
         let vertices: Vec<usize> =
@@ -38,7 +42,7 @@ impl Mesh {
             threads: self.threads.iter().map(|ends| ends.map(|end| vertices[end])).collect(),
             ..self.clone()
         };
-        Ok(Welded { mesh, vertices })
+        Welded { mesh, vertices }
     }
 
     /// The pairs of border vertices within `distance`, the nearest first.

@@ -2,7 +2,7 @@
 
 use nalgebra::Matrix3;
 
-use crate::{Drawing, Vec2, Vec3, View};
+use crate::{Frames, Vec2, Vec3, View};
 
 /// The share of the picture's shorter side that is left empty at each edge.
 const MARGIN: f64 = 0.07;
@@ -23,10 +23,10 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    /// Frames all of `drawings` and their shadows, clear of `footer` pixels at the bottom.
-    pub fn framing(drawings: &[Drawing], view: &View, footer: f64) -> Self {
-        let points = || drawings.iter().flat_map(Drawing::points);
-        let planar = drawings.iter().all(|drawing| drawing.planar);
+    /// Takes in all `frames`, which lie between `low` and `high`, and their shadows, clear of `footer` pixels at
+    /// the bottom.
+    pub fn framing(frames: &dyn Frames, [low, high]: [Vec3; 2], view: &View, footer: f64) -> Self {
+        let planar = frames.frame(0).planar;
         let (azimuth, elevation) = if planar {
             (0.0, std::f64::consts::FRAC_PI_2)
         } else {
@@ -36,11 +36,12 @@ impl Camera {
         let toward = elevation.cos() * right.cross(&Vec3::z()) + elevation.sin() * Vec3::z();
         let turn = Matrix3::from_columns(&[right, right.cross(&toward), toward]).transpose();
 
-        let (low, high) = bounds(points());
         let floor = (!planar && toward.z > 0.0).then(|| low.z - FLOOR_GAP * (high - low).norm());
-        let casters = drawings.iter().flat_map(Drawing::triangles).flatten();
-        let shadows = casters.filter_map(|point| Some(point.xy().push(floor?)));
-        let (low, high) = bounds(points().chain(shadows).map(|point| turn * point));
+        let [low, high] = frames.bounds(|drawing| {
+            let shadows =
+                drawing.triangles().flatten().filter_map(|point| Some(point.xy().push(floor?)));
+            drawing.points().chain(shadows).map(|point| turn * point).collect()
+        });
 
         let picture = Vec2::new(view.size[0] as f64, view.size[1] as f64 - footer);
         let room = picture.add_scalar(-2.0 * MARGIN * picture.min());
@@ -62,9 +63,4 @@ impl Camera {
     pub fn project_shadow(&self, point: Vec3) -> Option<Vec2> {
         Some(self.project(point.xy().push(self.floor?)).xy())
     }
-}
-
-fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    let boxes = points.map(|point| (point, point));
-    boxes.reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1))).unwrap_or_default()
 }

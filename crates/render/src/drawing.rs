@@ -1,5 +1,6 @@
 //! What one frame shows, in the coordinates of the world (m).
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::Vec3;
@@ -25,6 +26,41 @@ pub struct Drawing {
     pub levels: Vec<Level>,
     /// The direction of gravity, shown by an arrow in a corner of a planar scene.
     pub down: Option<Vec3>,
+}
+
+/// The frames of a film. Each is asked for several times, so they need not all be in memory.
+pub trait Frames {
+    /// How many there are.
+    fn count(&self) -> usize;
+
+    /// One of them.
+    fn frame(&self, index: usize) -> Cow<'_, Drawing>;
+}
+
+impl Frames for &[Drawing] {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn frame(&self, index: usize) -> Cow<'_, Drawing> {
+        Cow::Borrowed(&self[index])
+    }
+}
+
+impl dyn Frames + '_ {
+    /// At `most` so many of them, evenly spread.
+    pub(crate) fn sample(&self, most: usize) -> impl Iterator<Item = Cow<'_, Drawing>> {
+        (0..self.count()).step_by(self.count().div_ceil(most).max(1)).map(|index| self.frame(index))
+    }
+
+    /// The corners of the box round the points that are `of` any frame.
+    pub(crate) fn bounds(&self, of: impl Fn(&Drawing) -> Vec<Vec3>) -> [Vec3; 2] {
+        let points = (0..self.count()).flat_map(|index| of(&self.frame(index)));
+        points
+            .map(|point| [point; 2])
+            .reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)])
+            .unwrap_or_default()
+    }
 }
 
 /// A sheet of triangles, seen from both sides.

@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
 
 use crate::colour::{INK, PAPER, PIN, encode};
 use crate::painter::Painter;
-use crate::{Drawing, Error, View};
+use crate::{Drawing, Error, Frames, View};
 
 /// GIF counts time in hundredths of a second, and players slow down any delay under two.
 const TICKS_A_SECOND: f64 = 100.0;
@@ -21,42 +21,43 @@ const FINAL_DELAY: u16 = 60;
 /// How many frames, spread over the animation, choose its palette.
 const PALETTE_FRAMES: usize = 6;
 
-/// Writes each of `drawings` as a PNG file at its own path, framed and coloured to suit them all.
+/// Writes each of `frames` as a PNG file at the `path` for its number, framed and coloured to suit them all.
 pub fn save_png(
-    drawings: &[Drawing],
-    paths: &[impl AsRef<Path>],
+    frames: &dyn Frames,
+    path: impl Fn(usize) -> PathBuf,
     view: &View,
 ) -> Result<(), Error> {
-    let painter = Painter::new(drawings, view)?;
-    drawings.iter().zip(paths).try_for_each(|(drawing, path)| {
-        write_file(path.as_ref(), |file| {
+    let painter = Painter::new(frames, view)?;
+    (0..frames.count()).try_for_each(|index| {
+        write_file(&path(index), |file| {
             let mut encoder = png::Encoder::new(file, view.size[0] as u32, view.size[1] as u32);
             encoder.set_color(png::ColorType::Rgb);
             let mut writer = encoder.write_header()?;
-            writer.write_image_data(&painter.paint(drawing))?;
+            writer.write_image_data(&painter.paint(&frames.frame(index)))?;
             Ok(writer.finish()?)
         })
     })
 }
 
-/// Writes `drawings` as a looping GIF that plays in the time of the simulation, or at 50 frames a
+/// Writes `frames` as a looping GIF that plays in the time of the simulation, or at 50 frames a
 /// second if they are closer together than that.
-pub fn save_gif(drawings: &[Drawing], path: &Path, view: &View) -> Result<(), Error> {
-    let painter = Painter::new(drawings, view)?;
-    let samples = drawings.iter().step_by(drawings.len().div_ceil(PALETTE_FRAMES));
-    let palette = Palette::learn(samples.map(|drawing| painter.paint(drawing)));
+pub fn save_gif(frames: &dyn Frames, path: &Path, view: &View) -> Result<(), Error> {
+    let painter = Painter::new(frames, view)?;
+    let palette =
+        Palette::learn(frames.sample(PALETTE_FRAMES).map(|drawing| painter.paint(&drawing)));
     let [width, height] = view.size.map(|pixels| pixels as u16);
     // Rounding the times, and not the delays, keeps the errors from adding up.
     let tick = |drawing: &Drawing| (TICKS_A_SECOND * drawing.time).round();
-    let delays = drawings.windows(2).map(|pair| tick(&pair[1]) - tick(&pair[0]));
-    let delays = delays.map(|delay| delay.max(SHORTEST_DELAY) as u16).chain([FINAL_DELAY]);
+    let mut drawings = (0..frames.count()).map(|index| frames.frame(index)).peekable();
 
     write_file(path, |file| {
         let encode = || -> Result<(), gif::EncodingError> {
             let mut encoder = gif::Encoder::new(file, width, height, &palette.colours())?;
             encoder.set_repeat(gif::Repeat::Infinite)?;
-            for (drawing, delay) in drawings.iter().zip(delays) {
-                let buffer = palette.indices(&painter.paint(drawing)).into();
+            while let Some(drawing) = drawings.next() {
+                let ticks = drawings.peek().map(|next| tick(next) - tick(&drawing));
+                let delay = ticks.map_or(FINAL_DELAY, |ticks| ticks.max(SHORTEST_DELAY) as u16);
+                let buffer = palette.indices(&painter.paint(&drawing)).into();
                 encoder.write_frame(&gif::Frame {
                     width,
                     height,

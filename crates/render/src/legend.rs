@@ -2,7 +2,7 @@
 
 use crate::canvas::{Canvas, ON_TOP};
 use crate::colour::{INK, strain_colour};
-use crate::{Drawing, Vec2};
+use crate::{Frames, Vec2};
 
 /// The share of the picture's height that the legend takes.
 pub(crate) const HEIGHT: f64 = 0.09;
@@ -10,9 +10,13 @@ pub(crate) const HEIGHT: f64 = 0.09;
 /// From one letter to the next, in the units of [`glyph`].
 const ADVANCE: f64 = 6.0;
 
-/// A round strain that 99% of the strains of `drawings` are under.
-pub(crate) fn fitting_top(drawings: &[Drawing]) -> f64 {
-    let mut strains: Vec<f64> = drawings.iter().flat_map(Drawing::strains).collect();
+/// How many frames, spread over the film, choose its scale.
+const SCALE_FRAMES: usize = 64;
+
+/// A round strain that 99% of the strains of `frames` are under.
+pub(crate) fn fitting_top(frames: &dyn Frames) -> f64 {
+    let mut strains = Vec::new();
+    frames.sample(SCALE_FRAMES).for_each(|drawing| strains.extend(drawing.strains()));
     strains.retain(|strain| strain.is_finite());
     strains.push(0.0);
     let rank = strains.len() - 1 - strains.len() / 100;

@@ -16,7 +16,7 @@ mod shadow;
 mod surface;
 mod view;
 
-pub use drawing::{Drawing, Level, Line, Surface};
+pub use drawing::{Drawing, Frames, Level, Line, Surface};
 pub use error::Error;
 pub use files::{save_gif, save_png};
 pub use plot::Plot;

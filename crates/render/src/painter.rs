@@ -6,7 +6,7 @@ use crate::camera::Camera;
 use crate::canvas::{Canvas, ON_TOP};
 use crate::colour::{BACK, Colour, FLOOR, INK, LIQUID, PAPER, PIN, SERIES, strain_colour};
 use crate::surface::Projected;
-use crate::{Colouring, Drawing, Error, Level, Vec2, Vec3, View, legend, shadow};
+use crate::{Colouring, Drawing, Error, Frames, Level, Vec2, Vec3, View, legend, shadow};
 
 /// The rows that one thread paints at a time. It bounds the memory for samples.
 const BAND: usize = 32;
@@ -29,22 +29,20 @@ pub(crate) struct Painter {
 }
 
 impl Painter {
-    pub fn new(drawings: &[Drawing], view: &View) -> Result<Self, Error> {
+    pub fn new(frames: &dyn Frames, view: &View) -> Result<Self, Error> {
         view.validate()?;
-        if drawings.is_empty() {
+        if frames.count() == 0 {
             return Err(Error::NoFrames);
         }
         let top_strain = match view.colouring {
             Colouring::Sides => None,
-            Colouring::Strain => Some(legend::fitting_top(drawings)),
+            Colouring::Strain => Some(legend::fitting_top(frames)),
             Colouring::StrainUpTo(top) => Some(top),
         };
         let [width, height] = view.size;
         let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * height as f64);
-        let camera = Camera::framing(drawings, view, footer);
-        let points = drawings.iter().flat_map(Drawing::points).map(|point| [point; 2]);
-        let [low, high] =
-            points.reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)]).unwrap_or_default();
+        let [low, high] = frames.bounds(|drawing| drawing.points().collect());
+        let camera = Camera::framing(frames, [low, high], view, footer);
         let margin = Vec3::repeat(MARGIN * (high - low).norm());
         Ok(Self {
             bounds: [low - margin, high + margin],

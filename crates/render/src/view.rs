@@ -9,7 +9,7 @@ pub enum Colouring {
     /// One colour for the front of the cloth and another for its back.
     #[default]
     Sides,
-    /// The size of the strain, on a scale that fits 99% of the values in all frames.
+    /// The size of the strain, on a scale that fits 99% of the values, in up to 64 frames spread over the film.
     Strain,
     /// The size of the strain, on a scale from zero to this: 0.01 is 1%.
     StrainUpTo(f64),
@@ -53,7 +53,8 @@ impl View {
         Self { colouring, ..self }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), Error> {
         let require = |holds: bool, parameter, value, allowed| {
             holds.then_some(()).ok_or(Error::InvalidView { parameter, value, allowed })
         };

@@ -183,6 +183,34 @@ impl StepReport {
     pub fn total_energy(&self) -> f64 {
         self.kinetic_energy + self.energies.iter().map(|term| term.energy).sum::<f64>()
     }
+
+    /// Makes it the account of the `next` step too, as if both were parts of one.
+    #[doc(hidden)]
+    pub fn append(&mut self, next: Self) {
+        let (before, times) = (std::mem::take(self), next.timings);
+        *self = Self {
+            stop: if before.converged() { next.stop } else { before.stop },
+            halvings: before.halvings.into_iter().chain(next.halvings).collect(),
+            fallbacks: before.fallbacks + next.fallbacks,
+            lagged: before.lagged + next.lagged,
+            rounds: before.rounds + next.rounds,
+            iterations: before.iterations + next.iterations,
+            analyses: before.analyses + next.analyses,
+            factorisations: before.factorisations + next.factorisations,
+            solves: before.solves + next.solves,
+            timings: Timings {
+                analysis: before.timings.analysis + times.analysis,
+                assembly: before.timings.assembly + times.assembly,
+                factorisation: before.timings.factorisation + times.factorisation,
+                solve: before.timings.solve + times.solve,
+                search: before.timings.search + times.search,
+                collision: before.timings.collision + times.collision,
+                check: before.timings.check + times.check,
+                total: before.timings.total + times.total,
+            },
+            ..next
+        };
+    }
 }
 
 impl fmt::Display for StepReport {

@@ -68,7 +68,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn validate(&self) -> Result<(), Error> {
         let Self { max_iterations, max_rounds, max_halvings, .. } = *self;
         BadValue::positive("tolerance (m/s)", self.tolerance)
             .and(BadValue::positive("size_tolerance", self.size_tolerance))

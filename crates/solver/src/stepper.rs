@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use tautcloth_core::{BadValue, Nodes, Slots, Term, Vec3, validate};
+use tautcloth_core::{BadValue, Nodes, Record, Slots, Term, Vec3, record, validate};
 
 use crate::assembly::Stresses;
 use crate::integrator::{Audit, Drive, History};
@@ -43,7 +43,27 @@ pub(crate) struct State {
     pub reactions: Vec<Vec3>,
 }
 
+record!(State { time, stress, history, audit, reactions });
+
 impl Stepper {
+    /// All that it keeps and that affects later results, but for the settings.
+    pub fn save(&self) -> Vec<u8> {
+        self.state.to_record()
+    }
+
+    /// Returns to what was `saved`, unless that is malformed.
+    pub fn restore(&mut self, saved: &[u8]) -> Option<()> {
+        let is_sound = |state: &State| {
+            state.time.is_finite() && state.history.as_ref().is_none_or(History::is_whole)
+        };
+        State::from_record(saved).filter(is_sound).map(|state| self.state = state)
+    }
+
+    /// Has supports that are moved before the next step travel from where they are now.
+    pub fn set_out_from(&mut self, nodes: &Nodes) {
+        self.state.history = Some(History::at_rest(nodes));
+    }
+
     /// The sum of the steps taken, in s.
     pub fn time(&self) -> f64 {
         self.state.time

@@ -20,4 +20,5 @@ pub use cholesky::Cholesky;
 pub use error::Error;
 pub use factor::{Backend, DEFAULT_MEMORY_LIMIT, Factor, Options, Precision};
 pub use lists::Lists;
+pub use market::{load_vector, save_vector};
 pub use matrix::{MAX_ORDER, SymmetricMatrix};

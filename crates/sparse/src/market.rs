@@ -20,14 +20,12 @@ impl SymmetricMatrix {
     /// A `general` file must hold a symmetric matrix. A `symmetric` one may hold either triangle,
     /// but not both. Repeated entries add up, and zeros given as coordinates stay in the pattern.
     pub fn load_matrix_market(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let file = File::open(path).map_err(|source| Error::Read { path: path.into(), source })?;
-        read(BufReader::new(file), path)
+        Reader::default().load(path.as_ref())?.matrix()
     }
 
     /// Like [`load_matrix_market`](Self::load_matrix_market), from any text.
     pub fn read_matrix_market(text: impl BufRead) -> Result<Self, Error> {
-        read(text, Path::new("Matrix Market text"))
+        Reader::default().read(text, Path::new("Matrix Market text"))?.matrix()
     }
 
     /// Writes the Matrix Market form `coordinate real symmetric`: the lower triangle, counted
@@ -50,26 +48,22 @@ impl SymmetricMatrix {
     }
 }
 
-fn read(mut input: impl BufRead, path: &Path) -> Result<SymmetricMatrix, Error> {
-    let (mut reader, mut bytes, mut total) = (Reader::default(), Vec::new(), 0);
-    for line in 1.. {
-        bytes.clear();
-        let length =
-            Read::take(&mut input, MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
-        total += length.map_err(|source| Error::Read { path: path.into(), source })? as u64;
-        let outcome = if total > MAX_FILE_BYTES {
-            Err(format!("the file is longer than the limit of {MAX_FILE_BYTES} bytes"))
-        } else if bytes.is_empty() {
-            reader.require_whole()
-        } else {
-            reader.read_line(&bytes)
-        };
-        outcome.map_err(|problem| Error::Syntax { path: path.into(), line, problem })?;
-        if bytes.is_empty() {
-            break;
-        }
-    }
-    SymmetricMatrix::from_triplets(reader.size.unwrap_or_default().0, reader.entries)
+/// Reads a Matrix Market file of one column, such as a right-hand side.
+pub fn load_vector(path: impl AsRef<Path>) -> Result<Vec<f64>, Error> {
+    let reader = Reader { is_vector: true, ..Reader::default() }.load(path.as_ref())?;
+    let mut vector = vec![0.0; reader.size.unwrap_or_default().0];
+    reader.entries.into_iter().for_each(|(row, _, value)| vector[row] += value);
+    Ok(vector)
+}
+
+/// Writes one as `array real general`, with digits that read back to the same bits.
+pub fn save_vector(path: impl AsRef<Path>, vector: &[f64]) -> Result<(), Error> {
+    let outcome = File::create(&path).map(BufWriter::new).and_then(|mut file| {
+        writeln!(file, "%%MatrixMarket matrix array real general\n{} 1", vector.len())?;
+        vector.iter().try_for_each(|value| writeln!(file, "{value:e}"))?;
+        file.flush()
+    });
+    outcome.map_err(|source| Error::Write { path: path.as_ref().into(), source })
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +74,7 @@ struct Banner {
 
 #[derive(Default)]
 struct Reader {
+    is_vector: bool,
     banner: Option<Banner>,
     /// The order, and how many values are to come.
     size: Option<(usize, usize)>,
@@ -91,6 +86,37 @@ struct Reader {
 }
 
 impl Reader {
+    fn load(self, path: &Path) -> Result<Self, Error> {
+        let file = File::open(path).map_err(|source| Error::Read { path: path.into(), source })?;
+        self.read(BufReader::new(file), path)
+    }
+
+    fn read(mut self, mut input: impl BufRead, path: &Path) -> Result<Self, Error> {
+        let (mut bytes, mut total) = (Vec::new(), 0);
+        for line in 1.. {
+            bytes.clear();
+            let length =
+                Read::take(&mut input, MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
+            total += length.map_err(|source| Error::Read { path: path.into(), source })? as u64;
+            let outcome = if total > MAX_FILE_BYTES {
+                Err(format!("the file is longer than the limit of {MAX_FILE_BYTES} bytes"))
+            } else if bytes.is_empty() {
+                self.require_whole()
+            } else {
+                self.read_line(&bytes)
+            };
+            outcome.map_err(|problem| Error::Syntax { path: path.into(), line, problem })?;
+            if bytes.is_empty() {
+                break;
+            }
+        }
+        Ok(self)
+    }
+
+    fn matrix(self) -> Result<SymmetricMatrix, Error> {
+        SymmetricMatrix::from_triplets(self.size.unwrap_or_default().0, self.entries)
+    }
+
     fn read_line(&mut self, bytes: &[u8]) -> Result<(), String> {
         if bytes.contains(&0) || bytes.trim_ascii().contains(&b'\r') || bytes.len() > MAX_LINE_BYTES
         {
@@ -104,7 +130,9 @@ impl Reader {
         let words: Vec<&str> = text.split('%').next().unwrap_or("").split_whitespace().collect();
         match (self.banner, self.size) {
             (None, _) if !text.is_empty() => self.banner = Some(banner(text)?),
-            (Some(banner), None) if !words.is_empty() => self.size = Some(size(banner, &words)?),
+            (Some(banner), None) if !words.is_empty() => {
+                self.size = Some(size(banner, &words, self.is_vector)?)
+            }
             (Some(banner), Some((order, left))) if !words.is_empty() => {
                 let left =
                     left.checked_sub(1).ok_or("there are more entries than the size line says")?;
@@ -136,6 +164,9 @@ impl Reader {
                 return Err(format!("expected a row, a column and a value, but found {words:?}"));
             }
         };
+        if self.is_vector && column > 0 {
+            return Err(format!("a vector has no column {}", column + 1));
+        }
         // Fortran writes its exponents with a D.
         let value = word.parse().or_else(|_| word.replace(['D', 'd'], "e").parse()).ok();
         let value: f64 = value.filter(|value: &f64| value.is_finite()).ok_or_else(|| {
@@ -191,12 +222,12 @@ fn banner(line: &str) -> Result<Banner, String> {
 }
 
 /// The order, and the number of values.
-fn size(banner: Banner, words: &[&str]) -> Result<(usize, usize), String> {
+fn size(banner: Banner, words: &[&str], is_vector: bool) -> Result<(usize, usize), String> {
     let numbers: Vec<Option<usize>> = words.iter().map(|word| word.parse().ok()).collect();
     let (rows, columns, count) = match (banner.array, &numbers[..]) {
         (false, &[Some(rows), Some(columns), Some(count)]) => (rows, columns, count),
         (true, &[Some(rows), Some(columns)]) => {
-            let all = rows.saturating_mul(rows);
+            let all = rows.saturating_mul(columns);
             (rows, columns, if banner.symmetric { all.midpoint(rows) } else { all })
         }
         _ => {
@@ -205,7 +236,13 @@ fn size(banner: Banner, words: &[&str]) -> Result<(usize, usize), String> {
             ));
         }
     };
-    let order = order_of(rows, columns).map_err(|error| error.to_string())?;
+    let order = match (is_vector, columns) {
+        (false, _) => order_of(rows, columns).map_err(|error| error.to_string())?,
+        (true, 1) if rows == 1 || !banner.symmetric => rows,
+        (true, _) => {
+            return Err(format!("a vector is general and has one column, but this has {columns}"));
+        }
+    };
     let most_rows = count.saturating_mul(2).clamp(MOST_ROWS_UNFILLED, MAX_ORDER);
     if order > most_rows || count > MAX_ENTRIES {
         return Err(format!(

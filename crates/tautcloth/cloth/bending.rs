@@ -15,8 +15,8 @@ pub(super) struct Bending {
     /// That of a plate; hinges have none to choose.
     pub poisson: Option<f64>,
     pub clamped: HashSet<usize>,
-    /// The vertices of each fold line, and its stiffness per length.
-    pub creases: Vec<(Vec<usize>, f64)>,
+    /// The edges of each fold line, and its stiffness per length.
+    pub creases: Vec<(Vec<[usize; 2]>, f64)>,
 }
 
 /// The triangles whose patches are compact, and the rest.
@@ -26,7 +26,8 @@ pub(super) struct Folds {
     pub hinges: Hinges,
     pub plates: PlateTerms,
     pub creases: Vec<Creases>,
-    pub anchors: Vec<Point>,
+    /// The anchor of each clamped edge, and the nodes of that edge.
+    pub clamps: (Vec<Point>, Vec<[usize; 2]>),
 }
 
 /// A triangle, as a directed edge and a tip, with what it bends against across that edge.
@@ -47,8 +48,8 @@ impl Bending {
         let poisson = self.poisson.unwrap_or(0.0);
         BadValue::require(poisson.abs() < 1.0, "the plate's poisson", poisson, "between -1 and 1")?;
         let unit = "crease stiffness (N m/rad per m)";
-        self.creases.iter().try_for_each(|(vertices, stiffness)| {
-            let count = vertices.len();
+        self.creases.iter().try_for_each(|(edges, stiffness)| {
+            let count = edges.len() + 1;
             BadValue::require(
                 count >= 2,
                 "the number of vertices of a crease",
@@ -63,18 +64,18 @@ impl Bending {
     pub fn build(&self, site: &mut Site, stiffness: f64) -> Result<Folds> {
         let edges = site.heavy_faces.edges();
         let lines = self.creases.iter().enumerate();
-        let creases = lines
-            .map(|(line, (vertices, stiffness))| crease(site, &edges, line, vertices, *stiffness));
+        let creases =
+            lines.map(|(line, (pairs, stiffness))| crease(site, &edges, line, pairs, *stiffness));
         let creases = creases.collect::<Result<_>>()?;
 
         // Triangles in a planar scene cannot bend out of it.
         let bends = stiffness > 0.0 && site.nodes.dimension() == 3;
         let folds = if bends { self.folds(site, &edges)? } else { Vec::new() };
-        let anchors = folds.iter().filter_map(|fold| match fold.beyond {
-            Beyond::Anchor(anchor) => Some(anchor),
+        let clamps = folds.iter().filter_map(|fold| match fold.beyond {
+            Beyond::Anchor(anchor) => Some((anchor, fold.edge.map(|end| site.first + end))),
             Beyond::Tip(_) => None,
         });
-        let anchors = anchors.collect();
+        let clamps = clamps.unzip();
         let (plates, hinged) = match self.poisson.filter(|_| bends) {
             Some(poisson) => self.plates(site, folds, stiffness, poisson)?,
             None => (PlateTerms::default(), folds),
@@ -85,13 +86,13 @@ impl Bending {
             hinge.rest_angle = if self.flat_at_rest { 0.0 } else { hinge.rest_angle };
             Ok(hinge)
         });
-        Ok(Folds { hinges: site.term("hinges", hinges)?, plates, creases, anchors })
+        Ok(Folds { hinges: site.term("hinges", hinges)?, plates, creases, clamps })
     }
 
     /// Every fold that is no crease. A clamp is a fold against the mirror image of its triangle.
     fn folds(&self, site: &mut Site, edges: &[Edge]) -> Result<Vec<Fold>> {
-        let pairs = self.creases.iter().flat_map(|(vertices, _)| vertices.windows(2));
-        let creased: HashSet<[usize; 2]> = pairs.map(|pair| sorted([pair[0], pair[1]])).collect();
+        let pairs = self.creases.iter().flat_map(|(pairs, _)| pairs);
+        let creased: HashSet<[usize; 2]> = pairs.map(|&pair| sorted(pair)).collect();
         let (mut folds, mut lone) = (Vec::new(), self.clamped.clone());
         for edge in edges.iter().filter(|edge| !creased.contains(&edge.ends)) {
             folds.extend(Fold::across(edge));
@@ -204,11 +205,11 @@ fn crease(
     site: &Site,
     edges: &[Edge],
     line: usize,
-    vertices: &[usize],
+    pairs: &[[usize; 2]],
     stiffness: f64,
 ) -> Result<Creases> {
-    let creases = vertices.windows(2).map(|pair| {
-        let found = edges.binary_search_by_key(&sorted([pair[0], pair[1]]), |edge| edge.ends);
+    let creases = pairs.iter().map(|&pair| {
+        let found = edges.binary_search_by_key(&sorted(pair), |edge| edge.ends);
         let edge = found.ok().map(|at| &edges[at]);
         let faces = edge.map_or(0, |edge| edge.sides.len());
         let fold = edge.filter(|_| faces == 2).and_then(|edge| Fold::across(edge).next());
@@ -224,6 +225,6 @@ fn crease(
     site.term(&format!("crease {line}"), creases)
 }
 
-fn sorted([a, b]: [usize; 2]) -> [usize; 2] {
+pub(super) fn sorted([a, b]: [usize; 2]) -> [usize; 2] {
     [a.min(b), a.max(b)]
 }

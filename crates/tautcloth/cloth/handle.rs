@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Build, Weave};
-use crate::{Error, Handle, Membranes, Mesh, Point, Result, Simulation, Springs, Vec3, Warning};
+use crate::{
+    Error, Handle, Membrane, Membranes, Mesh, ModelError, Nodes, Point, Result, Simulation, Spring,
+    Springs, Vec3, Warning,
+};
 
 /// Names a cloth in the simulation that it was added to.
 #[derive(Clone, Debug)]
@@ -45,6 +48,11 @@ impl<B: Build> ClothHandle<B> {
     pub fn strains(&self, sim: &Simulation) -> Result<Vec<f64>> {
         self.placed.strains(sim)
     }
+
+    /// The same of their tensions: in N for springs, and in N/m for triangles.
+    pub fn tensions(&self, sim: &Simulation) -> Result<Vec<f64>> {
+        self.placed.tensions(sim)
+    }
 }
 
 /// What a simulation knows about a cloth of any kind.
@@ -71,28 +79,42 @@ impl Placed {
         positions.ok_or(Error::StaleHandle { what: "cloth" })
     }
 
-    /// A term that has been removed strains nothing.
     pub fn strains(&self, sim: &Simulation) -> Result<Vec<f64>> {
-        let mut strains = vec![0.0_f64; self.positions(sim)?.len()];
-        let mut raise = |points: &[Point], strain: f64| {
-            for &point in points {
-                if let Point::Node(node) = point
-                    && self.nodes().contains(&node)
-                {
-                    let largest = &mut strains[node - self.first_node];
-                    *largest = largest.max(strain.abs());
-                }
-            }
-        };
+        self.largest(sim, Spring::relative_extension, Membrane::principal_extensions)
+    }
+
+    pub fn tensions(&self, sim: &Simulation) -> Result<Vec<f64>> {
+        self.largest(sim, Spring::tension, Membrane::principal_tensions)
+    }
+
+    /// For each vertex, the largest size of a measure of its elements. A term that has been removed has none.
+    fn largest(
+        &self,
+        sim: &Simulation,
+        of_spring: fn(&Spring, &Nodes) -> Result<f64, ModelError>,
+        of_triangle: fn(&Membrane, &Nodes) -> Result<[f64; 2], ModelError>,
+    ) -> Result<Vec<f64>> {
+        let mut largest = vec![0.0; self.positions(sim)?.len()];
         let edges = self.springs.first().and_then(|&springs| sim.term(springs).ok());
         for spring in edges.iter().flat_map(|springs| springs.iter()) {
-            raise(&spring.ends, spring.relative_extension(&sim.nodes)?);
+            raise(&mut largest, self.first_node, &spring.ends, of_spring(spring, &sim.nodes)?);
         }
         let membrane = self.membrane.and_then(|membrane| sim.term(membrane).ok());
         for triangle in membrane.iter().flat_map(|membrane| membrane.iter()) {
-            let [major, minor] = triangle.principal_extensions(&sim.nodes)?;
-            raise(&triangle.corners, major.max(-minor));
+            let [major, minor] = of_triangle(triangle, &sim.nodes)?;
+            raise(&mut largest, self.first_node, &triangle.corners, major.max(-minor));
         }
-        Ok(strains)
+        Ok(largest)
+    }
+}
+
+/// Takes the size of a `value` into the `largest` of those `points` that are among the nodes from `first` on.
+pub(crate) fn raise(largest: &mut [f64], first: usize, points: &[Point], value: f64) {
+    for &point in points {
+        if let Point::Node(node) = point
+            && let Some(largest) = largest.get_mut(node.wrapping_sub(first))
+        {
+            *largest = largest.max(value.abs());
+        }
     }
 }

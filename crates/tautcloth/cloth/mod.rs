@@ -2,6 +2,7 @@
 
 mod bending;
 mod handle;
+mod paper;
 mod shell;
 mod site;
 mod warning;
@@ -10,7 +11,8 @@ mod weave;
 use crate::terms::Terms;
 use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Skin, Vec3};
 pub use handle::ClothHandle;
-pub(crate) use handle::Placed;
+pub(crate) use handle::{Placed, raise};
+pub(crate) use shell::Clamp;
 pub use shell::Shell;
 use site::Site;
 pub use warning::Warning;

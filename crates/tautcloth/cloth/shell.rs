@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::bending::{Bending, Folds};
+use super::paper::PaperFold;
 use super::warning::FLAT;
 use super::weave::distinct;
 use super::{Build, Cloth, ClothHandle, Site, sealed};
@@ -21,8 +22,13 @@ use crate::{
 pub struct Shell {
     fabric: Fabric,
     warp: Option<Vec3>,
-    bending: Bending,
+    pub(super) bending: Bending,
+    /// The mountains and valleys of paper, which are its first fold line.
+    pub(super) folds: Vec<PaperFold>,
 }
+
+/// The anchor of a clamped edge, and the nodes of that edge.
+pub(crate) type Clamp = (Point, [usize; 2]);
 
 /// The handles of a shell's terms.
 #[derive(Clone, Debug)]
@@ -30,12 +36,13 @@ pub struct ShellTerms {
     membrane: Handle<Membranes>,
     hinges: Handle<Hinges>,
     creases: Vec<Handle<Creases>>,
-    anchors: Vec<Point>,
+    clamps: (Vec<Point>, Vec<[usize; 2]>),
+    pub(super) folds: Vec<PaperFold>,
 }
 
 impl Shell {
     pub(super) fn of(fabric: Fabric) -> Self {
-        Self { fabric, warp: None, bending: Bending::default() }
+        Self { fabric, warp: None, bending: Bending::default(), folds: Vec::new() }
     }
 }
 
@@ -71,10 +78,9 @@ impl Cloth<Shell> {
     /// Makes a fold line of the edges from each of `vertices` to the next. It bends there with this
     /// `stiffness` per length (N m/rad per m), in place of the fabric's.
     pub fn crease(mut self, vertices: impl IntoIterator<Item = usize>, stiffness: f64) -> Self {
-        self.build
-            .bending
-            .creases
-            .push((vertices.into_iter().take(MAX_NODES + 1).collect(), stiffness));
+        let vertices: Vec<usize> = vertices.into_iter().take(MAX_NODES + 1).collect();
+        let edges = vertices.windows(2).map(|pair| [pair[0], pair[1]]);
+        self.build.bending.creases.push((edges.collect(), stiffness));
         self
     }
 }
@@ -99,7 +105,11 @@ impl ClothHandle<Shell> {
 
     /// The anchors that give its clamped edges their slope. To move a clamp, move them with it.
     pub fn clamp_anchors(&self) -> &[Point] {
-        &self.terms.anchors
+        &self.terms.clamps.0
+    }
+
+    pub(crate) fn clamps(&self) -> Vec<Clamp> {
+        self.clamp_anchors().iter().copied().zip(self.terms.clamps.1.iter().copied()).collect()
     }
 }
 
@@ -122,7 +132,7 @@ impl sealed::Build for Shell {
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
         let membrane = self.membrane(site)?;
-        let Folds { hinges, plates, creases, anchors } =
+        let Folds { hinges, plates, creases, clamps } =
             self.bending.build(site, self.fabric.bending)?;
         let threads = distinct(site.mesh.threads().iter().copied(), &[]);
         let threads =
@@ -131,7 +141,8 @@ impl sealed::Build for Shell {
             membrane: site.terms.insert(membrane),
             hinges: site.terms.insert(hinges),
             creases: creases.into_iter().map(|line| site.terms.insert(line)).collect(),
-            anchors,
+            clamps,
+            folds: self.folds.clone(),
         };
         if !(plates.0.is_empty() && plates.1.is_empty()) {
             site.terms.insert(plates.0);

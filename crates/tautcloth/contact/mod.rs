@@ -1,9 +1,11 @@
 //! What users say and ask about contact.
 
 mod collider;
+mod motion;
 mod obstacle;
 mod overlaps;
 mod roster;
+mod saved;
 mod script;
 mod stepping;
 mod warning;
@@ -12,9 +14,12 @@ use tautcloth_contact::{Contacts, find_overlaps, push_apart};
 
 use crate::{BadValue, Contact, ContactForce, ModelError, Result, Simulation, Vec3};
 pub use collider::Collider;
+pub(crate) use motion::{Motion, Motions};
 pub use obstacle::Obstacle;
+pub(crate) use obstacle::cuboid;
 pub use overlaps::Overlaps;
 pub(crate) use roster::{Member, Roster, Source};
+pub(crate) use saved::SavedContact;
 pub use script::ObstacleHandle;
 pub use warning::ContactWarning;
 

@@ -1,9 +1,10 @@
 //! Things that push and are not pushed: how one is described.
 
-use nalgebra::{Isometry3, Rotation3};
+use nalgebra::Rotation3;
 use tautcloth_contact::Shape;
 
 use super::roster::cells;
+use super::{Motion, Motions};
 use crate::{BadValue, Coordinates, Keys, Mesh, Result, Skin, Vec3};
 
 /// How finely a ball or a capsule is drawn. It collides as the true one.
@@ -20,7 +21,7 @@ pub struct Obstacle {
     pub(super) name: String,
     pub(super) skin: Skin,
     pub(super) form: Form,
-    pub(super) motions: Vec<(Motion, Keys)>,
+    pub(crate) motions: Motions,
     pub(super) morphs: Vec<(Vec<Vec3>, Keys)>,
 }
 
@@ -39,12 +40,6 @@ pub(super) enum Form {
         sides: Vec3,
     },
     Mesh(Mesh),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Motion {
-    Slide(Vec3),
-    Turn { pivot: Vec3, axis: Vec3 },
 }
 
 impl Obstacle {
@@ -79,7 +74,13 @@ impl Obstacle {
     }
 
     fn new(name: &str, form: Form) -> Self {
-        Self { name: name.into(), skin: Skin::new(), form, motions: Vec::new(), morphs: Vec::new() }
+        Self {
+            name: name.into(),
+            skin: Skin::new(),
+            form,
+            motions: Motions::default(),
+            morphs: Vec::new(),
+        }
     }
 
     /// Sets its name in rules, reports and errors. The default is that of its constructor.
@@ -94,13 +95,14 @@ impl Obstacle {
 
     /// Moves it by `direction` (m) times the value of `keys`. Slides and turns apply in the order given.
     pub fn slide(mut self, direction: impl Coordinates, keys: Keys) -> Self {
-        self.motions.push((Motion::Slide(direction.into_vec3()), keys));
+        self.motions.0.push((Motion::Slide(direction.into_vec3()), keys));
         self
     }
 
     /// Turns it about the line through `pivot` (m) along `axis`, by the value of `keys` in rad.
     pub fn turn(mut self, pivot: impl Coordinates, axis: impl Coordinates, keys: Keys) -> Self {
         self.motions
+            .0
             .push((Motion::Turn { pivot: pivot.into_vec3(), axis: axis.into_vec3() }, keys));
         self
     }
@@ -145,31 +147,12 @@ impl Obstacle {
                 mesh.positions().iter().try_for_each(|at| place("position (m)", at))
             }
         }?;
-        for (motion, _) in &self.motions {
-            match motion {
-                Motion::Slide(direction) => place("direction (m)", direction),
-                Motion::Turn { pivot, axis } => place("pivot (m)", pivot)
-                    .and(BadValue::positive("the length of its axis", axis.norm()))
-                    .and(check_axis(*axis, dimension)),
-            }?;
-        }
+        self.motions.0.iter().try_for_each(|(motion, _)| motion.validate(dimension))?;
         self.skin.validate()
     }
 
     pub(super) fn subject(&self) -> String {
         format!("obstacle \"{}\"", self.name)
-    }
-
-    /// Where its slides and turns have it at `time`.
-    pub(super) fn placement(&self, time: f64) -> Isometry3<f64> {
-        let each = self.motions.iter().map(|(motion, keys)| match *motion {
-            Motion::Slide(direction) => Isometry3::new(keys.at(time) * direction, Vec3::zeros()),
-            Motion::Turn { pivot, axis } => {
-                let turn = keys.at(time) * axis.normalize();
-                Isometry3::new(pivot - Rotation3::new(turn) * pivot, turn)
-            }
-        });
-        each.fold(Isometry3::identity(), |so_far, next| next * so_far)
     }
 
     /// Its surface over these `vertices`. That of a plane is the triangle that stands for it.
@@ -196,17 +179,7 @@ impl Obstacle {
     }
 }
 
-pub(super) fn check_axis(axis: Vec3, dimension: usize) -> Result<(), BadValue> {
-    let (flat, allowed) = (axis.xy().norm(), "zero: a planar scene turns about [0, 0, 1]");
-    BadValue::require(
-        dimension == 3 || flat == 0.0,
-        "the part of its axis in the plane",
-        flat,
-        allowed,
-    )
-}
-
-fn cuboid(centre: Vec3, sides: Vec3, dimension: usize) -> Result<Mesh> {
+pub(crate) fn cuboid(centre: Vec3, sides: Vec3, dimension: usize) -> Result<Mesh> {
     Ok(if dimension == 2 {
         Mesh::grid([2, 2], sides.xy().into())?
             .transformed(|at| at + centre - 0.5 * sides.xy().push(0.0))?

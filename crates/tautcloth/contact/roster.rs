@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use tautcloth_contact::{Contacts, Frame, Mount, Object, Shape, World};
+use tautcloth_core::NodeState;
 
 use super::script::Script;
 use super::{Collider, ContactWarning};
 use crate::body::PlacedBody;
 use crate::cloth::Placed;
-use crate::{Contact, Handle, Joint, Mesh, Nodes, Point, Seam, Simulation, Skin, Spring, Vec3};
+use crate::{Contact, Handle, Joint, Mesh, Point, Seam, Simulation, Skin, Spring, Vec3};
 
 /// The name of the free nodes that are no part of anything else.
 const PARTICLES: &str = "particles";
@@ -23,14 +24,14 @@ pub(crate) struct Roster {
     pub(super) term: Option<Handle<Contacts>>,
     pub(super) warnings: Vec<ContactWarning>,
     /// The nodes as the last step left them, and whether the term has been made anew since.
-    pub(super) left: Option<Nodes>,
+    pub(super) left: Option<NodeState>,
     pub(super) is_new: bool,
 }
 
 pub(crate) struct Member {
-    name: Arc<str>,
+    pub name: Arc<str>,
     skin: Skin,
-    source: Source,
+    pub source: Source,
     /// A scene without contact never pays for this.
     object: OnceLock<Object>,
 }

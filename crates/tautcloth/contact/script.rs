@@ -6,10 +6,11 @@
 
 use std::sync::Arc;
 
-use nalgebra::Isometry3;
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion};
 use tautcloth_contact::{Frame, Mount, Object, Shape};
 
-use super::obstacle::{Form, Motion, check_axis};
+use super::motion::check_axis;
+use super::obstacle::Form;
 use super::{Member, Obstacle, Source};
 use crate::{BadValue, Coordinates, Error, Mesh, Nodes, Point, Result, Simulation, Vec3};
 
@@ -32,6 +33,9 @@ pub(crate) struct Script {
     placement: Isometry3<f64>,
 }
 
+/// What a handle has asked for: the vertices, the translation, and the turn as a quaternion.
+pub(super) type Orders = (Option<Vec<Vec3>>, (Vec3, (f64, Vec3)));
+
 pub(super) fn add(sim: &mut Simulation, obstacle: Obstacle) -> Result<ObstacleHandle> {
     let object = Object {
         name: obstacle.name.as_str().into(),
@@ -49,7 +53,7 @@ pub(super) fn add(sim: &mut Simulation, obstacle: Obstacle) -> Result<ObstacleHa
     sim.nodes.all_or_none(|nodes| {
         if !obstacle.morphs.is_empty() {
             script.loosen(nodes)?;
-        } else if !obstacle.motions.is_empty() {
+        } else if !obstacle.motions.0.is_empty() {
             script.carry(nodes)?;
         }
         script.put(nodes, time)
@@ -105,6 +109,15 @@ impl ObstacleHandle {
         sim.roster.scripts[self.find(sim)?].surface(&sim.nodes)
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.obstacle.name
+    }
+
+    pub(crate) fn is_moving_surface(&self, sim: &Simulation) -> Result<bool> {
+        let script = &sim.roster.scripts[self.find(sim)?];
+        Ok(script.object.mount != Mount::Still && !script.is_plane())
+    }
+
     fn find(&self, sim: &Simulation) -> Result<usize> {
         let is_own = |script: &Script| Arc::ptr_eq(&script.obstacle, &self.obstacle);
         sim.roster.scripts.iter().position(is_own).ok_or(Error::StaleHandle { what: "obstacle" })
@@ -124,6 +137,27 @@ impl ObstacleHandle {
 }
 
 impl Script {
+    pub fn handle(&self) -> ObstacleHandle {
+        ObstacleHandle { obstacle: Arc::clone(&self.obstacle) }
+    }
+
+    pub(super) fn orders(&self) -> Orders {
+        let Isometry3 { translation, rotation } = self.placement;
+        (self.vertices.clone(), (translation.vector, (rotation.w, rotation.imag())))
+    }
+
+    pub(super) fn set_orders(
+        &mut self,
+        (vertices, (translation, (real, imaginary))): Orders,
+    ) -> Option<()> {
+        let turn = UnitQuaternion::new_unchecked(Quaternion::from_parts(real, imaginary));
+        let fits = vertices.as_ref().is_none_or(|it| it.len() == self.object.shape.rest().len());
+        fits.then(|| {
+            (self.vertices, self.placement) =
+                (vertices, Isometry3::from_parts(translation.into(), turn))
+        })
+    }
+
     pub fn is_plane(&self) -> bool {
         matches!(self.obstacle.form, Form::Plane { .. } | Form::Floor(_))
     }
@@ -136,8 +170,7 @@ impl Script {
     pub(super) fn send(&self, nodes: &mut Nodes, [now, then]: [f64; 2]) -> Result<()> {
         let before = self.arms(nodes)?;
         self.put(nodes, then)?;
-        let turns = self.obstacle.motions.iter().filter(|it| matches!(it.0, Motion::Turn { .. }));
-        let keyed: f64 = turns.map(|(_, keys)| (keys.at(then) - keys.at(now)).abs()).sum();
+        let keyed = self.obstacle.motions.turning([now, then]);
         let turns =
             before.iter().zip(self.arms(nodes)?).map(|(before, after)| before.angle(&after));
         let turn = turns.fold(keyed, f64::max);
@@ -149,7 +182,7 @@ impl Script {
     /// Moves its anchors to where they are to be at `time`.
     pub(super) fn put(&self, nodes: &mut Nodes, time: f64) -> Result<()> {
         let (rest, placement) =
-            (self.object.shape.rest(), self.placement * self.obstacle.placement(time));
+            (self.object.shape.rest(), self.placement * self.obstacle.motions.at(time));
         let mut positions = match self.object.mount {
             Mount::Still => return Ok(()),
             Mount::Frame(_) => self.frame(nodes),

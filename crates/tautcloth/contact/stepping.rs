@@ -28,7 +28,7 @@ impl Simulation {
         let term = self.terms.get_mut(handle)?;
         if outcome.is_ok() {
             term.release_tangles(&self.nodes);
-            (self.roster.left, self.roster.is_new) = (Some(self.nodes.clone()), false);
+            (self.roster.left, self.roster.is_new) = (Some(self.nodes.state()), false);
         } else {
             term.set_excused(excused);
             self.nodes = nodes;
@@ -38,6 +38,12 @@ impl Simulation {
             }
         }
         outcome
+    }
+
+    /// Has the first step move supports from where they are now, as later steps do from where the last left them.
+    pub(crate) fn set_out(&mut self) {
+        self.stepper.set_out_from(&self.nodes);
+        self.roster.left = Some(self.nodes.state());
     }
 
     fn solve(

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tautcloth_core::Record;
+
 use super::Assembly;
 use super::structure::Shape;
 
@@ -13,6 +15,25 @@ pub(crate) struct Stresses(Vec<(Arc<Shape>, Vec<f64>)>);
 impl Stresses {
     pub fn of_term(&self, term: usize) -> &[f64] {
         &self.0[term].1
+    }
+}
+
+impl Record for Stresses {
+    fn write(&self, out: &mut Vec<u8>) {
+        let each = self.0.iter().filter(|(_, stress)| !stress.is_empty());
+        let each = each.map(|(it, stress)| {
+            ((it.name.clone(), (it.arity, it.components)), (it.points.clone(), stress.clone()))
+        });
+        each.collect::<Vec<_>>().write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Option<Self> {
+        let each =
+            Vec::read(input)?.into_iter().map(|((name, (arity, components)), (points, stress))| {
+                (arity > 0 && components > 0)
+                    .then(|| (Arc::new(Shape::stored(name, arity, components, points)), stress))
+            });
+        each.collect::<Option<_>>().map(Self)
     }
 }
 
@@ -37,7 +58,7 @@ impl Assembly {
             let shape = &self.structure.terms[runs[0].term];
             let found = unclaimed.get_mut(&kind(shape)).and_then(Vec::pop);
             let stress = match found {
-                Some((old, stress)) if old != shape => &rearrange(old, stress, shape),
+                Some((old, stress)) if old.points != shape.points => &rearrange(old, stress, shape),
                 Some((_, stress)) => stress,
                 None => &Vec::new(),
             };

@@ -34,6 +34,18 @@ impl Shape {
         Self::new(term, points)
     }
 
+    /// As much of one as its stresses need.
+    pub fn stored(name: String, arity: usize, components: usize, points: Vec<Point>) -> Self {
+        Self {
+            name,
+            kind: TypeId::of::<()>(),
+            arity,
+            convexity: Convexity::Unknown,
+            components,
+            points,
+        }
+    }
+
     fn new(term: &dyn Term, points: Vec<Point>) -> Self {
         Self {
             name: term.name().into(),

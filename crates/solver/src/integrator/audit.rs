@@ -37,6 +37,9 @@ struct Ledger {
     peak: f64,
 }
 
+tautcloth_core::record!(Audit { ledgers, duration, forces });
+tautcloth_core::record!(Ledger { created, peak });
+
 impl Work<'_> {
     /// Takes a step by `scheme`, which is given the explicit forces at its start.
     pub(super) fn audited(

@@ -2,7 +2,7 @@
 //!
 //! It is compared with the nodes before each use, so no call that changes a node has to tell it.
 
-use tautcloth_core::{Nodes, Point, Slots, Vec3};
+use tautcloth_core::{Nodes, Point, Slots, Vec3, record};
 
 use super::{Motion, Step, combine};
 
@@ -17,7 +17,16 @@ pub(crate) struct History {
     velocities: Vec<Vec3>,
 }
 
+record!(History { dt, shift, kick, acceleration, positions, velocities });
+
 impl History {
+    /// Whether it has every vector for every node, as one from a file may not.
+    pub fn is_whole(&self) -> bool {
+        let mut vectors =
+            [&self.shift, &self.kick, &self.positions].into_iter().chain(&self.acceleration);
+        vectors.all(|vectors| vectors.len() >= self.velocities.len())
+    }
+
     /// For `nodes` that statics has left at rest. No step is short enough to build on it.
     pub fn at_rest(nodes: &Nodes) -> Self {
         let (still, velocities) = (Slots::zeros(nodes), nodes.velocities().to_vec());

@@ -72,6 +72,15 @@ impl Integrator {
             Self::BackwardEuler | Self::Bdf2 | Self::ImplicitMidpoint | Self::TrBdf2 | Self::Imex
         )
     }
+
+    /// Refuses one that cannot keep the guarantee of contact.
+    #[doc(hidden)]
+    pub fn require_vetted_moves(self) -> Result<(), Error> {
+        match self {
+            Self::BackwardEuler | Self::Bdf2 | Self::TrBdf2 => Ok(()),
+            integrator => Err(Error::CannotCollide { integrator }),
+        }
+    }
 }
 
 impl fmt::Display for Integrator {
@@ -112,9 +121,8 @@ impl Work<'_> {
     /// Refuses a term that the integrator cannot take.
     pub(crate) fn require_support(&self) -> Result<(), Error> {
         let integrator = self.settings.integrator;
-        let vetted = [Integrator::BackwardEuler, Integrator::Bdf2, Integrator::TrBdf2];
-        if self.roves() && !vetted.contains(&integrator) {
-            return Err(Error::CannotCollide { integrator });
+        if self.roves() {
+            integrator.require_vetted_moves()?;
         }
         let explicit = self.terms.iter().zip(self.explicit_terms());
         for (term, _) in explicit.filter(|&(_, explicit)| explicit) {

@@ -1,61 +1,37 @@
 //! Reads OBJ text, one statement at a time. Topology comes from position indices alone, so a
 //! seam in the texture is no cut in the cloth.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::Path;
 
-use super::file_error;
+use crate::files::text::{Lines, check_length, check_vertex_count, finite_numbers, quote};
+use crate::groups::Group;
 use crate::mesh::check_corner_count;
-use crate::{Error, MAX_VERTICES, Mesh};
-
-const MAX_STATEMENT_BYTES: usize = 1 << 20;
-const MAX_FILE_BYTES: u64 = 1 << 32;
+use crate::{Error, Mesh};
 
 /// Keywords that say nothing about the shape of cloth.
-const IGNORED: [&str; 8] = ["vn", "vp", "o", "g", "s", "p", "mtllib", "usemtl"];
+const IGNORED: [&str; 6] = ["vn", "vp", "s", "p", "mtllib", "usemtl"];
 
-pub(super) fn read(mut input: impl BufRead, path: &Path) -> Result<Mesh, Error> {
-    let syntax = |line, problem| Error::Syntax { file: path.display().to_string(), line, problem };
-    let mut reader = Reader::default();
-    let (mut bytes, mut statement, mut total) = (Vec::new(), String::new(), 0);
-    for line in 1.. {
-        bytes.clear();
-        let mut limited = Read::take(&mut input, MAX_STATEMENT_BYTES as u64 + 1);
-        total += limited.read_until(b'\n', &mut bytes).map_err(file_error("read", path))? as u64;
-        check_bytes(&bytes, statement.len(), total).map_err(|problem| syntax(line, problem))?;
+pub(in crate::files) fn read(input: impl BufRead, path: &Path) -> Result<Mesh, Error> {
+    let (mut lines, mut reader, mut statement) =
+        (Lines::new(input, path), Reader::default(), String::new());
+    while let Some(line) = lines.next()?.or_else(|| (!statement.is_empty()).then(String::new)) {
         if statement.is_empty() {
-            reader.line = line;
+            reader.line = lines.number;
         }
-
-        // Names and comments come in any encoding, and neither is kept.
-        let text = String::from_utf8_lossy(&bytes);
-        let code = text.trim_start_matches('\u{feff}').split('#').next().unwrap_or("").trim();
+        let code = line.split('#').next().unwrap_or("").trim_end();
         statement.push_str(code.trim_end_matches('\\'));
+        check_length(statement.len()).map_err(|problem| lines.error(problem))?;
         if code.ends_with('\\') {
             statement.push(' ');
             continue;
         }
-        reader.read_statement(&statement).map_err(|problem| syntax(reader.line, problem))?;
+        reader
+            .read_statement(&statement)
+            .map_err(|problem| lines.error_at(reader.line, problem))?;
         statement.clear();
-        if bytes.is_empty() {
-            break;
-        }
     }
-    reader.finish().map_err(|(line, problem)| syntax(line, problem))
-}
-
-fn check_bytes(line: &[u8], joined: usize, total: u64) -> Result<(), String> {
-    if line.contains(&0) {
-        Err("this is binary or UTF-16, not OBJ text; save it as OBJ in UTF-8".into())
-    } else if line.trim_ascii().contains(&b'\r') {
-        Err("lines end in a bare carriage return; save the file with LF or CRLF".into())
-    } else if joined + line.len() > MAX_STATEMENT_BYTES {
-        Err(format!("the line is longer than the limit of {MAX_STATEMENT_BYTES} bytes; split it"))
-    } else if total > MAX_FILE_BYTES {
-        Err(format!("the file is longer than the limit of {MAX_FILE_BYTES} bytes; split it"))
-    } else {
-        Ok(())
-    }
+    reader.finish().map_err(|(line, problem)| lines.error_at(line, problem))
 }
 
 #[derive(Default)]
@@ -65,6 +41,8 @@ struct Reader {
     line: usize,
     vertices: Highest,
     uvs: Highest,
+    /// The object and the group that are being read.
+    open: [Option<Group>; 2],
 }
 
 impl Reader {
@@ -72,15 +50,15 @@ impl Reader {
         let mut words = statement.split_whitespace();
         let Some(keyword) = words.next() else { return Ok(()) };
         match keyword.to_ascii_lowercase().as_str() {
-            "v" if self.mesh.positions.len() == MAX_VERTICES => {
-                return Err(format!("there are more than {MAX_VERTICES} vertices; use fewer"));
-            }
             // A weight or a colour may follow the position.
-            "v" => match numbers(words)?[..] {
-                [x, y, z, ..] => self.mesh.positions.push([x, y, z].into()),
+            "v" => match finite_numbers(words)?[..] {
+                [x, y, z, ..] => {
+                    check_vertex_count(self.mesh.positions.len() as u64 + 1)?;
+                    self.mesh.positions.push([x, y, z].into());
+                }
                 ref few => return Err(format!("the vertex has {} numbers; give 3", few.len())),
             },
-            "vt" => match numbers(words)?[..] {
+            "vt" => match finite_numbers(words)?[..] {
                 [] => return Err("the texture coordinate has no numbers; give 2".into()),
                 [u] => self.mesh.uvs.push([u, 0.0]),
                 [u, v, ..] => self.mesh.uvs.push([u, v]),
@@ -94,6 +72,9 @@ impl Reader {
                 let corners = self.corners(words)?;
                 self.mesh.threads.extend(corners.windows(2).map(|pair| [pair[0].0, pair[1].0]));
             }
+            kind @ ("o" | "g") => {
+                self.begin_group(usize::from(kind == "g"), words.collect::<Vec<_>>().join(" "))
+            }
             known if IGNORED.contains(&known) => {}
             // Skipping a damaged vertex would renumber all that follow.
             damaged if damaged.strip_prefix(['v', 'f']).is_some_and(starts_with_no_letter) => {
@@ -105,6 +86,22 @@ impl Reader {
             _ => self.mesh.skipped_lines += 1,
         }
         Ok(())
+    }
+
+    /// Ends the open object or group, and begins one with this `label`.
+    fn begin_group(&mut self, kind: usize, label: String) {
+        let (corners, threads) = (self.mesh.corners.len(), self.mesh.threads.len());
+        let next = (!label.is_empty()).then_some(Group {
+            label,
+            corners: corners..corners,
+            threads: threads..threads,
+        });
+        if let Some(mut group) = std::mem::replace(&mut self.open[kind], next) {
+            (group.corners.end, group.threads.end) = (corners, threads);
+            self.mesh
+                .groups
+                .extend(Some(group).filter(|it| it.corners.len() + it.threads.len() > 0));
+        }
     }
 
     /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn` into a vertex and a texture coordinate.
@@ -123,7 +120,8 @@ impl Reader {
         words.map(corner).collect()
     }
 
-    fn finish(self) -> Result<Mesh, (usize, String)> {
+    fn finish(mut self) -> Result<Mesh, (usize, String)> {
+        (0..2).for_each(|kind| self.begin_group(kind, String::new()));
         if self.mesh.positions.is_empty() {
             return Err((1, "there are no vertices; is this an OBJ file?".into()));
         }
@@ -167,23 +165,6 @@ impl Highest {
     }
 }
 
-fn numbers<'a>(words: impl Iterator<Item = &'a str>) -> Result<Vec<f64>, String> {
-    let number = |word: &str| match word.parse::<f64>() {
-        Ok(number) if number.is_finite() => Ok(number),
-        _ if word.contains(',') => Err(format!(
-            "{} has a comma; write decimals with a point, and put only spaces between numbers",
-            quote(word)
-        )),
-        _ => Err(format!("{} is not a finite number; correct it", quote(word))),
-    };
-    words.map(number).collect()
-}
-
 fn starts_with_no_letter(text: &str) -> bool {
     !text.starts_with(char::is_alphabetic)
-}
-
-/// The start of a word from the file, escaped so that it cannot disturb a terminal.
-fn quote(word: &str) -> String {
-    format!("{:?}", word.chars().take(40).collect::<String>())
 }

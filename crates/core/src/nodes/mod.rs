@@ -1,10 +1,13 @@
 //! The point masses of a scene, and the places that terms can act on besides them.
 
+mod state;
+
 use std::fmt;
 
 use nalgebra::Vector2;
 
 use crate::{Axis, BadValue, Coordinates, Error, Vec3};
+pub use state::NodeState;
 
 /// The most nodes that a scene may have.
 pub const MAX_NODES: usize = 1 << 24;
@@ -277,32 +280,6 @@ impl Nodes {
         for node in 0..self.len() {
             self.positions[node] += shifts[node];
             self.velocities[node] = self.free_part(node, velocities[node]);
-        }
-    }
-
-    /// Puts the supports back where they were in `before`, if every free coordinate is as it was then. It
-    /// says whether that is so.
-    #[doc(hidden)]
-    pub fn rewind_supports(&mut self, before: &Self) -> bool {
-        let mut pairs = self.positions.iter().zip(&before.positions).enumerate();
-        let untouched =
-            pairs.all(|(node, (now, then))| self.free_part(node, now - then) == Vec3::zeros());
-        if untouched {
-            self.positions.iter_mut().zip(&before.positions).for_each(|(now, then)| *now = *then);
-            self.places
-                .iter_mut()
-                .zip(&before.places)
-                .for_each(|(now, then)| now.offset = then.offset);
-        }
-        untouched
-    }
-
-    /// Takes the free coordinates of `other`.
-    #[doc(hidden)]
-    pub fn copy_free_positions(&mut self, other: &Self) {
-        for ((own, free), other) in self.positions.iter_mut().zip(&self.free).zip(&other.positions)
-        {
-            (0..3).filter(|&axis| free[axis]).for_each(|axis| own[axis] = other[axis]);
         }
     }
 

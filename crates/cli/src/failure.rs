@@ -1,0 +1,59 @@
+//! Why a command stopped, sorted by its exit status.
+
+use tautcloth::{Error, ModelError, StepError, sparse};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+pub enum Failure {
+    Computation(String),
+    Input(String),
+    Interrupted(String),
+}
+
+impl Failure {
+    pub fn status_and_message(self) -> (u8, String) {
+        match self {
+            Self::Computation(message) => (1, message),
+            Self::Input(message) => (2, message),
+            Self::Interrupted(message) => (130, message),
+        }
+    }
+
+    /// Adds a line to its message.
+    pub fn and(mut self, line: &str) -> Self {
+        let (Self::Computation(message) | Self::Input(message) | Self::Interrupted(message)) =
+            &mut self;
+        *message += &format!("\n{line}");
+        self
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        use sparse::Error::{NotPositiveDefinite, OverMemoryLimit, Write};
+        let kind = match &error {
+            Error::Step(StepError::Cancelled) => return Self::Interrupted("interrupted".into()),
+            Error::Step(StepError::CannotCollide { .. } | StepError::Unsupported { .. })
+            | Error::File { action: "read" | "create", .. } => Self::Input,
+            Error::Step(_)
+            | Error::Model(ModelError::NotFinite { .. } | ModelError::WrongDerivative(_))
+            | Error::Sparse(NotPositiveDefinite { .. } | OverMemoryLimit { .. } | Write { .. })
+            | Error::File { .. }
+            | Error::Picture(_) => Self::Computation,
+            _ => Self::Input,
+        };
+        kind(error.to_string())
+    }
+}
+
+impl From<tautcloth::MeshError> for Failure {
+    fn from(error: tautcloth::MeshError) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<sparse::Error> for Failure {
+    fn from(error: sparse::Error) -> Self {
+        Error::from(error).into()
+    }
+}

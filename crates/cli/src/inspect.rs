@@ -1,0 +1,60 @@
+//! `tautcloth inspect`.
+
+use std::path::PathBuf;
+
+use tautcloth::{Assignment, CreasePattern, Mesh};
+
+use crate::failure::Result;
+use crate::report::Report;
+use crate::scene::has_extension;
+
+/// Describe a mesh or a crease pattern as its file has it, and what a run would repair
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tautcloth inspect shirt.obj
+  tautcloth inspect crane.fold --json")]
+pub struct Inspect {
+    /// An OBJ, PLY, STL or FOLD file
+    file: PathBuf,
+}
+
+impl Inspect {
+    pub fn execute(&self, report: &mut Report) -> Result<()> {
+        if !has_extension(&self.file, "fold") {
+            let mesh = Mesh::load(&self.file)?;
+            describe(&mesh, report);
+            report.add("threads", mesh.threads().len());
+            report.add("textured", mesh.corner_uvs().any(|uv| uv.is_some()));
+            report.add("groups", mesh.groups());
+            let repaired = mesh.repaired(Some(0.0))?;
+            report.add("repairs", repaired.repairs.to_string());
+            report.add("pieces_when_repaired", repaired.mesh.pieces());
+            return Ok(());
+        }
+        let pattern = CreasePattern::load(&self.file)?;
+        let count = |kind| pattern.edges().iter().filter(|edge| edge.assignment == kind).count();
+        describe(pattern.mesh(), report);
+        report.add("edges", pattern.edges().len());
+        report.add("mountains", count(Assignment::Mountain));
+        report.add("valleys", count(Assignment::Valley));
+        report.add("unassigned", count(Assignment::Unassigned));
+        report.add("cuts", count(Assignment::Cut));
+        report.warn(pattern.doubt());
+        Ok(())
+    }
+}
+
+fn describe(mesh: &Mesh, report: &mut Report) {
+    let [low, high] = mesh.bounds();
+    report.add("vertices", mesh.positions().len());
+    report.add("faces", mesh.faces().len());
+    report.add("triangles", mesh.triangles().len());
+    report.add("area", mesh.face_areas().fold(0.0, |sum, area| sum + area));
+    report.add("lowest", low.as_slice());
+    report.add("highest", high.as_slice());
+    report.add("pieces", mesh.pieces());
+    report.warn(mesh.likely_unit().map(|(unit, _)| {
+        format!("it is {:.1} across, which suggests {unit} rather than m", (high - low).max())
+    }));
+}

@@ -1,0 +1,84 @@
+//! The program `tautcloth`. Each command is a module, which fills in a `Report` as far as it gets.
+
+mod check;
+mod failure;
+mod inspect;
+mod new;
+mod progress;
+mod report;
+mod run;
+mod scene;
+mod solve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use failure::{Failure, Result};
+use report::Report;
+
+/// Simulates stiff cloth, paper, springs and bodies, with contact that lets nothing through.
+#[derive(Parser)]
+#[command(
+    name = "tautcloth",
+    version,
+    after_help = "\
+Examples:
+  tautcloth run                              a built-in scene, to see it work
+  tautcloth new shirt.toml --from shirt.obj  a scene for your mesh or crease pattern
+  tautcloth run shirt.toml --format usd,gif  simulate it
+  tautcloth solve stiffness.mtx              time a sparse Cholesky solve
+
+Exit status: 0 done, 1 the computation failed, 2 the input or the call is wrong, 130 interrupted."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    /// How many threads to use; results are the same on any number [default: one a core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<usize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    New(new::New),
+    Check(check::Check),
+    Inspect(inspect::Inspect),
+    Solve(solve::Solve),
+}
+
+impl Command {
+    fn execute(&self, report: &mut Report) -> Result<()> {
+        match self {
+            Self::Run(command) => command.execute(report),
+            Self::New(command) => command.execute(report),
+            Self::Check(command) => command.execute(report),
+            Self::Inspect(command) => command.execute(report),
+            Self::Solve(command) => command.execute(report),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let mut report = Report::default();
+    let Arguments { command, json, threads } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "--json") => {
+            return report.deliver(
+                true,
+                Err(Failure::Input(error.to_string().trim_start_matches("error: ").into())),
+            );
+        }
+        Err(error) => error.exit(),
+    };
+    let outcome = match threads {
+        Some(count) => tautcloth::with_threads(count, || Ok(command.execute(&mut report)))
+            .unwrap_or_else(|error| Err(error.into())),
+        None => command.execute(&mut report),
+    };
+    report.deliver(json, outcome)
+}

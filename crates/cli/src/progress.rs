@@ -1,0 +1,64 @@
+//! How far a run is: a bar with the time left on a terminal, and plain lines elsewhere.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tautcloth::{Iteration, Scene, StepReport};
+
+use crate::report::say;
+
+/// The least time between two plain lines about frames, and between two about a frame that is slow.
+const BETWEEN_LINES: Duration = Duration::from_secs(1);
+const LONGEST_SILENCE: Duration = Duration::from_secs(20);
+
+pub struct Progress {
+    bar: ProgressBar,
+    frames: usize,
+    last_line: Instant,
+}
+
+impl Progress {
+    pub fn new(scene: &Scene) -> Self {
+        let style =
+            ProgressStyle::with_template("{bar:30} frame {pos} of {len}, {eta} left; {wide_msg}");
+        let bar = ProgressBar::new(scene.frames() as u64)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar = bar.with_position(scene.frame() as u64);
+        bar.reset_eta();
+        Self { bar, frames: scene.frames(), last_line: Instant::now() }
+    }
+
+    pub fn iteration(&mut self, Iteration { number, residual, .. }: &Iteration) {
+        let state = || format!("iteration {number}, residual {residual:.1e} N");
+        if !self.bar.is_hidden() {
+            self.bar.set_message(state());
+        } else if self.last_line.elapsed() >= LONGEST_SILENCE {
+            self.line(self.bar.position() + 1, &state());
+        }
+    }
+
+    pub fn frame(&mut self, frame: usize, report: &StepReport) {
+        self.bar.set_position(frame as u64);
+        if self.bar.is_hidden()
+            && (frame == self.frames || self.last_line.elapsed() >= BETWEEN_LINES)
+        {
+            self.line(frame as u64, &report.to_string());
+        }
+    }
+
+    /// Runs something that prints, with the bar out of its way.
+    pub fn aside(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+    }
+
+    fn line(&mut self, frame: u64, state: &str) {
+        say(&format!("frame {frame} of {}: {state}", self.frames));
+        self.last_line = Instant::now();
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

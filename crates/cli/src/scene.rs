@@ -1,0 +1,35 @@
+//! The scene that a command is given: a file, or the name of a built-in one.
+
+use std::path::Path;
+
+use tautcloth::{Example, Scene};
+
+use crate::failure::{Failure, Result};
+use crate::report::Report;
+
+pub fn load(path: &Path, report: &mut Report) -> Result<Scene> {
+    if ["obj", "ply", "stl", "fold"].iter().any(|extension| has_extension(path, extension)) {
+        return Err(Failure::Input(format!(
+            "{} is a shape, and not a scene; make a scene for it with `tautcloth new --from`",
+            path.display()
+        )));
+    }
+    let scene = match path.to_str().and_then(Example::named) {
+        Some(example) if !path.is_file() => example.scene()?,
+        _ if path.extension().is_none() && !path.exists() => {
+            let names: Vec<&str> = Example::ALL.iter().map(Example::name).collect();
+            return Err(Failure::Input(format!(
+                "there is no file {}, and the built-in scenes are {}",
+                path.display(),
+                names.join(", ")
+            )));
+        }
+        _ => Scene::load(path)?,
+    };
+    report.warn(scene.warnings());
+    Ok(scene)
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}

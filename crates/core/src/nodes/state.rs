@@ -1,0 +1,61 @@
+//! What changes about the nodes as a scene runs: keeping it, and going back to it.
+
+use super::Nodes;
+use crate::Vec3;
+
+/// The nodes and anchors at one moment.
+#[derive(Clone, Debug)]
+pub struct NodeState {
+    positions: Vec<Vec3>,
+    velocities: Vec<Vec3>,
+    free: Vec<[bool; 3]>,
+    offsets: Vec<Vec3>,
+}
+
+crate::record!(NodeState { positions, velocities, free, offsets });
+
+#[doc(hidden)]
+impl Nodes {
+    pub fn state(&self) -> NodeState {
+        NodeState {
+            positions: self.positions.clone(),
+            velocities: self.velocities.clone(),
+            free: self.free.clone(),
+            offsets: self.places.iter().map(|place| place.offset).collect(),
+        }
+    }
+
+    /// Takes on a `state`, if it is one that these nodes can have.
+    pub fn set_state(&mut self, state: NodeState) -> Option<()> {
+        let NodeState { positions, velocities, free, offsets } = state;
+        let lengths = [positions.len(), velocities.len(), free.len()];
+        let mut numbers = positions.iter().chain(&velocities).chain(&offsets).flatten();
+        let fits = lengths == [self.len(); 3] && offsets.len() == self.places.len();
+        let keeps_plane = !(self.planar && free.iter().any(|axes| axes[2]));
+        (fits && keeps_plane && numbers.all(|number| number.is_finite())).then(|| {
+            (self.positions, self.velocities, self.free) = (positions, velocities, free);
+            self.places.iter_mut().zip(offsets).for_each(|(place, offset)| place.offset = offset);
+        })
+    }
+
+    /// Puts the supports back where they were `before`, if every free coordinate is as it was then. It
+    /// says whether that is so.
+    pub fn rewind_supports(&mut self, before: &NodeState) -> bool {
+        let mut pairs = self.positions.iter().zip(&before.positions).enumerate();
+        let untouched =
+            pairs.all(|(node, (now, then))| self.free_part(node, now - then) == Vec3::zeros());
+        if untouched {
+            self.positions.iter_mut().zip(&before.positions).for_each(|(now, then)| *now = *then);
+            self.places.iter_mut().zip(&before.offsets).for_each(|(now, then)| now.offset = *then);
+        }
+        untouched
+    }
+
+    /// Takes the free coordinates of `other`.
+    pub fn copy_free_positions(&mut self, other: &Self) {
+        for ((own, free), other) in self.positions.iter_mut().zip(&self.free).zip(&other.positions)
+        {
+            (0..3).filter(|&axis| free[axis]).for_each(|axis| own[axis] = other[axis]);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The files that meshes come from.
+
+pub(crate) mod fold;
+mod obj;
+mod ply;
+mod stl;
+mod text;
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use crate::{CreasePattern, Error, Mesh};
+
+/// The longest mesh file, in bytes.
+const MAX_FILE_BYTES: u64 = 1 << 32;
+
+impl Mesh {
+    /// Reads an OBJ, PLY, STL or FOLD file, as its extension says in either case. It keeps the vertex order,
+    /// the polygons and the texture coordinates, and mends nothing: see [`repaired`](Self::repaired).
+    ///
+    /// Only FOLD has a unit, so other numbers are taken as they are; see [`transformed`](Self::transformed).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase() {
+            "obj" => Self::load_obj(path),
+            "ply" => ply::read(open(path, MAX_FILE_BYTES)?.0, path),
+            "stl" => open(path, MAX_FILE_BYTES)
+                .and_then(|(input, length)| stl::read(input, length, path)),
+            "fold" => Ok(CreasePattern::load(path)?.mesh().clone()),
+            other => Err(Error::invalid(
+                path.display(),
+                format!("{other:?} is not the extension of a mesh; use obj, ply, stl or fold"),
+            )),
+        }
+    }
+
+    /// Reads an OBJ file, whatever its extension. All its objects and groups make one mesh.
+    pub fn load_obj(path: impl AsRef<Path>) -> Result<Self, Error> {
+        obj::read(open(path.as_ref(), MAX_FILE_BYTES)?.0, path.as_ref())
+    }
+
+    /// Reads OBJ text; see [`load_obj`](Self::load_obj).
+    pub fn parse_obj(text: &str) -> Result<Self, Error> {
+        obj::read(text.as_bytes(), Path::new("OBJ text"))
+    }
+
+    /// Reads the bytes of a PLY file, as text or binary.
+    pub fn parse_ply(bytes: &[u8]) -> Result<Self, Error> {
+        ply::read(bytes, Path::new("PLY data"))
+    }
+
+    /// Reads the bytes of an STL file, as text or binary. Each triangle has three vertices of its own.
+    pub fn parse_stl(bytes: &[u8]) -> Result<Self, Error> {
+        stl::read(bytes, bytes.len() as u64, Path::new("STL data"))
+    }
+
+    /// Writes an OBJ file, with digits that read back to the same bits.
+    pub fn save_obj(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        File::create(path).and_then(|file| self.write_obj(file)).map_err(file_error("write", path))
+    }
+}
+
+/// Opens a file of at most `limit` bytes, and gives its length.
+fn open(path: &Path, limit: u64) -> Result<(BufReader<File>, u64), Error> {
+    let file = File::open(path).map_err(file_error("read", path))?;
+    let length = file.metadata().map_err(file_error("read", path))?.len();
+    if length > limit {
+        let problem = format!("its {length} bytes are more than the limit of {limit}; split it");
+        return Err(Error::invalid(path.display(), problem));
+    }
+    Ok((BufReader::new(file), length))
+}
+
+fn file_error(action: &'static str, path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    move |source| Error::File { action, path: path.into(), source }
+}

@@ -1,0 +1,6 @@
+//! Wavefront OBJ files.
+
+mod read;
+mod write;
+
+pub(super) use read::read;

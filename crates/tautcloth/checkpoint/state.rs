@@ -1,0 +1,100 @@
+//! All that affects a simulation's later bits, and the fingerprint of the scene that it belongs to.
+
+use tautcloth_core::{NodeState, Record, record};
+
+use super::{Checkpoint, malformed};
+use crate::contact::SavedContact;
+use crate::{Error, Result, Simulation, Term};
+
+struct State {
+    /// What the scene is made of: each part in words, with a checksum of its details.
+    fingerprint: Vec<(String, u32)>,
+    nodes: NodeState,
+    terms: Vec<Vec<f64>>,
+    stepper: Vec<u8>,
+    contact: SavedContact,
+}
+
+record!(State { fingerprint, nodes, terms, stepper, contact });
+
+/// # Checkpoints
+impl Simulation {
+    /// All that it has come to: the nodes, the clock, the last step, carried stress, friction, ignored overlaps,
+    /// and what each term [saves](Term::save), such as plastic strain.
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { simulation: self.state().to_record(), scene: None, recorder: None }
+    }
+
+    /// Goes to a `checkpoint`, from which it continues bit for bit as the original did.
+    ///
+    /// It must have the same nodes, masses, elements and colliders, or the checkpoint is refused and nothing
+    /// changes. Settings and parameters, such as stiffnesses and the targets of pins, stay as they are.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let (before, state) =
+            (self.state(), State::from_record(&checkpoint.simulation).ok_or_else(malformed)?);
+        require_same(&state.fingerprint, &before.fingerprint)?;
+        self.set_state(state).ok_or_else(|| {
+            self.set_state(before);
+            malformed()
+        })
+    }
+
+    fn state(&self) -> State {
+        State {
+            fingerprint: self.fingerprint(),
+            nodes: self.nodes.state(),
+            terms: self.lasting_terms().map(Term::save).collect(),
+            stepper: self.stepper.save(),
+            contact: self.save_contact(),
+        }
+    }
+
+    fn set_state(&mut self, state: State) -> Option<()> {
+        self.nodes.set_state(state.nodes)?;
+        self.stepper.restore(&state.stepper)?;
+        let terms = self.terms.list.iter_mut().filter(|term| !term.roves());
+        terms.zip(&state.terms).for_each(|(term, saved)| term.restore(saved));
+        self.restore_contact(state.contact)
+    }
+
+    pub(crate) fn lasting_terms(&self) -> impl Iterator<Item = &dyn Term> {
+        self.terms.list.iter().map(Box::as_ref).filter(|term| !term.roves())
+    }
+
+    fn fingerprint(&self) -> Vec<(String, u32)> {
+        let (nodes, count) = (&self.nodes, self.nodes.len());
+        // Single precision forgives another platform's rounding.
+        let masses: Vec<u32> = nodes.masses().iter().map(|&mass| (mass as f32).to_bits()).collect();
+        let mut parts = vec![
+            (format!("{count} nodes in {}D", nodes.dimension()), 0),
+            (format!("{} anchors and blends", nodes.points().count() - count), 0),
+            ("masses".into(), crc32fast::hash(&masses.to_record())),
+        ];
+        for term in self.lasting_terms() {
+            let mut points = Vec::new();
+            term.stencils(nodes, &mut points);
+            let words = format!("{} elements of term {:?}", term.element_count(nodes), term.name());
+            parts.push((words, crc32fast::hash(&points.to_record())));
+        }
+        let colliders = self.colliders().into_iter();
+        parts.extend(
+            colliders.map(|(name, count)| (format!("{count} colliding vertices of {name:?}"), 0)),
+        );
+        parts.push(("nothing more".into(), 0));
+        parts
+    }
+}
+
+fn require_same(theirs: &[(String, u32)], ours: &[(String, u32)]) -> Result<()> {
+    let difference = match theirs.iter().zip(ours).find(|(a, b)| a != b) {
+        Some(((a, _), (b, _))) if a == b => format!("its {b} differ from this one's"),
+        Some(((a, _), (b, _))) => {
+            format!("it has {} where this one has {b}", a.replace(char::is_control, " "))
+        }
+        None if theirs.len() == ours.len() => return Ok(()),
+        None => return Err(malformed()),
+    };
+    Err(Error::Checkpoint(format!(
+        "it is another scene's: {difference}; build the scene as it was"
+    )))
+}

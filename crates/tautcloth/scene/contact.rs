@@ -1,0 +1,53 @@
+//! The table `contact`, and the skins of objects.
+
+use super::builder::Builder;
+use super::value::{Read, Value};
+use crate::{Contact, Result, Skin};
+
+pub(super) fn contact(builder: &mut Builder, value: Value) -> Result<()> {
+    let table = value.table(&[
+        "thickness friction self creep friction_between passing push_apart ignore_overlaps",
+    ])?;
+    let mut contact = table.apply("thickness", Contact::new(), Contact::thickness)?;
+    contact = table.apply("friction", contact, Contact::friction)?;
+    contact = table.apply("self", contact, Contact::self_contact)?;
+    contact = table.apply("creep", contact, Contact::creep)?;
+    for pair in table.list("friction_between") {
+        let pair = pair.table(&["materials friction"])?;
+        let [first, second]: [&str; 2] = pair.need("materials")?;
+        contact = contact.friction_between(first, second, pair.need("friction")?);
+    }
+    for [first, second] in table.or::<Vec<[&str; 2]>>("passing", Vec::new())? {
+        contact = contact.passing(first, second);
+    }
+    builder.sim().set_contact(contact)?;
+
+    if let Some(depth) = table.get("push_apart")? {
+        let found = builder.sim().overlaps().len();
+        let left = builder.sim().push_apart(depth)?.len();
+        if found > 0 {
+            builder.scene.warnings.push(format!(
+                "overlapping pairs: {found} at the start, {left} after pushing them apart"
+            ));
+        }
+    }
+    if table.or("ignore_overlaps", false)? {
+        let ignored = builder.sim().ignore_overlaps().len();
+        if ignored > 0 {
+            builder
+                .scene
+                .warnings
+                .push(format!("overlapping pairs ignored until they separate: {ignored}"));
+        }
+    }
+    Ok(())
+}
+
+impl Read<'_> for Skin {
+    fn read(value: Value) -> Result<Self> {
+        let table = value.table(&["material group thickness"])?;
+        let skin = table.apply("material", Skin::new(), |skin, name: &str| skin.material(name))?;
+        let skin = table.apply("group", skin, |skin, name: &str| skin.group(name))?;
+        table.apply("thickness", skin, Skin::thickness)
+    }
+}

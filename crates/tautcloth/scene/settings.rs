@@ -1,0 +1,106 @@
+//! The tables `time`, `solver` and `view`.
+
+use super::builder::Builder;
+use super::value::{Table, Value};
+use crate::sparse::Backend;
+use crate::{Colouring, Integrator, Method, Result};
+
+const MAX_SUBSTEPS: usize = 1_000_000;
+
+const INTEGRATORS: [(&str, Option<Integrator>); 11] = [
+    ("backward-euler", Some(Integrator::BackwardEuler)),
+    ("bdf2", Some(Integrator::Bdf2)),
+    ("tr-bdf2", Some(Integrator::TrBdf2)),
+    ("implicit-midpoint", Some(Integrator::ImplicitMidpoint)),
+    ("imex", Some(Integrator::Imex)),
+    ("explicit-euler", Some(Integrator::ExplicitEuler)),
+    ("symplectic-euler", Some(Integrator::SymplecticEuler)),
+    ("verlet", Some(Integrator::Verlet)),
+    ("explicit-midpoint", Some(Integrator::ExplicitMidpoint)),
+    ("rk4", Some(Integrator::Rk4)),
+    ("static", None),
+];
+
+pub(super) fn time(builder: &mut Builder, value: Value) -> Result<()> {
+    let (table, scene) =
+        (value.table(&["dt frames substeps integrator tolerance"])?, &mut builder.scene);
+    scene.dt = table.value("dt").map_or(Ok(scene.dt), Value::positive)?;
+    scene.substeps = table.value("substeps").map_or(Ok(1), |it| it.count(1..=MAX_SUBSTEPS))?;
+    tautcloth_solver::validate_step(scene.dt / scene.substeps as f64)?;
+    if let Some(name) = table.value("integrator") {
+        match name.choose(&INTEGRATORS)? {
+            Some(integrator) => scene.sim.settings_mut().integrator = integrator,
+            None => scene.substeps = 0,
+        }
+        if builder.collides {
+            scene
+                .sim
+                .settings()
+                .integrator
+                .require_vetted_moves()
+                .map_err(|error| name.blame(error))?;
+        }
+    }
+    let frames = table.or("frames", scene.frames)?;
+    scene.set_frames(if scene.is_static() { 1 } else { frames })?;
+    table.set("tolerance", &mut scene.sim.settings_mut().tolerance)?;
+    Ok(scene.sim.settings().validate()?)
+}
+
+pub(super) fn solver(builder: &mut Builder, value: Value) -> Result<()> {
+    let table = value.table(&[
+        "method size_tolerance static_tolerance max_iterations max_rounds max_halvings",
+        "check_derivatives backend memory_limit explicit",
+    ])?;
+    table.list("explicit").into_iter().try_for_each(|name| make_explicit(builder, name))?;
+    let settings = builder.sim().settings_mut();
+    if let Some(name) = table.value("method") {
+        settings.method = name
+            .choose(&[("carried-stress", Method::CarriedStress), ("textbook", Method::Textbook)])?;
+    }
+    if let Some(name) = table.value("backend") {
+        settings.cholesky.backend =
+            name.choose(&[("multifrontal", Backend::Multifrontal), ("faer", Backend::Faer)])?;
+    }
+    table.set("size_tolerance", &mut settings.size_tolerance)?;
+    table.set("static_tolerance", &mut settings.static_tolerance)?;
+    table.set("max_iterations", &mut settings.max_iterations)?;
+    table.set("max_rounds", &mut settings.max_rounds)?;
+    table.set("check_derivatives", &mut settings.check_derivatives)?;
+    settings.max_halvings =
+        whole(table, "max_halvings", settings.max_halvings.into())?.try_into().unwrap_or(u32::MAX);
+    settings.cholesky.memory_limit = whole(table, "memory_limit", settings.cholesky.memory_limit)?;
+    Ok(settings.validate()?)
+}
+
+fn whole(table: Table, key: &str, default: u64) -> Result<u64> {
+    Ok(table.get(key)?.map_or(default, |number: usize| number as u64))
+}
+
+/// Has IMEX take the forces of the terms of a `name` from the start of each step.
+fn make_explicit(builder: &mut Builder, name: Value) -> Result<()> {
+    let (word, terms): (&str, _) = (name.read()?, &mut builder.sim().terms);
+    let named = terms.list.iter().zip(&mut terms.explicit).filter(|(term, _)| term.name() == word);
+    match named.map(|(_, explicit)| *explicit = true).count() {
+        0 => Err(name.unknown(word, terms.list.iter().map(|term| term.name()))),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn view(builder: &mut Builder, value: Value) -> Result<()> {
+    let (table, view) = (value.table(&["size angles colouring"])?, builder.scene.view);
+    let view =
+        table.apply("size", view, |view, [width, height]: [usize; 2]| view.size(width, height))?;
+    let view = table.apply("angles", view, |view, [azimuth, elevation]: [f64; 2]| {
+        view.angles(azimuth, elevation)
+    })?;
+    let view = match table.value("colouring") {
+        Some(most) if most.number().is_some() => {
+            view.colouring(Colouring::StrainUpTo(most.positive()?))
+        }
+        Some(name) => view
+            .colouring(name.choose(&[("sides", Colouring::Sides), ("strain", Colouring::Strain)])?),
+        None => view,
+    };
+    builder.scene.set_view(view)
+}
