@@ -38,13 +38,20 @@ fn draw_surfaces(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             positions,
             strains,
             triangles: Arc::clone(&cloth.triangles),
-            faceted: false,
+            faceted: cloth.is_creased,
+            solid: false,
         });
     }
     for body in &sim.bodies {
         let positions = body.mesh(sim)?.positions().to_vec();
         let (strains, triangles) = (vec![0.0; positions.len()], Arc::clone(&body.placed.triangles));
-        drawing.surfaces.push(Surface { positions, strains, triangles, faceted: true });
+        drawing.surfaces.push(Surface {
+            positions,
+            strains,
+            triangles,
+            faceted: true,
+            solid: true,
+        });
     }
     Ok(())
 }
@@ -76,7 +83,13 @@ fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             threads.iter().map(|ends| Line { ends: ends.map(|at| positions[at]), strain: 0.0 });
         drawing.lines.extend(lines);
         let (strains, triangles) = (vec![0.0; positions.len()], triangles.into());
-        drawing.surfaces.push(Surface { positions, strains, triangles, faceted: true });
+        drawing.surfaces.push(Surface {
+            positions,
+            strains,
+            triangles,
+            faceted: true,
+            solid: true,
+        });
     }
     Ok(())
 }

@@ -1,6 +1,10 @@
 //! Scenes and assertions that several suites and the benchmarks share.
 #![allow(dead_code, reason = "each suite uses only some of these")]
 
+mod files;
+
+#[allow(unused_imports, reason = "not every suite reads files")]
+pub use files::*;
 use tautcloth::nalgebra::Rotation3;
 use tautcloth::sparse::{Cholesky, SymmetricMatrix};
 use tautcloth::{

@@ -4,6 +4,7 @@ mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
 mod crossings;
+mod exact;
 mod friction;
 mod guarantee;
 mod obstacles;

@@ -1,18 +1,12 @@
 //! Files that other people made. They are not part of the project: these tests run with `--ignored`, and
 //! find them in the folder named by `TAUTCLOTH_DATA`.
 
-use std::path::{Path, PathBuf};
-
 use tautcloth::{Mesh, Result, Vec3};
 use tautcloth_contact::{Kind, clear_fraction};
 
+use crate::common::data;
 use crate::guarantee::heights;
 use crate::scenes;
-
-fn data(name: &str) -> PathBuf {
-    Path::new(&std::env::var_os("TAUTCLOTH_DATA").expect("TAUTCLOTH_DATA names the data folder"))
-        .join(name)
-}
 
 /// Each is four corners at the start and at the end, and whether the features collide on the way.
 fn queries(kind: &str) -> Vec<([[Vec3; 4]; 2], bool)> {

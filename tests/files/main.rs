@@ -1,11 +1,21 @@
-//! Meshes in, cloth made of them, and frames and pictures out.
+//! Files in, scenes made of them, and frames, checkpoints and pictures out.
 
+mod checkpoints;
 mod cloth;
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../contact/exact.rs"]
+mod exact;
 mod matrices;
+mod meshes;
+mod mutations;
 mod obj;
+mod origami;
 mod pictures;
 mod plots;
 mod real_meshes;
+mod recording;
+mod repair;
+mod scene_faults;
+mod scenes;
 mod seams;

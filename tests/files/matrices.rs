@@ -75,9 +75,8 @@ fn a_matrix_comes_back_whole_from_each_form_and_solves_many_sides() -> Result<()
 #[test]
 #[ignore = "needs TAUTCLOTH_DATA"]
 fn published_matrices_have_their_log_determinants() -> Result<()> {
-    let folder = std::env::var("TAUTCLOTH_DATA").expect("TAUTCLOTH_DATA names the data folder");
     for (name, expected) in [("LFAT5", 73.53277614327992), ("bcsstk13", 38330.04461650227)] {
-        let matrix = SymmetricMatrix::load_matrix_market(format!("{folder}/mtx/{name}.mtx"))?;
+        let matrix = SymmetricMatrix::load_matrix_market(data(&format!("mtx/{name}.mtx")))?;
         let mut cholesky = Cholesky::analyse(&matrix)?;
         cholesky.factorise(&matrix)?;
         assert_close(cholesky.log_determinant()?, expected, 1e-11 * expected);

@@ -4,38 +4,12 @@
 #[path = "../../examples/hanging_cloth/layout.rs"]
 mod layout;
 
-use std::path::Path;
-
 use tautcloth::{Cloth, Fabric, Mesh, Result, Stretch};
 
 use crate::common::*;
 
 fn load(name: &str) -> Result<Mesh> {
-    let folder = std::env::var_os("TAUTCLOTH_DATA").expect("TAUTCLOTH_DATA names the data folder");
-    Ok(Mesh::load_obj(Path::new(&folder).join("obj").join(name))?)
-}
-
-#[test]
-#[ignore = "needs TAUTCLOTH_DATA"]
-fn files_load_with_their_counts_and_areas() -> Result<()> {
-    for (name, vertices, triangles, area) in [
-        ("bag_blender_quads_nonmanifold.obj", 1099, 2224, 0.73906),
-        ("cloth_houdini_quads.obj", 6400, 12482, 1.0),
-        ("cornell_box_negative_indices.obj", 76, 36, 1989605.2),
-        ("dress_on_body.obj", 28467, 54928, 1.93620),
-        ("hat_blender_loose_vertices.obj", 851, 1616, 6022.02),
-        ("tshirt_blender.obj", 1426, 2745, 208.836),
-        ("wall_rhino_ngons.obj", 92, 66, 721.42),
-    ] {
-        let mesh = load(name)?;
-        assert_eq!(
-            (mesh.positions().len(), mesh.triangles().len()),
-            (vertices, triangles),
-            "{name}"
-        );
-        assert_close(mesh.face_areas().sum(), area, 1e-4 * area);
-    }
-    Ok(())
+    Ok(Mesh::load(data("obj").join(name))?)
 }
 
 /// The flops are CHOLMOD's count in the order of METIS 5.1.

@@ -72,8 +72,10 @@ pub struct Surface {
     pub strains: Vec<f64>,
     /// The vertices of each triangle.
     pub triangles: Arc<[[usize; 3]]>,
-    /// Whether it is a solid, whose edges stay sharp unless they are slight.
+    /// Whether its edges stay sharp unless they are slight.
     pub faceted: bool,
+    /// Whether it is the outside of a solid, and not cloth.
+    pub solid: bool,
 }
 
 /// A level plane, drawn so that what is beyond it shows through.

@@ -34,8 +34,8 @@ impl<'a> Projected<'a> {
 
     /// Paints the surface, by strain if there is a `top_strain` for the scale.
     pub fn paint(&self, canvas: &mut Canvas, top_strain: Option<f64>) {
-        let (sharp, colours) =
-            if self.surface.faceted { (FACET, [SOLID; 2]) } else { (CREASE, [FRONT, BACK]) };
+        let sharp = if self.surface.faceted { FACET } else { CREASE };
+        let colours = if self.surface.solid { [SOLID; 2] } else { [FRONT, BACK] };
         for triangle in self.surface.triangles.iter() {
             let corners = triangle.map(|vertex| self.points[vertex]);
             let face = unit(area_normal(corners));

@@ -65,6 +65,7 @@ pub(crate) struct Placed {
     /// Its springs, those along the edges first.
     pub springs: Vec<Handle<Springs>>,
     pub membrane: Option<Handle<Membranes>>,
+    pub is_creased: bool,
     pub warnings: Vec<Warning>,
 }
 

@@ -198,13 +198,15 @@ impl<B: Build> Cloth<B> {
             terms,
             springs: Vec::new(),
             membrane: None,
+            is_creased: false,
             damping: self.damping,
             warnings: warning::warnings(&mesh),
         };
         let terms = self.build.add_terms(&mut site)?;
-        let Site { springs, membrane, warnings, .. } = site;
+        let Site { springs, membrane, is_creased, warnings, .. } = site;
         let triangles = mesh.triangles().into();
-        let placed = Placed { first_node: first, mesh, triangles, springs, membrane, warnings };
+        let placed =
+            Placed { first_node: first, mesh, triangles, springs, membrane, is_creased, warnings };
         Ok(ClothHandle { placed: placed.into(), terms })
     }
 

@@ -148,7 +148,7 @@ impl sealed::Build for Shell {
             site.terms.insert(plates.0);
             site.terms.insert(plates.1);
         }
-        site.membrane = Some(terms.membrane);
+        (site.membrane, site.is_creased) = (Some(terms.membrane), !terms.creases.is_empty());
         if !threads.is_empty() {
             site.springs.push(site.terms.insert(threads));
         }

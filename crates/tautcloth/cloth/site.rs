@@ -18,6 +18,7 @@ pub struct Site<'a> {
     /// The springs that were added, those along the edges first.
     pub springs: Vec<Handle<Springs>>,
     pub membrane: Option<Handle<Membranes>>,
+    pub is_creased: bool,
     pub damping: Damping,
     pub warnings: Vec<Warning>,
 }

@@ -30,10 +30,11 @@ struct KeptSurface {
     shape: Option<(Vec<Vec3>, Vec<f64>)>,
     triangles: Option<Vec<[usize; 3]>>,
     faceted: bool,
+    solid: bool,
 }
 
 record!(Kept { time, down, surfaces, lines, dots, pins, levels });
-record!(KeptSurface { shape, triangles, faceted });
+record!(KeptSurface { shape, triangles, faceted, solid });
 
 pub(super) fn keep_frame(folder: &mut Folder, shot: &Shot) -> Result<()> {
     let first =
@@ -81,7 +82,7 @@ fn play(
 impl Kept {
     fn new(drawing: Drawing, first: &Drawing) -> Self {
         let surfaces = drawing.surfaces.into_iter().enumerate().map(
-            |(index, Surface { positions, strains, triangles, faceted })| {
+            |(index, Surface { positions, strains, triangles, faceted, solid })| {
                 let first = first.surfaces.get(index);
                 let is_still = first
                     .is_some_and(|first| first.positions == positions && first.strains == strains);
@@ -90,6 +91,7 @@ impl Kept {
                     shape: (!is_still).then_some((positions, strains)),
                     triangles: (!is_alike).then(|| triangles.to_vec()),
                     faceted,
+                    solid,
                 }
             },
         );
@@ -107,7 +109,7 @@ impl Kept {
     /// Unless it is damaged.
     fn drawing(self, first: &Drawing) -> Option<Drawing> {
         let surfaces = self.surfaces.into_iter().enumerate().map(
-            |(index, KeptSurface { shape, triangles, faceted })| {
+            |(index, KeptSurface { shape, triangles, faceted, solid })| {
                 let first = first.surfaces.get(index);
                 let (positions, strains) = shape.or_else(|| {
                     first.map(|first| (first.positions.clone(), first.strains.clone()))
@@ -117,7 +119,7 @@ impl Kept {
                     .or_else(|| first.map(|first| Arc::clone(&first.triangles)))?;
                 let fits = strains.len() == positions.len()
                     && triangles.as_flattened().iter().all(|&corner| corner < positions.len());
-                fits.then_some(Surface { positions, strains, triangles, faceted })
+                fits.then_some(Surface { positions, strains, triangles, faceted, solid })
             },
         );
         Some(Drawing {

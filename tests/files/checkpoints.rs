@@ -1,0 +1,130 @@
+//! A checkpoint continues bit for bit, or is refused with the reason.
+
+use std::fs;
+
+use tautcloth::{
+    Checkpoint, Existing, Integrator, Recorder, Result, Scene, Simulation, with_threads,
+};
+
+use crate::common::*;
+
+fn everything() -> Result<Scene> {
+    Scene::load(fixture("scene.toml"))
+}
+
+#[test]
+fn a_scene_of_everything_resumes_at_each_frame_with_the_same_bits() -> Result<()> {
+    let (mut unbroken, mut checkpoint) = (everything()?, everything()?.checkpoint());
+    while !unbroken.is_finished() {
+        let mut resumed = everything()?;
+        resumed.restore(&Checkpoint::from_bytes(&checkpoint.to_bytes())?)?;
+        with_threads(1 + unbroken.frame() % 3, || resumed.step())?;
+        unbroken.step()?;
+        checkpoint = resumed.checkpoint();
+        assert_eq!(
+            bits(resumed.simulation()),
+            bits(unbroken.simulation()),
+            "frame {}",
+            unbroken.frame()
+        );
+        assert_eq!(checkpoint, unbroken.checkpoint());
+    }
+    assert!(!unbroken.simulation().contacts().is_empty());
+    Ok(())
+}
+
+#[test]
+fn every_integrator_resumes_with_the_same_bits() -> Result<()> {
+    for &integrator in Integrator::ALL {
+        let build = || {
+            net(4, 100.0)
+                .map(|mut sim: Simulation| (sim.settings_mut().integrator = integrator, sim).1)
+        };
+        let (mut unbroken, mut resumed) = (build()?, build()?);
+        run(&mut unbroken, 5, 1e-3)?;
+        resumed.restore(&unbroken.checkpoint())?;
+        run(&mut unbroken, 5, 1e-3).and(run(&mut resumed, 5, 1e-3))?;
+        assert_eq!(
+            (bits(&resumed), resumed.time()),
+            (bits(&unbroken), unbroken.time()),
+            "{integrator}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn any_damage_is_refused() -> Result<()> {
+    let bytes = net(2, 1.0)?.checkpoint().to_bytes();
+    for at in 0..bytes.len() {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 1 << (at % 8);
+        let reason =
+            ["not a checkpoint", "not a checkpoint", "version", "should have", "should have"]
+                .get(at / 4)
+                .unwrap_or(&"checksum");
+        assert_refused(Checkpoint::from_bytes(&flipped), &[reason]);
+        assert_refused(
+            Checkpoint::from_bytes(&bytes[..at]),
+            &[if at < 8 { "not a checkpoint" } else { "damaged" }],
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn another_scenes_is_refused_and_nothing_changes() -> Result<()> {
+    let mut sim = net(3, 1.0)?;
+    let before = sim.checkpoint();
+    assert_refused(
+        sim.restore(&net(4, 1.0)?.checkpoint()),
+        &["another scene", "16 nodes", "9 nodes"],
+    );
+    assert_eq!(sim.checkpoint(), before);
+
+    let (text, checkpoint) =
+        (fs::read_to_string(fixture("scene.toml")).unwrap(), everything()?.checkpoint());
+    let restore =
+        |from, to| Scene::parse(&text.replace(from, to), fixture(""))?.restore(&checkpoint);
+    assert_refused(restore("stretch = 1e4", "stretch = 2e4"), &["another scene", "\"cloth\""]);
+    assert_refused(restore("dt = 0.02", "dt = 0.01"), &["\"dt\""]);
+    restore("frames = 12", "frames = 99 # longer")
+        .and(restore("stretch = 1e4", "stretch=10000"))?;
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::copy(fixture("card.fold"), folder.path().join("card.fold")).unwrap();
+    fs::write(
+        folder.path().join("panels.obj"),
+        fs::read_to_string(fixture("panels.obj")).unwrap().replace("v 5 5 9", "v 5 5 8"),
+    )
+    .unwrap();
+    assert_refused(Scene::parse(&text, folder.path())?.restore(&checkpoint), &["\"panels.obj\""]);
+    Ok(())
+}
+
+#[test]
+fn a_run_of_version_1_still_resumes() -> Result<()> {
+    let (folder, mut scene, mut fresh) =
+        (tempfile::tempdir().unwrap(), everything()?, everything()?);
+    for name in ["shot.checkpoint", "steps.csv", "timings.csv"] {
+        fs::copy(fixture(name), folder.path().join(name)).unwrap();
+    }
+    let mut recorder = Recorder::open(&folder, &[], Existing::Resume, &mut scene)?;
+    assert_eq!(scene.frame(), 6);
+    assert_near(
+        scene.object("stone")?.positions(scene.simulation())?[0],
+        [-0.5, 0.12, 1.0 - 0.5 * G * 0.12 * 0.12],
+        1e-3,
+    );
+    while !scene.is_finished() {
+        let report = scene.step()?;
+        recorder.record(&scene, &report)?;
+    }
+    (0..12).try_for_each(|_| fresh.step().map(drop))?;
+    for (resumed, fresh) in
+        scene.simulation().nodes().positions().iter().zip(fresh.simulation().nodes().positions())
+    {
+        assert_near(*resumed, *fresh, 1e-3);
+    }
+    Ok(())
+}
