@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -35,11 +36,11 @@ class Frame:
     uvs: list[list[float]]
 
 
-def call(*words: object) -> Any:
+def call(*words: object) -> dict[str, Any]:
     command = [sys.argv[1], *map(str, words), "--json"]
     done = subprocess.run(command, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()
-    return json.loads(done.stdout)
+    return dict(json.loads(done.stdout))
 
 
 def read_obj(path: Path) -> Frame:
@@ -95,7 +96,7 @@ def check_usd(out: Path, frames: dict[str, Frame], up: str) -> None:
         if frame.faces:
             mesh = UsdGeom.Mesh(prim)
             assert list(mesh.GetFaceVertexCountsAttr().Get()) == list(map(len, frame.faces))
-            assert list(mesh.GetFaceVertexIndicesAttr().Get()) == sum(frame.faces, [])
+            assert list(mesh.GetFaceVertexIndicesAttr().Get()) == list(chain(*frame.faces))
             assert mesh.GetSubdivisionSchemeAttr().Get() == "none"
             assert_allclose(prim.GetAttribute("primvars:st").Get() or [], frame.uvs)
             assert_allclose(
@@ -122,7 +123,9 @@ def check_gltf(out: Path, frames: dict[str, Frame], up: str) -> None:
 
     for mesh, frame in zip(document["meshes"], frames.values(), strict=True):
         (part,) = mesh["primitives"]
-        assert len(part["targets"]) == FRAMES and ("TEXCOORD_0" in part["attributes"]) == bool(frame.uvs)
+        assert len(part["targets"]) == FRAMES and ("TEXCOORD_0" in part["attributes"]) == bool(
+            frame.uvs
+        )
         last = vectors(part["attributes"]) + vectors(part["targets"][-1])
         expected = frame.points if up == "Y" else frame.points[:, [0, 2, 1]] * [1, 1, -1]
         assert_allclose(last[: len(expected)], expected, atol=1e-6)

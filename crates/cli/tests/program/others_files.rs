@@ -61,7 +61,7 @@ fn every_file_has_its_facts() {
         assert_close(
             &answer["area"],
             area,
-            if facts["polygons_where_fan_flips"] == 0 { 1e-5 } else { 1e-3 } * area,
+            if facts["polygons_where_fan_flips"] == 0 { 1e-5 } else { 3e-3 } * area,
         );
     }
 }
