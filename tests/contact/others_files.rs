@@ -1,6 +1,8 @@
 //! Files that other people made. They are not part of the project: these tests run with `--ignored`, and
 //! find them in the folder named by `TAUTCLOTH_DATA`.
 
+use std::path::PathBuf;
+
 use tautcloth::{Mesh, Result, Vec3};
 use tautcloth_contact::{Kind, clear_fraction};
 

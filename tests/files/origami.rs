@@ -122,7 +122,8 @@ fn a_valley_rises_and_a_mountain_drops_by_the_fraction() -> Result<()> {
 fn a_keyed_sequence_folds_one_crease_after_the_other_and_stops_at_contact() -> Result<()> {
     let text = "gravity = [0, 0, 0]\ntime = { dt = 0.25, frames = 12 }\ncontact.thickness = 1e-3\n\
         [[paper]]\npattern = 'card.fold'\nfixed = [1, 2, 5, 6]\ncrease_stiffness = 0.1\n\
-        fold = [{ edges = 'valleys', keys = [[0, 0], [1, 0.5]] }, { edges = [1], keys = [[1.5, 0], [2.5, 1.1]] }]";
+        fold = [{ edges = 'valleys', keys = [[0, 0], [1, 0.5]] }, { edges = [1], keys = [[1.5, 0], [2.5, 1.1]] },\
+        { edges = 0, keys = [[1.5, 0.5], [2, 0.25]] }]";
     let (mut scene, pattern) = (Scene::parse(text, fixture(""))?, CreasePattern::parse(CARD)?);
     while !scene.is_finished() {
         scene.step()?;
@@ -130,7 +131,11 @@ fn a_keyed_sequence_folds_one_crease_after_the_other_and_stops_at_contact() -> R
             panic!("two creases")
         };
         assert!(scene.frame() != 6 || ((valley - 0.5).abs() < 0.01 && mountain.abs() < 0.01));
-        assert!(scene.frame() != 12 || (0.97..1.0).contains(&mountain), "{mountain}");
+        assert!(
+            scene.frame() != 12
+                || ((0.97..1.0).contains(&mountain) && (valley - 0.25).abs() < 0.01),
+            "{mountain}"
+        );
     }
     Ok(())
 }

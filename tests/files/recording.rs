@@ -78,7 +78,8 @@ fn a_run_that_is_dropped_stopped_or_extended_ends_with_the_same_bytes() -> Resul
 fn another_run_is_replaced_only_on_request_and_other_files_never() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let (path, obj) = (folder.path(), &[Format::Obj]);
-    fs::write(path.join("a.obj"), "mine").unwrap();
+    let mine = ["a.mdd", "a.obj", "a_2024.obj"];
+    mine.iter().for_each(|name| fs::write(path.join(name), "mine").unwrap());
     record(path, obj, Existing::Refuse, falling("a", 3)?)?;
     let before = files_in(path);
     assert_refused(record(path, obj, Existing::Refuse, falling("b", 1)?), &["another run"]);
@@ -98,7 +99,8 @@ fn another_run_is_replaced_only_on_request_and_other_files_never() -> Result<()>
     );
     assert_eq!(
         names(path),
-        ["a.obj", "b_0000.obj", "shot.checkpoint", "shot.lock", "steps.csv", "timings.csv"]
+        [&mine[..], &["b_0000.obj", "shot.checkpoint", "shot.lock", "steps.csv", "timings.csv"]]
+            .concat()
     );
     drop(held);
     fs::remove_file(path.join("shot.checkpoint")).unwrap();
@@ -122,6 +124,20 @@ fn a_cache_that_has_lost_frames_is_not_resumed() -> Result<()> {
             &[name, "lost frames"],
         );
     }
+    Ok(())
+}
+
+#[test]
+fn frames_that_were_taken_away_are_missed_at_a_resume() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    record(folder.path(), &[Format::Obj, Format::Vtu], Existing::Refuse, falling("a", 3)?)?;
+    let warnings = || {
+        Recorder::open(&folder, &[], Existing::Resume, &mut falling("a", 4)?)
+            .map(|it| it.warnings().to_vec())
+    };
+    assert!(warnings()?.is_empty());
+    fs::remove_file(folder.path().join("a_0002.obj")).unwrap();
+    assert!(warnings()?[0].ends_with("again: 1"));
     Ok(())
 }
 

@@ -50,6 +50,11 @@ fn faults_are_named_with_their_lines() {
             "[[network]]\nnodes = [[0, 0, 0], [1, 0, 0]]\nmasses = 1\nsprings = [\n{ nodes = [0, 1], stiffness = 1 },\n{ nodes = [0, 1], stiffness = -1 }]",
             &["line 10", "stiffness"],
         ),
+        ("[[wind]]\nnodes = 4", &["line 6", "no whole triangle"]),
+        (
+            "[[fix]]\nmotion = { slide = [1, 0, 0], keys = [[0, 1]] }\n[[fix]]\nmotion = { turn = [1, 0, 0], keys = [[0, 1]] }",
+            &["line 7", "one list"],
+        ),
         ("[time]\ndt = 0", &["line 6", "more than zero"]),
         ("[time]\nframes = 1e9", &["line 6", "ten million"]),
         ("[time]\ntolerance = -1", &["line 6", "tolerance"]),

@@ -150,6 +150,43 @@ fn keys_move_supports_scale_loads_and_let_go() -> Result<()> {
 }
 
 #[test]
+fn a_release_throws_the_node_on_time_and_leaves_other_holds() -> Result<()> {
+    let scene = play(
+        "time = { dt = 0.1, frames = 5 }\n[[network]]\nnodes = [[0, 0, 0], [0, 1, 0], [0, 2, 0]]\nmasses = 1\nfixed = 2\n\
+         [[fix]]\nnodes = 1\naxes = ['z']\n[[fix]]\nrelease = 0.3\nmotion = { slide = [2, 0, 0], keys = [[0, 0], [1, 1]] }",
+    )?;
+    assert_near(vertex(&scene, "network", 0)?, [1.0, 0.0, -3.0 * G * 0.01], 1e-9);
+    assert_near(vertex(&scene, "network", 1)?, [1.0, 1.0, 0.0], 1e-9);
+    assert_near(vertex(&scene, "network", 2)?, [1.0, 2.0, 0.0], 1e-9);
+    Ok(())
+}
+
+#[test]
+fn a_part_is_sewn_and_loads_pass_over_its_loose_vertices() -> Result<()> {
+    let panels = "gravity = [0, 0, 0]\ntime = { dt = 0.5, frames = 4 }\n[[cloth]]\nmesh = 'panels.obj'\nunit = 'cm'\n";
+    let sewn = play(&format!("{panels}part = ['middle', 'right']\nsew = {{}}"))?;
+    assert_near(vertex(&sewn, "cloth", 1)?, vertex(&sewn, "cloth", 4)?, 1e-5);
+    let pushed = play(&format!("{panels}[[force]]\ntotal = [0, 0, 1e-3]"))?;
+    assert_near(pushed.simulation().nodes().momentum(), [0.0, 0.0, 2e-3], 1e-5);
+    Ok(())
+}
+
+#[test]
+fn a_unit_applies_to_rest_lengths_and_degrees_are_doubted() -> Result<()> {
+    let scene = play(
+        "time.integrator = 'static'\n[[network]]\nunit = 'cm'\nnodes = [[0, 0, 0], [0, 0, -100]]\nmasses = 1\nfixed = 0\n\
+         rods = { nodes = [0, 1], length = 120 }",
+    )?;
+    assert_near(vertex(&scene, "network", 1)?, [0.0, 0.0, -1.2], 1e-8);
+    let creased = Scene::parse(
+        &format!("{SHEET}creases = {{ nodes = [0, 6], stiffness = 1, rest_angle = 90 }}"),
+        "",
+    )?;
+    assert_eq!(creased.warnings(), ["line 4: 90 is a lot for an angle in rad"]);
+    Ok(())
+}
+
+#[test]
 fn a_clamp_that_turns_takes_its_slope_along() -> Result<()> {
     let scene = play(&format!(
         "gravity = [0, 0, 0]\ntime.integrator = 'static'\n{SHEET}material = 'paper'\nclamped = {{ range = [0, 4] }}\n\

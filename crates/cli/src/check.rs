@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::report::Report;
+use crate::scene::has_extension;
 
 /// Check a scene, and the derivatives of its every term against finite differences
 #[derive(clap::Args)]
@@ -21,6 +22,14 @@ pub struct Check {
 
 impl Check {
     pub fn execute(&self, report: &mut Report) -> Result<()> {
+        if let Some(path) =
+            self.matrix.as_ref().filter(|path| path.is_file() && !has_extension(path, "mtx"))
+        {
+            return Err(Failure::Input(format!(
+                "the matrix would replace {}; name a file that ends in .mtx",
+                path.display()
+            )));
+        }
         let scene = crate::scene::load(&self.scene, report)?;
         let (sim, overlaps) = (scene.simulation(), scene.simulation().overlaps());
         if overlaps.iter().any(|overlap| overlap.depth > 0.0 && !overlap.ignored) {

@@ -86,11 +86,13 @@ impl Run {
         report.add("formats", formats);
         match (outcome, finished) {
             (Ok(()), Ok(())) => Ok(()),
-            (Err(Error::Overlapping(overlaps)), _) => Err(explain_overlaps(&overlaps, &folder)),
-            (Err(error), Ok(())) => Err(explain(error, frames)),
-            (Ok(()), Err(error)) => Err(explain(error, frames)),
+            (Err(Error::Overlapping(overlaps)), _) => {
+                Err(explain_overlaps(&overlaps, frames, &folder))
+            }
+            (Err(error), Ok(())) => Err(explain(error, &scene, frames)),
+            (Ok(()), Err(error)) => Err(explain(error, &scene, frames)),
             (Err(error), Err(later)) => {
-                Err(explain(error, frames).and(&format!("in closing the files: {later}")))
+                Err(explain(error, &scene, frames).and(&format!("in closing the files: {later}")))
             }
         }
     }
@@ -177,17 +179,45 @@ fn is_failed_step(error: &Error) -> bool {
     )
 }
 
-fn explain(error: Error, frames: usize) -> Failure {
+fn explain(error: Error, scene: &Scene, frames: usize) -> Failure {
     let advice = if is_failed_step(&error) { "" } else { "; go on with --resume" };
-    Failure::from(error).and(&format!("the frames up to {frames} are written{advice}"))
+    let mut lines = match error {
+        Error::Step(
+            StepError::NotConverged { node, .. } | StepError::NoEquilibrium { node, .. },
+        ) => Vec::from_iter(whose(node, scene)),
+        _ => Vec::new(),
+    };
+    lines.push(format!("the frames up to {frames} are written{advice}"));
+    Failure::from(error).and(&lines.join("\n"))
 }
 
-fn explain_overlaps(overlaps: &Overlaps, folder: &Path) -> Failure {
+/// The solver numbers the nodes of all objects together.
+fn whose(node: usize, scene: &Scene) -> Option<String> {
+    scene.objects().iter().find_map(|object| {
+        match object.nodes().iter().position(|&own| own == node) {
+            Some(vertex) => Some(format!(
+                "node {node} is vertex {vertex} of {:?}, counted from 0",
+                object.name()
+            )),
+            None => object
+                .body()
+                .filter(|body| body.nodes().contains(&node))
+                .map(|_| format!("node {node} is in {:?}", object.name())),
+        }
+    })
+}
+
+fn explain_overlaps(overlaps: &Overlaps, frame: usize, folder: &Path) -> Failure {
     let path = folder.join("overlaps.obj");
-    let failure = Failure::Input(format!(
-        "things pass through each other at the start; {overlaps}\nmove them apart, or under [contact] set push_apart to a \
-         depth in m, or ignore_overlaps = true"
-    ));
+    let failure = match frame {
+        0 => Failure::Input(format!(
+            "things pass through each other at the start; {overlaps}\nmove them apart, or under [contact] set push_apart to a \
+             depth in m, or ignore_overlaps = true"
+        )),
+        _ => Failure::Computation(format!(
+            "after frame {frame}, fixed nodes were let go inside something; {overlaps}\nchange their motion or their release"
+        )),
+    };
     match overlaps.mesh().and_then(|mesh| Ok(mesh.save_obj(&path)?)) {
         Ok(()) => failure.and(&format!("{} shows where", path.display())),
         Err(error) => failure.and(&error.to_string()),

@@ -43,6 +43,11 @@ impl Keys {
         }
     }
 
+    /// The time of its first key, in s.
+    pub fn start(&self) -> f64 {
+        self.keys[0].0
+    }
+
     /// The value at `time` (s).
     pub fn at(&self, time: f64) -> f64 {
         let next = self.keys.partition_point(|key| key.0 <= time);

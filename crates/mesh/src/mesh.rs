@@ -195,7 +195,7 @@ impl Mesh {
 
     /// Some of its `faces`, with their texture coordinates, over the vertices that they have. Those keep
     /// their order.
-    /// If the faces are in order too, they keep their groups.
+    /// Threads between them stay. If the faces are in order too, they keep their groups.
     pub fn part(&self, faces: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
         let (mut part, count) =
             (Self { uvs: self.uvs.clone(), ..Self::default() }, self.face_ends.len());
@@ -213,6 +213,10 @@ impl Mesh {
         used.dedup();
         part.positions = used.iter().map(|&vertex| self.positions[vertex]).collect();
         part.corners.iter_mut().for_each(|corner| *corner = used.partition_point(|at| at < corner));
+        let renumber = |ends: &[usize; 2]| {
+            Some([used.binary_search(&ends[0]).ok()?, used.binary_search(&ends[1]).ok()?])
+        };
+        part.threads = self.threads.iter().filter_map(renumber).collect();
         if faces.is_sorted() {
             part.groups = self.groups_within(&faces, &part);
         }

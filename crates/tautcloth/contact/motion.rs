@@ -37,6 +37,11 @@ impl Motions {
         each.fold(Isometry3::identity(), |so_far, next| next * so_far)
     }
 
+    /// Where they have taken a point from its `start`.
+    pub fn carry(&self, start: Vec3, time: f64) -> Vec3 {
+        self.at(time).transform_point(&start.into()).coords
+    }
+
     /// How far they turn in all between two times, in rad.
     pub fn turning(&self, [from, to]: [f64; 2]) -> f64 {
         let turns = self.0.iter().filter(|it| matches!(it.0, Motion::Turn { .. }));

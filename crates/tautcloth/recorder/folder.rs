@@ -65,14 +65,13 @@ impl Folder {
         Error::Recording { folder: self.path.clone(), problem }
     }
 
-    /// The names of the files that are `wanted`, in order.
-    pub fn files(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    /// The names of its files.
+    pub fn files(&self) -> Result<Vec<String>> {
         let mut names = Vec::new();
         for entry in fs::read_dir(&self.path).map_err(file_error("read", &self.path))? {
             let name = entry.map_err(file_error("read", &self.path))?.file_name();
-            names.extend(name.into_string().ok().filter(|name| wanted(name)));
+            names.extend(name.into_string().ok());
         }
-        names.sort();
         Ok(names)
     }
 

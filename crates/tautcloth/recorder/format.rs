@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use tautcloth_core::Record;
+
 use super::{Folder, Shot, caches, gltf, pictures, usd, vtk};
 use crate::Result;
 
@@ -57,6 +59,16 @@ impl Format {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl Record for Format {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.to_string().write(out);
+    }
+
+    fn read(input: &mut &[u8]) -> Option<Self> {
+        Self::named(&String::read(input)?)
     }
 }
 

@@ -13,6 +13,7 @@ mod reports;
 mod usd;
 mod vtk;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -22,7 +23,7 @@ use crate::checkpoint::malformed;
 use crate::{Checkpoint, Result, Scene, SceneObject, Simulation, StepReport, Vec3};
 use folder::{Folder, Marks};
 pub use format::Format;
-use names::CHECKPOINT;
+use names::{CHECKPOINT, Owner};
 
 /// After a checkpoint, the run goes on this many times as long as that took before the next is due.
 const WORK_PER_CHECKPOINT: u32 = 30;
@@ -67,7 +68,7 @@ pub struct Recorder {
 
 /// What a checkpoint keeps of a recorder.
 struct Saved {
-    formats: Vec<String>,
+    formats: Vec<Format>,
     stems: Vec<String>,
     count: usize,
     marks: Marks,
@@ -151,23 +152,17 @@ impl Recorder {
     }
 
     fn choose_formats(&mut self, resumed: Option<&Saved>, scene: &Scene) -> Result<()> {
-        let usual = match resumed {
-            Some(saved) => saved
-                .formats
-                .iter()
-                .map(|name| Format::named(name).ok_or_else(malformed))
-                .collect::<Result<_>>()?,
-            None => vec![Format::Obj, Format::Gif, Format::Csv],
-        };
+        let usual = resumed
+            .map_or(vec![Format::Obj, Format::Gif, Format::Csv], |saved| saved.formats.clone());
         if self.formats.is_empty() {
             self.formats.clone_from(&usual);
         } else if !self.formats.contains(&Format::Csv) {
             self.formats.push(Format::Csv);
         }
-        if let Some(saved) = resumed.filter(|_| self.formats != usual) {
+        if resumed.is_some() && self.formats != usual {
             return Err(self.folder.refusal(format!(
                 "its run was begun with the formats {}; resume with those",
-                saved.formats.join(",")
+                Vec::from_iter(usual.iter().map(|it| it.name())).join(",")
             )));
         }
         if self.formats.contains(&Format::Glb) {
@@ -186,9 +181,15 @@ impl Recorder {
                 scene.frame()
             )));
         }
-        let earlier = self.load().map_or(Vec::new(), |(_, saved)| saved.stems);
-        let stems = self.stems.iter().chain(&earlier).map(String::as_str).collect();
-        let mut files = self.folder.files(|name| names::frame_of(name, &stems).is_some())?;
+        let present = self.folder.files()?;
+        let mut files = Owner::new(&self.formats, &self.stems).claim(&present, scene.frames() + 1);
+        if let Ok((_, earlier)) = self.load() {
+            files.extend(
+                Owner::new(&earlier.formats, &earlier.stems).claim(&present, earlier.count),
+            );
+        }
+        let mut files =
+            Vec::from_iter(files.into_iter().map(|(_, name)| name).collect::<BTreeSet<_>>());
         // With its checkpoint gone first, a run that is half removed cannot be resumed.
         files.sort_by_key(|name| name != CHECKPOINT);
         let is_input = |name: &&String| {
@@ -203,7 +204,7 @@ impl Recorder {
                 "the scene reads {input:?}, which a run would replace; choose another folder"
             ),
             (_, Some(name), Existing::Refuse) => format!(
-                "it has {name:?} of another run; resume that, overwrite it, or choose another folder"
+                "it has {name:?}, of another run or of your own; resume that run, overwrite it, or choose another folder"
             ),
             (_, Some(name), Existing::Resume) => format!(
                 "it has {name:?} but no {CHECKPOINT} to resume from; overwrite it, or choose another folder"
@@ -225,20 +226,31 @@ impl Recorder {
 
     /// Takes the files back to where they were at a checkpoint.
     fn rewind(&mut self, scene: &Scene, saved: Saved) -> Result<()> {
-        let stems = self.stems.iter().map(String::as_str).collect();
-        let is_own = saved.marks.iter().all(|(name, _)| names::frame_of(name, &stems).is_some());
+        let owner = Owner::new(&self.formats, &self.stems);
+        let is_own = saved.marks.iter().all(|(name, _)| owner.frame_of(name).is_some());
         if !is_own || saved.stems != self.stems || saved.count.max(1) != scene.frame() + 1 {
             return Err(malformed());
         }
         self.folder.rewind(saved.marks)?;
-        let is_later = |name: &str| {
-            names::frame_of(name, &stems)
-                .is_some_and(|frame| frame >= self.count || names::is_partial(name))
+        let is_stale = |(frame, name): &(usize, String)| {
+            name != CHECKPOINT && (*frame >= self.count || names::is_partial(name))
         };
-        self.folder
-            .files(|name| name != CHECKPOINT && is_later(name))?
+        let (stale, kept): (Vec<_>, Vec<_>) =
+            owner.claim(&self.folder.files()?, self.count).into_iter().partition(is_stale);
+        let sequences = [Format::Obj, Format::Vtu]
             .iter()
-            .try_for_each(|name| self.folder.remove(name))
+            .filter(|format| self.formats.contains(format))
+            .count();
+        let found =
+            kept.iter().filter(|(frame, name)| *frame > 0 && !name.ends_with(".png")).count();
+        if let missing @ 1.. =
+            (sequences * self.stems.len()).saturating_mul(scene.frame()).saturating_sub(found)
+        {
+            self.warnings.push(format!(
+                "files of earlier frames that are gone, and will not be written again: {missing}"
+            ));
+        }
+        stale.iter().try_for_each(|(_, name)| self.folder.remove(name))
     }
 
     fn write(&mut self, scene: &Scene, report: Option<&StepReport>) -> Result<()> {
@@ -262,8 +274,7 @@ impl Recorder {
     }
 
     fn save(&mut self, scene: &Scene) -> Result<()> {
-        let (start, formats) =
-            (Instant::now(), self.formats.iter().map(Format::to_string).collect());
+        let (start, formats) = (Instant::now(), self.formats.clone());
         let saved = Saved {
             formats,
             stems: self.stems.clone(),

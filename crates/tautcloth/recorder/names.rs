@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::Format;
 use crate::files::PARTIAL;
 use crate::scene::Names;
 use crate::{Scene, SceneObject};
@@ -17,10 +18,6 @@ pub(super) const GIF: &str = "shot.gif";
 /// What glTF and the pictures are made from at the end.
 pub(super) const POSITIONS: &str = "shot.positions";
 pub(super) const DRAWINGS: &str = "shot.drawings";
-
-const OF_THE_SHOT: [&str; 9] =
-    [CHECKPOINT, STEPS, TIMINGS, USD, PVD, GLB, GIF, POSITIONS, DRAWINGS];
-const OF_AN_OBJECT: [&str; 4] = [".pc2", ".mdd", ".points.usda", ".extents.usda"];
 
 /// At four bytes each, this many characters leave room in a file name of 255.
 const LONGEST_STEM: usize = 50;
@@ -51,20 +48,63 @@ pub(super) fn is_partial(name: &str) -> bool {
     name.ends_with(PARTIAL)
 }
 
-/// If a run with these `stems` writes a file of this `name`, the first frame that is in it.
-pub(super) fn frame_of(name: &str, stems: &HashSet<&str>) -> Option<usize> {
-    let name = name.strip_suffix(PARTIAL).unwrap_or(name);
-    let is_of_object =
-        |ending: &&str| name.strip_suffix(ending).is_some_and(|stem| stems.contains(stem));
-    if OF_THE_SHOT.contains(&name) || OF_AN_OBJECT.iter().any(is_of_object) {
-        return Some(0);
+/// Knows the files of a run by their names.
+pub(super) struct Owner<'a> {
+    formats: &'a [Format],
+    stems: HashSet<&'a str>,
+}
+
+impl<'a> Owner<'a> {
+    pub fn new(formats: &'a [Format], stems: &'a [String]) -> Self {
+        Self { formats, stems: stems.iter().map(String::as_str).collect() }
     }
+
+    /// Those of `names` that are its own, in order of their frames: all before the frame `end`, and any that follow
+    /// without a gap, as a run leaves them that was killed.
+    pub fn claim(&self, names: &[String], mut end: usize) -> Vec<(usize, String)> {
+        let mut files: Vec<_> =
+            names.iter().filter_map(|name| Some((self.frame_of(name)?, name.clone()))).collect();
+        files.sort();
+        files.retain(|&(frame, _)| {
+            end += usize::from(frame == end);
+            frame < end
+        });
+        files
+    }
+
+    /// If it writes a file of this `name`, the first frame that is in it.
+    pub fn frame_of(&self, name: &str) -> Option<usize> {
+        use Format::{Csv, Gif, Glb, Mdd, Obj, Pc2, Png, Usd, Vtu};
+        let name = name.strip_suffix(PARTIAL).unwrap_or(name);
+        let is_of_object =
+            |ending: &str| name.strip_suffix(ending).is_some_and(|stem| self.stems.contains(stem));
+        let (frame, formats): (usize, &[Format]) = match name {
+            CHECKPOINT | STEPS | TIMINGS => (0, &[Csv]),
+            PVD => (0, &[Vtu]),
+            GLB | POSITIONS => (0, &[Glb]),
+            GIF => (0, &[Gif]),
+            DRAWINGS => (0, &[Gif, Png]),
+            _ if name == USD || is_of_object(".points.usda") || is_of_object(".extents.usda") => {
+                (0, &[Usd])
+            }
+            _ if is_of_object(".pc2") => (0, &[Pc2]),
+            _ if is_of_object(".mdd") => (0, &[Mdd]),
+            _ if is_of_object("_0000.obj") => (0, &[Obj, Pc2, Mdd]),
+            _ => match numbered(name)? {
+                ("shot", frame, "png") => (frame, &[Png]),
+                (stem, frame, "obj") if self.stems.contains(stem) => (frame, &[Obj]),
+                (stem, frame, "vtu") if self.stems.contains(stem) => (frame, &[Vtu]),
+                _ => return None,
+            },
+        };
+        formats.iter().any(|format| self.formats.contains(format)).then_some(frame)
+    }
+}
+
+/// The parts of `STEM_0012.EXTENSION`.
+fn numbered(name: &str) -> Option<(&str, usize, &str)> {
     let (stem, rest) = name.rsplit_once('_')?;
     let (number, extension) = rest.split_once('.')?;
-    let is_own = if extension == "png" {
-        stem == "shot"
-    } else {
-        ["obj", "vtu"].contains(&extension) && stems.contains(stem)
-    };
-    number.parse().ok().filter(|frame| is_own && format!("{frame:04}") == number)
+    let frame = number.parse().ok().filter(|frame| format!("{frame:04}") == number)?;
+    Some((stem, frame, extension))
 }

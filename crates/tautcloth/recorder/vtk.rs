@@ -19,6 +19,7 @@ const QUAD: u8 = 9;
 
 pub(super) fn write_frame(folder: &mut Folder, shot: &Shot) -> Result<()> {
     let (frame, mut entries) = (shot.scene.frame(), String::new());
+    let moving = shot.scene.nodes_in_motion()?;
     if frame == 0 {
         entries =
             format!("{DECLARATION}<VTKFile type=\"Collection\" version=\"0.1\">\n<Collection>\n");
@@ -30,7 +31,7 @@ pub(super) fn write_frame(folder: &mut Folder, shot: &Shot) -> Result<()> {
         }
         fields.extend(
             object
-                .velocities(shot.sim())?
+                .velocities(shot.sim(), &moving)?
                 .map(|velocities| ("velocity", 3, coordinates(&velocities))),
         );
         let (name, positions) = (format!("{stem}_{frame:04}.vtu"), object.positions(shot.sim())?);

@@ -1,7 +1,7 @@
 //! The tables `hinge` and `angle_spring`, and the creases of cloth.
 
 use super::builder::Builder;
-use super::keys::keys;
+use super::keys::{keys, values};
 use super::value::{Table, Value};
 use crate::{AngleSpring, AngleSprings, Crease, Creases, Handle, Result};
 
@@ -27,6 +27,11 @@ pub(super) fn adjust_creases(
 ) -> Result<()> {
     table.either("rest_angle keys")?;
     let (angle, keys) = (table.get("rest_angle")?, keys(table)?);
+    builder.doubt(
+        values(table).chain(table.value("rest_angle")),
+        std::f64::consts::TAU,
+        "an angle in rad",
+    );
     let yield_angle = table.value("yield_angle").map(Value::positive).transpose()?;
     for crease in builder.sim().term_mut(creases)?.iter_mut() {
         crease.yield_angle = yield_angle;

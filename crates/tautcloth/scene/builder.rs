@@ -17,7 +17,6 @@ pub(super) struct Builder<'a> {
     pub gravity: Vec3,
     /// Whether contact is to be on.
     pub collides: bool,
-    pub moves_supports: bool,
     names: Names,
     /// The place of each object that is no obstacle.
     pub named: HashMap<String, usize>,
@@ -74,7 +73,6 @@ pub(super) fn build(file: &str, bytes: &[u8], files: Files) -> Result<Scene> {
         files,
         gravity: root.or("gravity", Vec3::ith(source.dimension - 1, -Gravity::EARTH))?,
         collides: root.value("contact").is_some() || !root.list("obstacle").is_empty(),
-        moves_supports: false,
         names: Names::default(),
         named: HashMap::new(),
     };
@@ -87,7 +85,7 @@ pub(super) fn build(file: &str, bytes: &[u8], files: Files) -> Result<Scene> {
             .into_iter()
             .try_for_each(|table| read(&mut builder, table).map_err(|error| table.blame(error)))?;
     }
-    if builder.moves_supports {
+    if !builder.scene.holds.is_empty() {
         builder.sim().set_out();
     }
     if builder.scene.sim.nodes.is_empty() {

@@ -47,6 +47,9 @@ pub(super) fn cloth(builder: &mut Builder, value: Value) -> Result<()> {
 
     let (first, threads, sew) =
         (builder.sim().nodes.len(), mesh.threads().to_vec(), table.value("sew"));
+    if threads.is_empty() {
+        table.refuse("sew", "needs loose edges, and this mesh has none")?;
+    }
     let cloth = Cloth::from_mesh(if sew.is_some() { mesh.with_threads([])? } else { mesh });
     match springs {
         Some(springs) => sheet.add_weave(builder, cloth, springs)?,

@@ -17,7 +17,13 @@ pub(super) fn contact(builder: &mut Builder, value: Value) -> Result<()> {
         let [first, second]: [&str; 2] = pair.need("materials")?;
         contact = contact.friction_between(first, second, pair.need("friction")?);
     }
-    for [first, second] in table.or::<Vec<[&str; 2]>>("passing", Vec::new())? {
+    let pairs = table.list("passing");
+    for pair in if pairs.iter().any(|it| it.item.is_str()) {
+        Vec::from_iter(table.value("passing"))
+    } else {
+        pairs
+    } {
+        let [first, second]: [&str; 2] = pair.read()?;
         contact = contact.passing(first, second);
     }
     builder.sim().set_contact(contact)?;

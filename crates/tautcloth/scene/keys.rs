@@ -17,7 +17,27 @@ pub(super) fn keys(table: Table) -> Result<Option<Keys>> {
     Ok(Some(if table.or("eased", false)? { keys.eased() } else { keys }))
 }
 
+/// The value of each key of a `table`.
+pub(super) fn values(table: Table<'_>) -> impl Iterator<Item = Value<'_>> {
+    table.list("keys").into_iter().filter_map(|key| key.items().get(1).copied())
+}
+
 impl Builder<'_> {
+    /// Warns of the first of `values` that is larger than is `usual` for `what` they are.
+    pub fn doubt<'a>(
+        &mut self,
+        values: impl IntoIterator<Item = Value<'a>>,
+        usual: f64,
+        what: &str,
+    ) {
+        let mut numbers = values.into_iter().filter_map(|value| Some((value, value.number()?)));
+        if let Some((value, number)) = numbers.find(|(_, number)| number.abs() > usual) {
+            self.scene
+                .warnings
+                .push(format!("line {}: {number} is a lot for {what}", value.line()));
+        }
+    }
+
     /// The keys that a `table` must have, but for statics, where they are 1 unless it has.
     pub fn needed_keys(&self, table: Table) -> Result<Keys> {
         if !self.scene.is_static() {

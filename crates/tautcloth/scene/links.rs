@@ -16,8 +16,9 @@ const ENDS: &str = "from to nearest";
 /// The most distances that are measured to pair points with their nearest.
 const MOST_DISTANCES: usize = 1 << 30;
 
-#[derive(Default)]
 pub(super) struct Links {
+    /// The metres in a unit of the lengths that are given.
+    scale: f64,
     linear: Springs,
     nonlinear: NonlinearSprings,
     rods: Rods,
@@ -47,7 +48,7 @@ fn link(
     table: Table,
     push: fn(&mut Links, Table, [Point; 2], &Nodes) -> Result<()>,
 ) -> Result<()> {
-    let mut links = Links::default();
+    let mut links = Links::new(1.0);
     for ends in pairs(builder, table)? {
         push(&mut links, table, ends, &builder.sim().nodes)?;
     }
@@ -111,9 +112,18 @@ impl Builder<'_> {
 }
 
 impl Links {
+    pub fn new(scale: f64) -> Self {
+        Self {
+            scale,
+            linear: Springs::default(),
+            nonlinear: NonlinearSprings::default(),
+            rods: Rods::default(),
+        }
+    }
+
     pub fn spring(&mut self, table: Table, [a, b]: [Point; 2], nodes: &Nodes) -> Result<()> {
         let (rest_length, damping) =
-            (table.or("rest_length", nodes.distance(a, b)?)?, table.or("damping", 0.0)?);
+            (self.length(table, "rest_length", nodes.distance(a, b)?)?, table.or("damping", 0.0)?);
         match response(table)? {
             Some(response) => {
                 self.nonlinear.push(NonlinearSpring::new(a, b, response, rest_length));
@@ -131,8 +141,12 @@ impl Links {
     }
 
     pub fn rod(&mut self, table: Table, [a, b]: [Point; 2], nodes: &Nodes) -> Result<()> {
-        self.rods.push(Rod::new(a, b, table.or("length", nodes.distance(a, b)?)?));
+        self.rods.push(Rod::new(a, b, self.length(table, "length", nodes.distance(a, b)?)?));
         Ok(())
+    }
+
+    fn length(&self, table: Table, key: &str, present: f64) -> Result<f64> {
+        Ok(table.get(key)?.map_or(present, |length: f64| self.scale * length))
     }
 
     /// Adds a term of each kind that there are any of, with a `prefix` to its name.

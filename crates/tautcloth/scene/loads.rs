@@ -96,7 +96,7 @@ pub(super) fn attraction(builder: &mut Builder, value: Value) -> Result<()> {
     let (motions, keys) = (builder.motions(table.list("motion"))?, keys(table)?);
     builder.drive(move |sim, time| {
         let attraction = sim.term_mut(handle)?;
-        attraction.move_to(motions.at(time).transform_point(&target.into()).coords);
+        attraction.move_to(motions.carry(target, time));
         attraction.strength = strength * keys.as_ref().map_or(1.0, |keys| keys.at(time));
         Ok(())
     });

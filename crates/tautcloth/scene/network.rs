@@ -18,7 +18,7 @@ pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {
         wire(table.need::<Vec<Vec3>>("nodes")?.into_iter().map(|at| placement.placed(at)), [])?;
     let first = add_nodes(builder, table, &points)?;
 
-    let (mut links, mut threads) = (Links::default(), Vec::new());
+    let (mut links, mut threads) = (Links::new(placement.scale), Vec::new());
     let mut ends = |value: Value| {
         let [a, b]: [Value; 2] = value.read()?;
         let ends = [vertex(a, &points)?, vertex(b, &points)?];

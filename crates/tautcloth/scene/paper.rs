@@ -2,7 +2,8 @@
 
 use super::builder::Builder;
 use super::cloth::{FABRIC, SHEET, Sheet};
-use super::keys::KEYS;
+use super::holds::is_past;
+use super::keys::{KEYS, values};
 use super::material::material;
 use super::shapes::{PLACEMENT, Placement};
 use super::value::Value;
@@ -10,6 +11,9 @@ use crate::{Assignment, Cloth, CreasePattern, Fabric, PatternEdge, Result};
 
 /// By default a crease is this many times softer than a face as wide as the mean crease is long.
 const SOFTNESS: f64 = 10.0;
+
+const MOST_FRACTION: f64 = 2.0;
+const FRACTION: &str = "a fraction of the full angle, where 0.8 is 80%";
 
 pub(super) fn paper(builder: &mut Builder, value: Value) -> Result<()> {
     let table = value.table(&[
@@ -43,13 +47,35 @@ pub(super) fn paper(builder: &mut Builder, value: Value) -> Result<()> {
 
     if table.value("fold").is_some_and(|fold| fold.number().is_some()) {
         let seconds = if builder.scene.is_static() { 0.0 } else { table.or("fold_time", 1.0)? };
+        builder.doubt(table.value("fold"), MOST_FRACTION, FRACTION);
         return handle.fold(builder.sim(), table.need("fold")?, seconds);
     }
     table.refuse("fold_time", "is only for a fold that is one number")?;
+    let mut steps = Vec::new();
     for step in table.list("fold") {
         let step = step.table(&["edges", KEYS])?;
         let (edges, keys) = (edges(step.value("edges"), &pattern)?, builder.needed_keys(step)?);
-        handle.fold_by_keys(builder.sim(), edges, &keys).map_err(|error| step.0.blame(error))?;
+        if edges.is_empty() {
+            return Err(step
+                .0
+                .error("the pattern has none of these edges; remove the item".into()));
+        }
+        builder.doubt(values(step), MOST_FRACTION, FRACTION);
+        handle
+            .fold_by_keys(builder.sim(), edges.iter().copied(), &keys)
+            .map_err(|error| step.0.blame(error))?;
+        steps.push((keys, edges));
+    }
+    // An edge follows the last of its steps that has begun, or else the first to come.
+    steps.sort_by(|a, b| a.0.start().total_cmp(&b.0.start()));
+    if steps.len() > 1 {
+        builder.drive(move |sim, time| {
+            let (begun, coming) =
+                steps.split_at(steps.partition_point(|(keys, _)| is_past(time, keys.start())));
+            let mut in_turn = coming.iter().rev().chain(begun);
+            in_turn
+                .try_for_each(|(keys, edges)| handle.fold_by_keys(sim, edges.iter().copied(), keys))
+        });
     }
     Ok(())
 }

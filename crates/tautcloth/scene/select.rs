@@ -22,7 +22,7 @@ pub(super) fn select(selection: Value, mesh: &Mesh) -> Result<Vec<usize>> {
         } else if item.item.is_str() {
             let whole = item.choose(&[("all", true), ("border", false)])?;
             vertices.extend(if whole {
-                (0..mesh.positions().len()).collect()
+                without_strays((0..mesh.positions().len()).collect(), mesh)
             } else {
                 border(mesh)
             });
@@ -50,7 +50,8 @@ fn region(value: Value, mesh: &Mesh) -> Result<Vec<usize>> {
     let (table, at) =
         (value.table(&["range step group border box sphere top near"])?, mesh.positions());
     let [low, high] = mesh.bounds();
-    let (margin, mut chosen) = (MARGIN * (high - low).norm(), range(table, mesh)?);
+    let (margin, mut chosen) =
+        (MARGIN * (high - low).norm(), without_strays(range(table, mesh)?, mesh));
     if let Some(name) = table.value("group") {
         let group = mesh.group(name.read()?);
         if group.is_empty() {
@@ -105,6 +106,13 @@ fn range(table: Table, mesh: &Mesh) -> Result<Vec<usize>> {
     } else {
         (last..=first).rev().step_by(step).collect()
     })
+}
+
+/// A vertex that belongs to no face or thread of a sheet is chosen only by its number.
+fn without_strays(mut vertices: Vec<usize>, mesh: &Mesh) -> Vec<usize> {
+    let strays = if mesh.faces().len() > 0 { mesh.lone_vertices() } else { Vec::new() };
+    vertices.retain(|vertex| strays.binary_search(vertex).is_err());
+    vertices
 }
 
 fn border(mesh: &Mesh) -> Vec<usize> {
@@ -182,7 +190,10 @@ impl Builder<'_> {
                 );
             }
             (None, Some(body)) => return Ok(vec![body.centre()]),
-            (None, None) => object.places.clone(),
+            (None, None) => without_strays((0..object.places.len()).collect(), &object.start)
+                .into_iter()
+                .map(|vertex| object.places[vertex])
+                .collect(),
         };
         Ok(nodes.into_iter().map(Point::Node).collect())
     }
@@ -201,11 +212,18 @@ impl Builder<'_> {
             table.value("nodes").map(|it| object.select(it)).transpose()?.map(HashSet::from_iter);
         let triangles =
             cloth.triangles.iter().map(|corners| corners.map(|vertex| cloth.first_node + vertex));
-        Ok(triangles
+        let triangles: Vec<_> = triangles
             .filter(|corners| {
                 within.as_ref().is_none_or(|it| corners.iter().all(|node| it.contains(node)))
             })
-            .collect())
+            .collect();
+        if triangles.is_empty() {
+            return Err(table
+                .value("nodes")
+                .unwrap_or(table.0)
+                .error("this has no whole triangle to act on; select more nodes".into()));
+        }
+        Ok(triangles)
     }
 }
 

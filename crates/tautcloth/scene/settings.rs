@@ -52,6 +52,9 @@ pub(super) fn solver(builder: &mut Builder, value: Value) -> Result<()> {
         "method size_tolerance static_tolerance max_iterations max_rounds max_halvings",
         "check_derivatives backend memory_limit explicit",
     ])?;
+    if builder.sim().settings().integrator != Integrator::Imex {
+        table.refuse("explicit", "is only for the integrator \"imex\"")?;
+    }
     table.list("explicit").into_iter().try_for_each(|name| make_explicit(builder, name))?;
     let settings = builder.sim().settings_mut();
     if let Some(name) = table.value("method") {

@@ -159,7 +159,7 @@ fn faces(part: Value, mesh: &Mesh) -> Result<Vec<usize>> {
             let last = last.count(0..=chosen.len().saturating_sub(1))?;
             (first.count(0..=last)?..chosen.len().min(last + 1)).collect()
         };
-        if faces.is_empty() {
+        if faces.is_empty() && item.item.as_str().is_none_or(|name| mesh.group(name).is_empty()) {
             return Err(item.unknown(item.item.as_str().unwrap_or_default(), mesh.groups()));
         }
         faces.into_iter().for_each(|face| chosen[face] = true);

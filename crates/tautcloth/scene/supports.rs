@@ -1,12 +1,14 @@
 //! The tables that hold points, and move them: `fix` exactly, and `pin` with a stiffness.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::builder::Builder;
+use super::holds::{Hold, is_past};
 use super::object::Kind;
 use super::select::{POINTS, distinct};
-use super::value::Value;
-use crate::{Axis, Pin, Pins, Point, Result, Vec3};
+use super::value::{Table, Value};
+use crate::{Axis, BadValue, Pin, Pins, Point, Result, Scene, Vec3};
 
 pub(super) fn fix(builder: &mut Builder, value: Value) -> Result<()> {
     let table = value.table(&["object nodes axes motion release"])?;
@@ -30,39 +32,37 @@ pub(super) fn fix(builder: &mut Builder, value: Value) -> Result<()> {
             .collect::<Result<_>>()?,
         None => Axis::ALL[..value.dimension()].to_vec(),
     };
-    let (motions, release) =
-        (builder.motions(table.list("motion"))?, table.or("release", f64::INFINITY)?);
-    let sim = builder.sim();
-    for &node in &nodes {
-        axes.iter().try_for_each(|&axis| sim.nodes.fix_axis(node, axis))?;
+    if axes.is_empty() {
+        return Err(value.error("axes is empty; name one, or leave the key out".into()));
     }
-    if release.is_finite() && !anchors.is_empty() {
+    let motions = Some(builder.motions(table.list("motion"))?).filter(|it| !it.0.is_empty());
+    let hold = Hold { until: release(builder, table)?, motions: motions.map(Arc::new) };
+    if !anchors.is_empty() {
         table.refuse("release", "cannot let go of a clamp")?;
-    } else if release.is_infinite() && motions.0.is_empty() {
-        return Ok(());
     }
+    let Scene { sim, holds, .. } = &mut builder.scene;
+    for (&node, &axis) in nodes.iter().flat_map(|node| axes.iter().map(move |axis| (node, axis))) {
+        if !holds.add(&mut sim.nodes, node, axis, &hold)? {
+            return Err(value.error(
+                "an earlier fix moves some of these nodes too; put both motions in one list".into(),
+            ));
+        }
+    }
+    anchors
+        .into_iter()
+        .filter(|_| hold.motions.is_some())
+        .try_for_each(|anchor| holds.add_anchor(&sim.nodes, anchor, &hold))
+}
 
-    let nodes: Vec<(usize, Vec3)> =
-        nodes.into_iter().map(|node| (node, sim.nodes.positions()[node])).collect();
-    let anchors: Vec<(Point, Vec3)> =
-        anchors.into_iter().map(|at| Ok((at, sim.nodes.position(at)?))).collect::<Result<_>>()?;
-    builder.moves_supports = true;
-    builder.drive(move |sim, time| {
-        if time > release {
-            return Ok(nodes.iter().try_for_each(|&(node, _)| sim.nodes.release(node))?);
-        }
-        let pose = motions.at(time);
-        let moved = |start: Vec3| pose.transform_point(&start.into()).coords;
-        for &(node, start) in &nodes {
-            let (mut position, goal) = (sim.nodes.position(node)?, moved(start));
-            axes.iter().for_each(|&axis| position[axis as usize] = goal[axis as usize]);
-            sim.nodes.set_position(node, position)?;
-        }
-        Ok(anchors
-            .iter()
-            .try_for_each(|&(anchor, start)| sim.nodes.move_anchor(anchor, moved(start)))?)
-    });
-    Ok(())
+/// When a support lets go, in s.
+fn release(builder: &Builder, table: Table) -> Result<f64> {
+    if builder.scene.is_static() {
+        table.refuse("release", "needs time, and statics has none")?;
+    }
+    let time = table.or("release", f64::INFINITY)?;
+    Ok(BadValue::require(time >= 0.0, "release (s)", time, "zero or more")
+        .map(|()| time)
+        .map_err(|bad| bad.of(table.0.key))?)
 }
 
 pub(super) fn pin(builder: &mut Builder, value: Value) -> Result<()> {
@@ -77,15 +77,13 @@ pub(super) fn pin(builder: &mut Builder, value: Value) -> Result<()> {
     };
     let pins: Pins = points.into_iter().map(pin).collect::<Result<_>>()?;
     let targets: Vec<Vec3> = pins.iter().map(|pin| pin.target).collect();
-    let (motions, release) =
-        (builder.motions(table.list("motion"))?, table.or("release", f64::INFINITY)?);
+    let (motions, release) = (builder.motions(table.list("motion"))?, release(builder, table)?);
     let handle = builder.add(pins)?;
     if release.is_finite() || !motions.0.is_empty() {
         builder.drive(move |sim, time| {
-            let pose = motions.at(time);
             for (pin, &start) in sim.term_mut(handle)?.iter_mut().zip(&targets) {
-                pin.move_to(pose.transform_point(&start.into()).coords);
-                pin.stiffness = if time > release { 0.0 } else { stiffness };
+                pin.move_to(motions.carry(start, time));
+                pin.stiffness = if is_past(time, release) { 0.0 } else { stiffness };
             }
             Ok(())
         });

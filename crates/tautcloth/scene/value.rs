@@ -121,6 +121,10 @@ impl<'a> Value<'a> {
         (number > 0.0).then_some(number).ok_or_else(|| self.error(problem()))
     }
 
+    pub fn line(self) -> usize {
+        self.fault(String::new()).line
+    }
+
     pub fn error(self, problem: String) -> Error {
         self.fault(problem).into()
     }

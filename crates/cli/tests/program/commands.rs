@@ -41,6 +41,7 @@ fn wrong_input_is_2_and_a_failed_computation_is_1() {
         ),
     ]);
     place.fails("run typo.toml", 2, &["typo.toml, line 3", "\"frames\""]);
+    place.fails("check loose.toml --matrix loose.toml", 2, &["would replace"]);
     place.fails("run missing.toml", 2, &["missing.toml"]);
     place.fails("run shirt.obj", 2, &["new --from"]);
     place.fails("run --format abc", 2, &["abc", "usd"]);
