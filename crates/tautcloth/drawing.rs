@@ -14,6 +14,14 @@ use crate::{
 /// The size in m of a plane beside a lone point.
 const SMALLEST_PLANE: f64 = 0.1;
 
+impl Simulation {
+    /// For the viewer.
+    #[doc(hidden)]
+    pub fn drawing(&self) -> Result<Drawing> {
+        draw(self)
+    }
+}
+
 pub(crate) fn draw(sim: &Simulation) -> Result<Drawing> {
     let planar = sim.nodes.dimension() == 2;
     let gravity = sim.terms.of_type::<Gravity>().map(|(_, gravity)| gravity.acceleration);

@@ -86,6 +86,11 @@ impl Simulation {
         self.terms.get(handle)
     }
 
+    /// Every term of type `T`, with its handle: those of cloths and of scene files too.
+    pub fn terms<T: Term>(&self) -> impl Iterator<Item = (Handle<T>, &T)> {
+        self.terms.of_type()
+    }
+
     /// A term, to change between steps. The next step checks it again.
     pub fn term_mut<T: Term>(&mut self, handle: Handle<T>) -> Result<&mut T> {
         self.terms.get_mut(handle)

@@ -14,18 +14,18 @@ pub fn load(path: &Path, report: &mut Report) -> Result<Scene> {
             path.display()
         )));
     }
-    let scene = match path.to_str().and_then(Example::named) {
-        Some(example) if !path.is_file() => example.scene()?,
-        _ if path.extension().is_none() && !path.exists() => {
-            let names: Vec<&str> = Example::ALL.iter().map(Example::name).collect();
-            return Err(Failure::Input(format!(
-                "there is no file {}, and the built-in scenes are {}",
-                path.display(),
-                names.join(", ")
-            )));
-        }
-        _ => Scene::load(path)?,
-    };
+    if path.extension().is_none()
+        && !path.exists()
+        && path.to_str().and_then(Example::named).is_none()
+    {
+        let names: Vec<&str> = Example::ALL.iter().map(Example::name).collect();
+        return Err(Failure::Input(format!(
+            "there is no file {}, and the built-in scenes are {}",
+            path.display(),
+            names.join(", ")
+        )));
+    }
+    let scene = Scene::find(path)?;
     report.warn(scene.warnings());
     Ok(scene)
 }

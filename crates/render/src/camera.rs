@@ -23,10 +23,8 @@ pub(crate) struct Camera {
 }
 
 impl Camera {
-    /// Takes in all `frames`, which lie between `low` and `high`, and their shadows, clear of `footer` pixels at
-    /// the bottom.
-    pub fn framing(frames: &dyn Frames, [low, high]: [Vec3; 2], view: &View, footer: f64) -> Self {
-        let planar = frames.frame(0).planar;
+    /// Has `centre` in the middle, and `span` metres across the shorter side, of a scene between `low` and `high`.
+    pub fn on(centre: Vec3, span: f64, [low, high]: [Vec3; 2], view: &View, planar: bool) -> Self {
         let (azimuth, elevation) = if planar {
             (0.0, std::f64::consts::FRAC_PI_2)
         } else {
@@ -37,6 +35,20 @@ impl Camera {
         let turn = Matrix3::from_columns(&[right, right.cross(&toward), toward]).transpose();
 
         let floor = (!planar && toward.z > 0.0).then(|| low.z - FLOOR_GAP * (high - low).norm());
+        let picture = Vec2::from(view.size.map(|pixels| pixels as f64));
+        Self {
+            turn,
+            zoom: picture.min() / span,
+            centre: turn * centre,
+            target: picture / 2.0,
+            floor,
+        }
+    }
+
+    /// Takes in all `frames`, which lie within `bounds`, and their shadows, clear of `footer` pixels at the bottom.
+    pub fn framing(frames: &dyn Frames, bounds: [Vec3; 2], view: &View, footer: f64) -> Self {
+        let Self { turn, floor, .. } =
+            Self::on(Vec3::zeros(), 1.0, bounds, view, frames.frame(0).planar);
         let [low, high] = frames.bounds(|drawing| {
             let shadows =
                 drawing.triangles().flatten().filter_map(|point| Some(point.xy().push(floor?)));
@@ -52,6 +64,10 @@ impl Camera {
 
     pub fn project(&self, point: Vec3) -> Vec3 {
         self.zoom * (self.turn * point - self.centre) + self.target.push(0.0)
+    }
+
+    pub fn unproject(&self, place: Vec3) -> Vec3 {
+        self.turn.tr_mul(&((place - self.target.push(0.0)) / self.zoom + self.centre))
     }
 
     /// A direction of the world in the axes of the picture.

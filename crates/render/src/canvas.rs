@@ -5,9 +5,6 @@ use std::ops::Range;
 use crate::colour::{Colour, encode};
 use crate::{Vec2, Vec3};
 
-/// Samples along each side of a pixel.
-const SAMPLES: usize = 3;
-
 /// The depth of marks that nothing hides.
 pub(crate) const ON_TOP: f64 = 1e30;
 
@@ -59,9 +56,9 @@ pub(crate) struct Canvas {
 }
 
 impl Canvas {
-    pub fn new(width: usize, rows: Range<usize>) -> Self {
-        let samples = vec![None; width * rows.len() * SAMPLES * SAMPLES];
-        Self { lattice: Lattice::new(width, rows, SAMPLES), samples }
+    pub fn new(width: usize, rows: Range<usize>, per_pixel: usize) -> Self {
+        let samples = vec![None; width * rows.len() * per_pixel * per_pixel];
+        Self { lattice: Lattice::new(width, rows, per_pixel), samples }
     }
 
     /// Fills a triangle, with a colour for each set of barycentric weights.
@@ -108,16 +105,20 @@ impl Canvas {
 
     /// Averages the samples into RGB `pixels`, over the `background` of each pixel of the band.
     pub fn resolve(&self, background: impl Fn(usize) -> Colour, pixels: &mut [u8]) {
-        let columns = self.lattice.columns;
-        let width = columns / SAMPLES;
+        let Lattice { columns, per_pixel, .. } = self.lattice;
+        // Encoding is slow, and most pixels have the colour of the one before.
+        let (width, mut last) = (columns / per_pixel, (Colour::zeros(), [0; 3]));
         for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {
-            let first = (index / width * columns + index % width) * SAMPLES;
+            let (first, behind) =
+                ((index / width * columns + index % width) * per_pixel, background(index));
             let samples =
-                (0..SAMPLES).flat_map(|row| &self.samples[first + row * columns..][..SAMPLES]);
-            let behind = background(index);
+                (0..per_pixel).flat_map(|row| &self.samples[first + row * columns..][..per_pixel]);
             let sum: Colour =
                 samples.map(|sample| sample.map_or(behind, |(_, colour)| colour)).sum();
-            pixel.copy_from_slice(&encode(sum / (SAMPLES * SAMPLES) as f64));
+            if sum != last.0 {
+                last = (sum, encode(sum / (per_pixel * per_pixel) as f64));
+            }
+            pixel.copy_from_slice(&last.1);
         }
     }
 

@@ -24,7 +24,7 @@ pub struct Drawing {
     pub traces: Vec<Vec<Vec3>>,
     /// Liquid and floors.
     pub levels: Vec<Level>,
-    /// The direction of gravity, shown by an arrow in a corner of a planar scene.
+    /// The direction of gravity, shown by an arrow in a corner.
     pub down: Option<Vec3>,
 }
 

@@ -29,13 +29,21 @@ pub fn save_png(
 ) -> Result<(), Error> {
     let painter = Painter::new(frames, view)?;
     (0..frames.count()).try_for_each(|index| {
-        write_file(&path(index), |file| {
-            let mut encoder = png::Encoder::new(file, view.size[0] as u32, view.size[1] as u32);
-            encoder.set_color(png::ColorType::Rgb);
-            let mut writer = encoder.write_header()?;
-            writer.write_image_data(&painter.paint(&frames.frame(index)))?;
-            Ok(writer.finish()?)
-        })
+        write_png(&path(index), view.size, &painter.paint(&frames.frame(index)))
+    })
+}
+
+pub(crate) fn write_png(
+    path: &Path,
+    [width, height]: [usize; 2],
+    pixels: &[u8],
+) -> Result<(), Error> {
+    write_file(path, |file| {
+        let mut encoder = png::Encoder::new(file, width as u32, height as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels)?;
+        Ok(writer.finish()?)
     })
 }
 

@@ -10,6 +10,7 @@ mod drawing;
 mod error;
 mod files;
 mod legend;
+mod orbit;
 mod painter;
 mod plot;
 mod shadow;
@@ -19,6 +20,7 @@ mod view;
 pub use drawing::{Drawing, Frames, Level, Line, Surface};
 pub use error::Error;
 pub use files::{save_gif, save_png};
+pub use orbit::Orbit;
 pub use plot::Plot;
 pub use view::{Colouring, View};
 

@@ -39,22 +39,34 @@ impl Painter {
             Colouring::Strain => Some(legend::fitting_top(frames)),
             Colouring::StrainUpTo(top) => Some(top),
         };
-        let [width, height] = view.size;
-        let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * height as f64);
-        let [low, high] = frames.bounds(|drawing| drawing.points().collect());
-        let camera = Camera::framing(frames, [low, high], view, footer);
-        let margin = Vec3::repeat(MARGIN * (high - low).norm());
-        Ok(Self {
-            bounds: [low - margin, high + margin],
-            size: view.size,
-            camera,
+        let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * view.size[1] as f64);
+        let bounds = frames.bounds(|drawing| drawing.points().collect());
+        Ok(Self::with_camera(
+            Camera::framing(frames, bounds, view, footer),
+            view.size,
+            bounds,
             top_strain,
-            pen: (width.min(height) as f64 / 400.0).max(0.5),
-        })
+        ))
+    }
+
+    pub fn with_camera(
+        camera: Camera,
+        size: [usize; 2],
+        [low, high]: [Vec3; 2],
+        top_strain: Option<f64>,
+    ) -> Self {
+        let (margin, pen) =
+            (Vec3::repeat(MARGIN * (high - low).norm()), size[0].min(size[1]) as f64 / 400.0);
+        Self { bounds: [low - margin, high + margin], size, camera, top_strain, pen: pen.max(0.5) }
     }
 
     /// The red, green and blue bytes of each pixel, row by row from the top.
     pub fn paint(&self, drawing: &Drawing) -> Vec<u8> {
+        self.paint_with(drawing, 3)
+    }
+
+    /// The same, with so many `samples` along each side of a pixel.
+    pub fn paint_with(&self, drawing: &Drawing, samples: usize) -> Vec<u8> {
         let [width, height] = self.size;
         let shade = shadow::cast(drawing, &self.camera, self.size);
         let surfaces: Vec<Projected> =
@@ -62,7 +74,7 @@ impl Painter {
         let mut pixels = vec![0; 3 * width * height];
         pixels.par_chunks_mut(3 * width * BAND).enumerate().for_each(|(band, pixels)| {
             let top = band * BAND;
-            let mut canvas = Canvas::new(width, top..height.min(top + BAND));
+            let mut canvas = Canvas::new(width, top..height.min(top + BAND), samples);
             surfaces.iter().for_each(|surface| surface.paint(&mut canvas, self.top_strain));
             self.paint_marks(drawing, &mut canvas);
             let ground = |pixel| (1.0 - SHADOW * f64::from(shade[top * width + pixel])) * PAPER;

@@ -89,6 +89,11 @@ impl ClothHandle<Shell> {
         creases.map(|(crease, &(edge, _))| Ok((edge, crease.angle(sim.nodes())?))).collect()
     }
 
+    /// Of each mountain and valley, in rad.
+    pub(crate) fn full_angles(&self) -> Vec<f64> {
+        self.terms.folds.iter().map(|&(_, angle)| angle).collect()
+    }
+
     fn folds_mut<'a>(
         &'a self,
         sim: &'a mut Simulation,

@@ -60,6 +60,7 @@ pub struct Recorder {
     folder: Folder,
     formats: Vec<Format>,
     stems: Vec<String>,
+    dt: f64,
     /// The frames that are written, the start included.
     count: usize,
     checkpoint_due: Instant,
@@ -99,6 +100,7 @@ impl Recorder {
             folder,
             formats,
             stems,
+            dt: scene.dt(),
             count: 0,
             checkpoint_due: Instant::now(),
             warnings: Vec::new(),
@@ -254,7 +256,11 @@ impl Recorder {
     }
 
     fn write(&mut self, scene: &Scene, report: Option<&StepReport>) -> Result<()> {
-        if scene.frame() != self.count || names::stems(scene) != self.stems {
+        if scene.dt() != self.dt {
+            return Err(self
+                .folder
+                .refusal(format!("its frames are {} s long; set dt back to that", self.dt)));
+        } else if scene.frame() != self.count || names::stems(scene) != self.stems {
             let problem = format!(
                 "frame {} is next, and not frame {}; record each frame of one scene once",
                 self.count,

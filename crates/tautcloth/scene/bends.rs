@@ -1,5 +1,7 @@
 //! The tables `hinge` and `angle_spring`, and the creases of cloth.
 
+use std::f64::consts::{PI, TAU};
+
 use super::builder::Builder;
 use super::keys::{keys, values};
 use super::value::{Table, Value};
@@ -27,12 +29,14 @@ pub(super) fn adjust_creases(
 ) -> Result<()> {
     table.either("rest_angle keys")?;
     let (angle, keys) = (table.get("rest_angle")?, keys(table)?);
-    builder.doubt(
-        values(table).chain(table.value("rest_angle")),
-        std::f64::consts::TAU,
-        "an angle in rad",
-    );
+    builder.doubt(values(table).chain(table.value("rest_angle")), TAU, "an angle in rad");
     let yield_angle = table.value("yield_angle").map(Value::positive).transpose()?;
+    let furthest = values(table)
+        .filter_map(Value::number)
+        .chain(angle)
+        .max_by(|a, b| a.abs().total_cmp(&b.abs()));
+    let count = builder.sim().term(creases)?.len();
+    builder.scene.folds.push((creases, vec![PI.copysign(furthest.unwrap_or(1.0)); count]));
     for crease in builder.sim().term_mut(creases)?.iter_mut() {
         crease.yield_angle = yield_angle;
         match (angle, &keys) {

@@ -26,6 +26,7 @@ impl Example {
     /// Every one, the simplest first.
     pub const ALL: &[Self] = &[
         example!("drape"),
+        example!("net"),
         example!("curtain"),
         example!("garment", "skirt.obj"),
         example!("cushion"),

@@ -40,6 +40,10 @@ pub(super) fn paper(builder: &mut Builder, value: Value) -> Result<()> {
         (0..slit.mesh().positions().len()).collect(),
     )?;
     let handle = sheet.add_fabric(builder, Cloth::paper(&pattern, fabric, stiffness), &fabric)?;
+    builder
+        .scene
+        .folds
+        .extend(handle.creases().first().map(|&creases| (creases, handle.full_angles())));
     for &creases in handle.creases() {
         let angle = table.value("yield_angle").map(Value::positive).transpose()?;
         builder.sim().term_mut(creases)?.iter_mut().for_each(|crease| crease.yield_angle = angle);

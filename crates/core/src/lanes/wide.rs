@@ -57,6 +57,14 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(mut self, other: Self) -> Self {
+                // With no vectors, eight inlined copies of every operation would take minutes to compile.
+                #[inline(never)]
+                fn one_by_one(a: &Lanes, b: &Lanes) -> Lanes {
+                    Lanes(std::array::from_fn(|lane| a.0[lane].$method(b.0[lane])))
+                }
+                if S::F64_LANES == 1 {
+                    return Self::new(self.simd, one_by_one(&self.lanes, &other.lanes));
+                }
                 for at in 0..Self::VECTORS {
                     self.set_vector(at, self.simd.$instruction(self.vector(at), other.vector(at)));
                 }
@@ -114,5 +122,21 @@ impl<S: Simd> Triple<Wide<S>> {
     pub(crate) fn lanes(self) -> Triple<Lanes> {
         let [x, y, z] = self.0;
         Triple([x.lanes, y.lanes, z.lanes])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cpu_with_no_vectors_rounds_as_plain_numbers_do() {
+        fn formula<T: Number>(a: T, b: T) -> T {
+            (a * b + a / b).sqrt() - b
+        }
+        let [a, b] =
+            [0.3, 1.7].map(|step| Lanes(std::array::from_fn(|lane| step * (lane + 1) as f64)));
+        let wide = formula(Wide::new(pulp::Scalar::new(), a), Wide::new(pulp::Scalar::new(), b));
+        assert_eq!(wide.lanes.0, std::array::from_fn(|lane| formula(a.0[lane], b.0[lane])));
     }
 }
