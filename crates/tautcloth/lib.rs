@@ -122,4 +122,5 @@ pub mod sparse {
 #[doc = include_str!("../../docs/solver.md")]
 #[doc = include_str!("../../docs/sparse.md")]
 #[doc = include_str!("../../docs/terms.md")]
+#[doc = include_str!("../../docs/tutorial.md")]
 struct Manual;
