@@ -19,10 +19,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(scene: &Scene) -> Self {
-        let style =
-            ProgressStyle::with_template("{bar:30} frame {pos} of {len}, {eta} left; {wide_msg}");
-        let bar = ProgressBar::new(scene.frames() as u64)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar = ProgressBar::new(scene.frames() as u64).with_style(style(""));
         let bar = bar.with_position(scene.frame() as u64);
         bar.reset_eta();
         Self { bar, frames: scene.frames(), last_line: Instant::now() }
@@ -39,6 +36,7 @@ impl Progress {
 
     pub fn frame(&mut self, frame: usize, report: &StepReport) {
         self.bar.set_position(frame as u64);
+        self.bar.set_style(style(", {eta} left"));
         if self.bar.is_hidden()
             && (frame == self.frames || self.last_line.elapsed() >= BETWEEN_LINES)
         {
@@ -55,6 +53,12 @@ impl Progress {
         say(&format!("frame {frame} of {}: {state}", self.frames));
         self.last_line = Instant::now();
     }
+}
+
+/// There is no time `left` to show before the first frame.
+fn style(left: &str) -> ProgressStyle {
+    let template = format!("{{bar:30}} frame {{pos}} of {{len}}{left}; {{wide_msg}}");
+    ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 impl Drop for Progress {
