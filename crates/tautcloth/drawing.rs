@@ -7,32 +7,28 @@ use tautcloth_core::extent;
 use tautcloth_render::{Drawing, Level, Line, Surface};
 
 use crate::{
-    Attraction, Floor, Gravity, Joint, NonlinearSpring, Pin, Result, Rod, Seam, Simulation, Spring,
-    Springs, Vec3, WetBody, WetEdge, WetFace,
+    Attraction, Floor, Gravity, Joint, NonlinearSpring, Pin, Result, Rod, Seam, Simulation, Slider,
+    Spring, Springs, Vec3, WetBody, WetEdge, WetFace,
 };
 
 /// The size in m of a plane beside a lone point.
 const SMALLEST_PLANE: f64 = 0.1;
 
 impl Simulation {
-    /// For the viewer.
+    /// For films, recorders and the viewer.
     #[doc(hidden)]
     pub fn drawing(&self) -> Result<Drawing> {
-        draw(self)
+        let planar = self.is_planar();
+        let gravity = self.terms.of_type::<Gravity>().map(|(_, gravity)| gravity.acceleration);
+        let down = planar.then(|| gravity.sum::<Vec3>());
+        let mut drawing =
+            Drawing { time: self.time(), planar, down, levels: levels(self), ..Drawing::default() };
+        draw_surfaces(self, &mut drawing)?;
+        draw_obstacles(self, &mut drawing)?;
+        draw_links(self, &mut drawing)?;
+        draw_points(self, &mut drawing)?;
+        Ok(drawing)
     }
-}
-
-pub(crate) fn draw(sim: &Simulation) -> Result<Drawing> {
-    let planar = sim.nodes.dimension() == 2;
-    let gravity = sim.terms.of_type::<Gravity>().map(|(_, gravity)| gravity.acceleration);
-    let down = planar.then(|| gravity.sum::<Vec3>());
-    let mut drawing =
-        Drawing { time: sim.time(), planar, down, levels: levels(sim), ..Drawing::default() };
-    draw_surfaces(sim, &mut drawing)?;
-    draw_obstacles(sim, &mut drawing)?;
-    draw_links(sim, &mut drawing)?;
-    draw_points(sim, &mut drawing)?;
-    Ok(drawing)
 }
 
 fn draw_surfaces(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
@@ -52,14 +48,7 @@ fn draw_surfaces(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
     }
     for body in &sim.bodies {
         let positions = body.mesh(sim)?.positions().to_vec();
-        let (strains, triangles) = (vec![0.0; positions.len()], Arc::clone(&body.placed.triangles));
-        drawing.surfaces.push(Surface {
-            positions,
-            strains,
-            triangles,
-            faceted: true,
-            solid: true,
-        });
+        drawing.surfaces.push(Surface::solid(positions, Arc::clone(&body.placed.triangles)));
     }
     Ok(())
 }
@@ -90,14 +79,7 @@ fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
         let lines =
             threads.iter().map(|ends| Line { ends: ends.map(|at| positions[at]), strain: 0.0 });
         drawing.lines.extend(lines);
-        let (strains, triangles) = (vec![0.0; positions.len()], triangles.into());
-        drawing.surfaces.push(Surface {
-            positions,
-            strains,
-            triangles,
-            faceted: true,
-            solid: true,
-        });
+        drawing.surfaces.push(Surface::solid(positions, triangles.into()));
     }
     Ok(())
 }
@@ -110,7 +92,8 @@ fn draw_links(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             .chain(sim.terms.elements::<NonlinearSpring, _>().map(|it| (it.ends, it.rest_length)))
             .chain(sim.terms.elements::<Rod, _>().map(|it| (it.ends, it.length)))
             .chain(sim.terms.elements::<Seam, _>().map(|it| (it.ends, 0.0)))
-            .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)));
+            .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)))
+            .chain(sim.terms.elements::<Slider, _>().map(|it| (it.rail, 0.0)));
     for (points @ [a, b], rest_length) in links {
         let ends = [sim.nodes.position(a)?, sim.nodes.position(b)?];
         // Only the shape is drawn, so the law does not matter.

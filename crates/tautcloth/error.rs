@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::{
-    MeshError, Mismatch, ModelError, Overlaps, PictureError, SceneError, StepError, sparse,
+    Example, MeshError, Mismatch, ModelError, Overlaps, PictureError, SceneError, StepError, sparse,
 };
 
 /// A result whose error is [`Error`] unless it says otherwise.
@@ -32,9 +32,13 @@ pub enum Error {
     /// A scene file is wrong.
     #[error(transparent)]
     Scene(Box<SceneError>),
-    /// A checkpoint is damaged, or belongs to another scene. This is the reason.
-    #[error("the checkpoint is refused: {0}")]
-    Checkpoint(String),
+    /// A checkpoint is damaged, or belongs to another scene.
+    #[error("the checkpoint is refused: {problem}")]
+    #[non_exhaustive]
+    Checkpoint {
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
     /// A folder cannot take the results that are asked for.
     #[error("cannot record in {}: {problem}", folder.display())]
     #[non_exhaustive]
@@ -58,22 +62,33 @@ pub enum Error {
     /// Things that collide pass through each other at the start of a step.
     #[error("{0}\nmove them apart, or call `push_apart` or `ignore_overlaps` before the step")]
     Overlapping(Overlaps),
-    /// A name is that of nothing that collides.
-    #[error("no object is named \"{name}\"; the names are \"{names}\"")]
+    /// A name is that of no object.
+    #[error("no object is named {name:?}; the names are {names:?}")]
+    #[non_exhaustive]
     NoSuchObject {
         /// The name that was asked for.
         name: String,
         /// Those that there are.
-        names: String,
+        names: Vec<String>,
     },
+    /// A name is that of no file and no built-in scene.
+    #[error("there is no file {}, and the built-in scenes are {}", name.display(), Example::names())]
+    #[non_exhaustive]
+    NoSuchScene {
+        /// The name that was asked for.
+        name: PathBuf,
+    },
+
     /// A handle names nothing in this simulation.
     #[error("the handle's {what} is not in this simulation; it was removed, or belongs to another")]
+    #[non_exhaustive]
     StaleHandle {
-        /// `"term"`, `"cloth"`, `"body"` or `"obstacle"`.
+        /// `"term"`, `"cloth"`, `"body"`, `"obstacle"` or `"object"`.
         what: &'static str,
     },
     /// Threads could not be started.
     #[error("cannot start {count} threads: {reason}; ask for fewer")]
+    #[non_exhaustive]
     Threads {
         /// How many were asked for.
         count: usize,

@@ -1,10 +1,9 @@
 //! Records what a simulation looks like, and writes it as pictures.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tautcloth_render::{Drawing, save_gif, save_png};
+use tautcloth_render::{Drawing, Reel, write_file};
 
-use crate::drawing::draw;
 use crate::{Point, Result, Simulation, View};
 
 /// Each frame keeps its own traces, so they must have a bound.
@@ -41,29 +40,34 @@ impl Film {
             trace.drain(..(trace.len() + 1).saturating_sub(LONGEST_TRACE));
             trace.push(sim.nodes().position(point)?);
         }
-        self.frames.push(Drawing { traces, ..draw(sim)? });
+        self.frames.push(Drawing { traces, ..sim.drawing()? });
         Ok(())
     }
 
     /// Writes a looping GIF. It plays in the time of the simulation, or at 50 frames a second if
     /// the frames are closer together than that.
     pub fn save_gif(&self, path: impl AsRef<Path>, view: View) -> Result<()> {
-        Ok(save_gif(&&self.frames[..], path.as_ref(), &view)?)
+        let frames = &self.frames[..];
+        let reel = Reel::new(&frames, &view)?;
+        Ok(write_file(path.as_ref(), |out| reel.write_gif(out))?)
     }
 
     /// Writes the last frame as a PNG, framed on its own.
     pub fn save_png(&self, path: impl AsRef<Path>, view: View) -> Result<()> {
         let last = &self.frames[self.frames.len().saturating_sub(1)..];
-        Ok(save_png(&last, |_| path.as_ref().into(), &view)?)
+        let reel = Reel::new(&last, &view)?;
+        Ok(write_file(path.as_ref(), |out| reel.write_png(0, out))?)
     }
 
     /// Writes every frame as a PNG under one camera: `PREFIX_0000.png`, `PREFIX_0001.png`, ...
     pub fn save_png_frames(&self, prefix: impl AsRef<Path>, view: View) -> Result<()> {
-        let path = |frame: usize| {
+        let frames = &self.frames[..];
+        let reel = Reel::new(&frames, &view)?;
+        for frame in 0..frames.len() {
             let mut path = prefix.as_ref().as_os_str().to_owned();
             path.push(format!("_{frame:04}.png"));
-            PathBuf::from(path)
-        };
-        Ok(save_png(&&self.frames[..], path, &view)?)
+            write_file(path.as_ref(), |out| reel.write_png(frame, out))?;
+        }
+        Ok(())
     }
 }

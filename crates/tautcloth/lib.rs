@@ -23,7 +23,7 @@
 //! |---|---|
 //! | Make cloth | [`Cloth`], [`Fabric`], [`Mesh`] |
 //! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Liquid`], [`Drag`] |
-//! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Body`] |
+//! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Slider`], [`Body`] |
 //! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
 //! | Fold origami | [`CreasePattern`], [`Cloth::paper`] |
 //! | Run a scene file, and save results | [`Scene`], [`Recorder`], [`Checkpoint`] |
@@ -50,7 +50,7 @@ mod threads;
 
 pub use body::{Body, BodyHandle};
 pub use checkpoint::Checkpoint;
-pub use cloth::{Build, Cloth, ClothHandle, Shell, Warning, Weave};
+pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Shell, Weave};
 pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
 pub use error::{Error, Result};
 pub use film::Film;
@@ -60,7 +60,7 @@ pub use simulation::Simulation;
 pub use terms::Handle;
 pub use threads::with_threads;
 
-pub use tautcloth_contact::{Contact, ContactForce, Overlap, Part, Skin};
+pub use tautcloth_contact::{Contact, ContactForce, Overlap, OverlapPart, Skin};
 pub use tautcloth_core::{
     Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity, Coordinates,
     Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault,
@@ -71,8 +71,8 @@ pub use tautcloth_energy::{
     AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,
     Floor, Floors, Force, Forces, Gravity, Hinge, Hinges, Hooke, Joint, Joints, Keys, Length,
     Liquid, Membrane, Membranes, Moment, Moments, NonlinearSpring, NonlinearSprings, Pin, Pins,
-    Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Spring, Springs, Stretch, WetBodies,
-    WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
+    Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Slider, Sliders, Spring, Springs,
+    Stretch, WetBodies, WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
 };
 pub use tautcloth_mesh::{
     Assignment, CreasePattern, Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh,
@@ -102,8 +102,7 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 /// ```
 pub mod sparse {
     pub use tautcloth_sparse::{
-        Backend, Cholesky, DEFAULT_MEMORY_LIMIT, Error, MAX_ORDER, Options, SymmetricMatrix,
-        load_vector, save_vector,
+        Backend, Cholesky, Error, MAX_ORDER, Options, SymmetricMatrix, load_vector, save_vector,
     };
 }
 

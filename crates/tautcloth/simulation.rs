@@ -58,6 +58,7 @@ impl Simulation {
     }
 
     /// Adds the nodes and terms of a cloth. Its vertices become the next nodes, in their order.
+    #[inline(never)]
     pub fn add_cloth<B: Build>(&mut self, cloth: Cloth<B>) -> Result<ClothHandle<B>> {
         let handle = self.nodes.all_or_none(|nodes| cloth.add_to(nodes, &mut self.terms))?;
         self.cloths.push(Arc::clone(&handle.placed));

@@ -1,6 +1,6 @@
 //! The springs and masses that the builder makes of a mesh.
 
-use tautcloth::{Cloth, Gravity, Handle, Mesh, Point, Result, Simulation, Springs, Warning};
+use tautcloth::{Cloth, ClothWarning, Gravity, Handle, Mesh, Point, Result, Simulation, Springs};
 
 use crate::common::*;
 
@@ -52,10 +52,10 @@ fn a_dirty_mesh_runs_with_one_warning_of_each_kind() -> Result<()> {
     assert_eq!(
         cloth.warnings(),
         [
-            Warning::LooseVertices(2),
-            Warning::FlatFaces(4),
-            Warning::BranchingEdges(2),
-            Warning::SkippedLines(1)
+            ClothWarning::LooseVertices(2),
+            ClothWarning::FlatFaces(4),
+            ClothWarning::BranchingEdges(2),
+            ClothWarning::SkippedLines(1)
         ]
     );
     run(&mut sim, 20, FRAME)?;

@@ -55,6 +55,7 @@ fn faults_are_named_with_their_lines() {
             "[[fix]]\nmotion = { slide = [1, 0, 0], keys = [[0, 1]] }\n[[fix]]\nmotion = { turn = [1, 0, 0], keys = [[0, 1]] }",
             &["line 7", "one list"],
         ),
+        ("[[slider]]\nrail = [0, 0, 0]", &["line 6", "2 points, and not 1"]),
         ("[time]\ndt = 0", &["line 6", "more than zero"]),
         ("[time]\nframes = 1e9", &["line 6", "ten million"]),
         ("[time]\ntolerance = -1", &["line 6", "tolerance"]),
@@ -81,4 +82,19 @@ fn other_encodings_great_lengths_and_deep_nesting_are_refused() {
     ] {
         assert_refused(Scene::parse(&deep, ""), &["recurs"]);
     }
+}
+
+#[test]
+fn keys_that_do_nothing_get_a_warning() -> tautcloth::Result<()> {
+    let warnings = |more| {
+        Scene::parse(&format!("{SHEET}skin.group = 'a'\nvelocity = [1, 0, 0]\n{more}"), "")
+            .map(|scene| scene.warnings())
+    };
+    assert_eq!(warnings("")?, ["line 5: \"skin\" has no effect without [contact] or an obstacle"]);
+    assert_eq!(
+        warnings("[contact]\n[time]\nintegrator = 'static'")?,
+        ["line 6: \"velocity\" has no effect in statics"]
+    );
+    assert_refused(Scene::find("drap"), &["no file drap", "drape, net"]);
+    Ok(())
 }

@@ -72,6 +72,7 @@ fn every_kind_of_term_can_be_reached() -> Result<()> {
         "chain rod",
         "box",
         "pin",
+        "slider",
         "spring",
         "rod",
         "joint",

@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
-    AngleSpring, AngleSprings, Cloth, Creases, Fabric, Force, Handle, Integrator, Keys, Mesh,
-    Moment, Moments, Result, Simulation, Stretch, Vec3, Want, Warning,
+    AngleSpring, AngleSprings, Cloth, ClothWarning, Creases, Fabric, Force, Handle, Integrator,
+    Keys, Mesh, Moment, Moments, Result, Simulation, Stretch, Vec3, Want,
 };
 
 use crate::common::*;
@@ -156,7 +156,7 @@ fn a_clamp_holds_its_slope_under_both_kinds_of_bending() -> Result<()> {
         assert_close(position(&sim, 20).z / position(&sim, 40).z, 5.0 / 16.0, 3e-3);
     }
     let warnings = Simulation::new().add_cloth(strip().clamped([20]))?.warnings().to_vec();
-    assert_eq!(warnings, [Warning::LoneClamps(1)]);
+    assert_eq!(warnings, [ClothWarning::LoneClamps(1)]);
     Ok(())
 }
 

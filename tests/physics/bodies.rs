@@ -182,3 +182,19 @@ fn a_body_can_be_fixed_wholly_or_along_an_edge_anywhere() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_shell_that_faces_inward_is_a_cavity_or_is_refused() -> Result<()> {
+    let with_inward_shell = |offset: f64| -> Result<Body> {
+        let (outer, inner) = (Mesh::cuboid([2.0; 3])?, Mesh::cuboid([1.0; 3])?);
+        let mirrored = inner.positions().iter().map(|at| offset * Vec3::x() - at);
+        let faces = (outer.faces().map(Vec::from))
+            .chain(inner.faces().map(|face| face.iter().map(|at| at + 8).collect()));
+        Ok(Body::from_mesh(Mesh::new(outer.positions().iter().copied().chain(mirrored), faces)?)
+            .density(1.0))
+    };
+    let mut sim = Simulation::new();
+    assert_close(sim.add_body(with_inward_shell(0.2)?)?.mass(&sim)?, 7.0, 1e-12);
+    assert_refused(sim.add_body(with_inward_shell(3.0)?), &["shell of vertex 8", "wind it"]);
+    Ok(())
+}

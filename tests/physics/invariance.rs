@@ -3,8 +3,8 @@
 use tautcloth::nalgebra::Rotation3;
 use tautcloth::{
     AngleSpring, AngleSprings, Attraction, Body, Cloth, Drag, Fabric, Floor, Joint, Joints, Liquid,
-    Mesh, Moment, Moments, Pressure, Result, Rod, Rods, Seam, Simulation, Spring, Springs, Vec3,
-    Wind,
+    Mesh, Moment, Moments, Pressure, Result, Rod, Rods, Seam, Simulation, Slider, Spring, Springs,
+    Vec3, Wind,
 };
 
 use crate::common::*;
@@ -27,6 +27,9 @@ fn play(turn: Vec3, offset: Vec3, level: bool) -> Result<(Vec<f64>, Vec<Vec3>)> 
     let eye = body.point_at(&mut sim, rotation * Vec3::new(1.0, 0.7, 0.0) + offset)?;
     sim.add(Joints::new([Joint::new(19, eye)]))?;
     sim.add(Rods::new([Rod::between(sim.nodes(), 4, 21)?]))?;
+    let ring =
+        sim.add_node(sim.nodes().positions()[25].lerp(&sim.nodes().positions()[26], 0.3), 0.01)?;
+    sim.add(Slider::on_each([ring], [25, 26]))?;
     sim.add(Springs::new([Spring::dashpot(9, 22, 1.0)]))?;
     sim.add(AngleSprings::new([AngleSpring::straight(sim.nodes(), [3, 9, 23], 0.01)?]))?;
     sim.add(Seam::between(sim.nodes(), [[14, 24]], 10.0, [0.0, 1.0])?)?;

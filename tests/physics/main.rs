@@ -10,4 +10,5 @@ mod integrators;
 mod invariance;
 mod loads;
 mod parameters;
+mod sliders;
 mod statics;

@@ -184,7 +184,7 @@ fn a_bad_pivot_is_named_in_the_callers_numbering_and_the_solver_survives() -> Re
             triplets.push((bad, bad, -1e3));
             let mut cholesky = factorise(&sound, backend)?;
             let outcome = cholesky.factorise(&SymmetricMatrix::from_triplets(order, triplets)?);
-            assert!(matches!(outcome, Err(Error::NotPositiveDefinite { row }) if row == bad));
+            assert!(matches!(outcome, Err(Error::NotPositiveDefinite { row, .. }) if row == bad));
             assert!(matches!(cholesky.solve(&mut vec![0.0; order]), Err(Error::NotFactorised)));
             cholesky.factorise(&sound)?;
         }

@@ -30,14 +30,16 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        use sparse::Error::{NotPositiveDefinite, OverMemoryLimit, Write};
+        use sparse::Error::{File, NotPositiveDefinite, OverMemoryLimit};
         let kind = match &error {
             Error::Step(StepError::Cancelled) => return Self::Interrupted("interrupted".into()),
             Error::Step(StepError::CannotCollide { .. } | StepError::Unsupported { .. })
             | Error::File { action: "read" | "create", .. } => Self::Input,
             Error::Step(_)
             | Error::Model(ModelError::NotFinite { .. } | ModelError::WrongDerivative(_))
-            | Error::Sparse(NotPositiveDefinite { .. } | OverMemoryLimit { .. } | Write { .. })
+            | Error::Sparse(
+                NotPositiveDefinite { .. } | OverMemoryLimit { .. } | File { action: "write", .. },
+            )
             | Error::File { .. }
             | Error::Picture(_) => Self::Computation,
             _ => Self::Input,

@@ -107,7 +107,7 @@ impl Run {
             Error::Recording { .. } if existing == Existing::Refuse => {
                 Failure::from(error).and("see --resume, --overwrite and --out")
             }
-            Error::Checkpoint(_) => Failure::from(error).and("to start again, use --overwrite"),
+            Error::Checkpoint { .. } => Failure::from(error).and("to start again, use --overwrite"),
             _ => error.into(),
         })
     }

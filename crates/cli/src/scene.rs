@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tautcloth::{Example, Scene};
+use tautcloth::Scene;
 
 use crate::failure::{Failure, Result};
 use crate::report::Report;
@@ -12,17 +12,6 @@ pub fn load(path: &Path, report: &mut Report) -> Result<Scene> {
         return Err(Failure::Input(format!(
             "{} is a shape, and not a scene; make a scene for it with `tautcloth new --from`",
             path.display()
-        )));
-    }
-    if path.extension().is_none()
-        && !path.exists()
-        && path.to_str().and_then(Example::named).is_none()
-    {
-        let names: Vec<&str> = Example::ALL.iter().map(Example::name).collect();
-        return Err(Failure::Input(format!(
-            "there is no file {}, and the built-in scenes are {}",
-            path.display(),
-            names.join(", ")
         )));
     }
     let scene = Scene::find(path)?;

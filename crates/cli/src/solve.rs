@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tautcloth::nalgebra::DVector;
 use tautcloth::sparse::{Backend, Cholesky, Options, SymmetricMatrix, load_vector, save_vector};
 
@@ -25,11 +26,16 @@ pub struct Solve {
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Whose factorisation to use
-    #[arg(long, default_value = "multifrontal", value_parser = ["multifrontal", "faer"])]
-    backend: String,
+    #[arg(long, default_value = "multifrontal", value_parser = backends())]
+    backend: Backend,
     /// The most memory that the factor may take
     #[arg(long, value_name = "BYTES", default_value_t = Options::default().memory_limit)]
     memory_limit: u64,
+}
+
+fn backends() -> impl TypedValueParser<Value = Backend> {
+    PossibleValuesParser::new(Backend::ALL.iter().map(|backend| backend.name()))
+        .try_map(|name| Backend::named(&name).ok_or("unknown"))
 }
 
 impl Solve {
@@ -54,10 +60,8 @@ impl Solve {
         report.add("n", matrix.order());
         report.add("stored_entries", matrix.stored_entries());
 
-        let (mut options, mut solution) = (Options::default(), known.clone());
-        options.backend =
-            if self.backend == "faer" { Backend::Faer } else { Backend::Multifrontal };
-        options.memory_limit = self.memory_limit;
+        let options = Options::default().backend(self.backend).memory_limit(self.memory_limit);
+        let mut solution = known.clone();
         let (mut cholesky, analysis) = timed(|| Cholesky::analyse_with(&matrix, options))?;
         let ((), factorisation) = timed(|| cholesky.factorise(&matrix))?;
         let ((), solve) = timed(|| cholesky.solve(&mut solution))?;

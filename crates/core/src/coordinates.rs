@@ -62,11 +62,14 @@ impl fmt::Display for Axis {
     }
 }
 
-/// The diagonal of the box around `positions`, in m; zero if there are none.
+/// The lowest and the highest corner of the box around `positions`; the origin if there are none.
+pub fn bounds(positions: impl IntoIterator<Item = Vec3>) -> [Vec3; 2] {
+    let boxes = positions.into_iter().map(|position| [position; 2]);
+    boxes.reduce(|[low, high], [next, _]| [low.inf(&next), high.sup(&next)]).unwrap_or_default()
+}
+
+/// The diagonal of that box, in m.
 pub fn extent(positions: impl IntoIterator<Item = Vec3>) -> f64 {
-    positions
-        .into_iter()
-        .map(|position| (position, position))
-        .reduce(|(low, high), (next, _)| (low.inf(&next), high.sup(&next)))
-        .map_or(0.0, |(low, high)| (high - low).norm())
+    let [low, high] = bounds(positions);
+    (high - low).norm()
 }

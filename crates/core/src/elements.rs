@@ -6,74 +6,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{
-    BadValue, Batch, Convexity, Error, Nodes, Output, Plain, Point, Pose, Slack, Stage, Term,
-};
+use crate::{Batch, Convexity, Element, Error, Nodes, Output, Point, Pose, Slack, Stage, Term};
 
 /// The fewest elements that are worth another thread.
 const FEWEST_PARALLEL: usize = 2048;
-
-/// One element of an [`Elements`] term.
-///
-/// Do not implement this: every [`Formula`](crate::Formula), [`Energy`](crate::Energy),
-/// [`Elastic`](crate::Elastic) and [`Load`](crate::Load) has it. `Kind` tells them apart, and is
-/// inferred.
-pub trait Element<Kind>: Send + Sync + Sized + 'static {
-    #[doc(hidden)]
-    const TERM_NAME: &'static str;
-    #[doc(hidden)]
-    const ARITY: usize;
-    #[doc(hidden)]
-    const TERM_CONVEXITY: Convexity;
-    #[doc(hidden)]
-    const TERM_IS_RIGID: bool = false;
-    #[doc(hidden)]
-    const STRAIN_COMPONENTS: usize = 0;
-    #[doc(hidden)]
-    fn write_stencil(&self, points: &mut [Point]);
-    #[doc(hidden)]
-    fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
-    #[doc(hidden)]
-    fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
-    #[doc(hidden)]
-    fn reads_held(&self, _pose: &Pose) -> bool {
-        false
-    }
-    #[doc(hidden)]
-    fn is_limited(&self) -> bool {
-        false
-    }
-    #[doc(hidden)]
-    fn safe_fraction(&self, _from: &Pose, _to: &Pose) -> f64 {
-        1.0
-    }
-    #[doc(hidden)]
-    fn step_bound(&self, _nodes: &Nodes) -> f64 {
-        f64::INFINITY
-    }
-    #[doc(hidden)]
-    fn begin_stage(&mut self, _stage: &Stage) {}
-    #[doc(hidden)]
-    fn drop_stress(&mut self) {}
-    #[doc(hidden)]
-    fn tighten_all(_elements: &mut [Self], _pose: &Pose, _stress: &[f64]) -> Slack {
-        Slack::default()
-    }
-    #[doc(hidden)]
-    fn accept_pose(&mut self, _stage: &Stage, _pose: &Pose) {}
-    #[doc(hidden)]
-    fn state(&self) -> &[f64] {
-        &[]
-    }
-    #[doc(hidden)]
-    fn state_mut(&mut self) -> &mut [f64] {
-        &mut []
-    }
-    #[doc(hidden)]
-    fn new_batch(_count: usize) -> Box<dyn Batch> {
-        Box::new(Plain::default())
-    }
-}
 
 /// Names one element of a term for as long as it is there.
 ///
@@ -205,6 +141,7 @@ impl<E: Element<Kind>, Kind> FromIterator<E> for Elements<E, Kind> {
     }
 }
 
+// A generic function that is never inlined is compiled once, and not again in each crate that makes such a term.
 impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     fn name(&self) -> &str {
         &self.name
@@ -222,12 +159,14 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.elements[element].write_stencil(points);
     }
 
+    #[inline(never)]
     fn evaluate(&self, pose: &Pose, elements: Range<usize>, mut output: Output) {
         for (e, element) in self.elements[elements].iter().enumerate() {
             element.write_energy(pose, e, &mut output);
         }
     }
 
+    #[inline(never)]
     fn validate(&self, nodes: &Nodes) -> Result<(), Error> {
         self.iter().enumerate().try_for_each(|(index, element)| {
             let checked = element.check_parameters(nodes);
@@ -247,6 +186,7 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         E::STRAIN_COMPONENTS
     }
 
+    #[inline(never)]
     fn batch(&self, count: usize) -> Box<dyn Batch> {
         E::new_batch(count)
     }
@@ -259,6 +199,7 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.iter_mut().for_each(E::drop_stress);
     }
 
+    #[inline(never)]
     fn tighten(&mut self, pose: &Pose, stress: &[f64]) -> Slack {
         E::tighten_all(&mut self.elements, pose, stress)
     }
@@ -285,6 +226,7 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.iter_mut().for_each(|element| element.begin_stage(stage));
     }
 
+    #[inline(never)]
     fn accept(&mut self, stage: &Stage, pose: &Pose) {
         let elements = self.elements.par_iter_mut().with_min_len(FEWEST_PARALLEL);
         elements.for_each(|element| element.accept_pose(stage, pose));

@@ -8,6 +8,7 @@ use crate::{Mismatch, Nodes, Point, Vec3};
 pub enum Error {
     /// A parameter is outside its range.
     #[error("{subject}: {problem}")]
+    #[non_exhaustive]
     InvalidValue {
         /// The node, term or element that has the parameter.
         subject: String,
@@ -19,6 +20,7 @@ pub enum Error {
         "{subject}: {point} does not exist; there are {count}, numbered from 0, \
          so add it first or correct the index"
     )]
+    #[non_exhaustive]
     NoSuchPoint {
         /// The element or the call that gave the index.
         subject: String,
@@ -29,6 +31,7 @@ pub enum Error {
     },
     /// An element lists one point twice.
     #[error("{subject}: {point} is listed twice; give each corner its own point")]
+    #[non_exhaustive]
     RepeatedPoint {
         /// The element.
         subject: String,
@@ -37,6 +40,7 @@ pub enum Error {
     },
     /// An element was removed, or never added.
     #[error("term \"{term}\" has no element {element}; it was removed or belongs to another term")]
+    #[non_exhaustive]
     NoSuchElement {
         /// The term's name.
         term: String,
@@ -45,12 +49,14 @@ pub enum Error {
     },
     /// A place that follows nodes cannot be put somewhere.
     #[error("{point} is not an anchor, so it cannot be moved as one; move its nodes instead")]
+    #[non_exhaustive]
     NotAnAnchor {
         /// The point that was given.
         point: Point,
     },
     /// A count is past a stated limit.
     #[error("{count} {what} are more than the limit of {limit}; use fewer")]
+    #[non_exhaustive]
     TooMany {
         /// What was counted.
         what: String,
@@ -65,6 +71,7 @@ pub enum Error {
          move its points to where the energy is defined, as within a strain limit, or use less \
          extreme values"
     )]
+    #[non_exhaustive]
     NotFinite {
         /// The term, the element and its points.
         subject: String,
@@ -74,6 +81,14 @@ pub enum Error {
     /// The derivative checker found a mistake.
     #[error(transparent)]
     WrongDerivative(#[from] Box<Mismatch>),
+}
+
+impl Error {
+    /// For other crates, which cannot write the variant.
+    #[doc(hidden)]
+    pub fn no_such_node(subject: String, node: usize, count: usize) -> Self {
+        Self::NoSuchPoint { subject, point: Point::Node(node), count }
+    }
 }
 
 /// A parameter with a value outside its range. Its functions are the checks that terms call.

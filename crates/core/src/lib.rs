@@ -1,13 +1,14 @@
 //! Nodes, points, the traits of energy terms, automatic derivatives and the derivative checker.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change.
 
 mod basis;
 mod batch;
 mod check;
 mod coordinates;
 mod elastic;
+mod element;
 mod elements;
 mod energy;
 mod error;
@@ -24,25 +25,35 @@ mod sets;
 mod slots;
 mod term;
 
-pub use basis::{Basis, Grip, Rigidity};
-pub use batch::{Batch, Curvature, GroupPose, Plain, Stencils, Sums, View};
-pub use check::{CheckReport, Fault, Mismatch, check_derivatives, check_terms};
-pub use coordinates::{Axis, Coordinates, Mat3, Vec3, extent};
-pub use elastic::{
-    Automatic, Blocks, ByLaw, Elastic, Fields, Kernel, Law, Measure, Slack, Strain, Tautness,
-};
-pub use elements::{Element, ElementId, Elements};
+pub use check::{CheckReport, Fault, Mismatch, check_derivatives};
+pub use coordinates::{Axis, Coordinates, Mat3, Vec3};
+pub use elastic::{Blocks, ByLaw, Elastic, Law, Strain};
+pub use element::Element;
+pub use elements::{ElementId, Elements};
 pub use energy::{ByHand, Energy};
 pub use error::{BadValue, Error};
-pub use evaluation::{Evaluation, Triplet, evaluate, evaluate_sum};
+pub use evaluation::{Evaluation, Triplet, evaluate};
 pub use formula::{ByFormula, Formula, Real};
-pub use lanes::{LANES, Number, Triple, differentiate};
 pub use load::{ByLoad, Load};
-pub use nodes::{MAX_NODES, NodeState, Nodes, Point};
-pub use output::{Buffers, Output, Want};
+pub use nodes::{MAX_NODES, Nodes, Point};
+pub use output::{Output, Want};
 pub use pose::{Corners, Pose};
-pub use record::Record;
-pub use roving::{Roving, Squeeze};
-pub use sets::Sets;
-pub use slots::Slots;
-pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term, validate};
+pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term};
+
+#[doc(hidden)]
+pub use {
+    basis::{Basis, Grip, Rigidity},
+    batch::{Batch, Curvature, GroupPose, Plain, Stencils, Sums, View},
+    check::check_terms,
+    coordinates::{bounds, extent},
+    elastic::{Automatic, Fields, Kernel, Measure, Slack, Tautness},
+    evaluation::evaluate_sum,
+    lanes::{LANES, Number, Triple, differentiate},
+    nodes::NodeState,
+    output::Buffers,
+    record::Record,
+    roving::{Roving, Squeeze},
+    sets::Sets,
+    slots::Slots,
+    term::validate,
+};

@@ -27,6 +27,7 @@ pub trait Record: Sized {
 }
 
 /// Records a struct as its fields, in the order given.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! record {
     ($name:ident { $($field:tt),* }) => {

@@ -1,7 +1,7 @@
 //! The built-in terms: strains, the laws applied to them, loads, and what is rigid.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own, and knows nothing of time stepping.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change. It knows nothing of time stepping.
 
 mod ease;
 mod hooke;
@@ -34,9 +34,11 @@ mod loads {
 }
 
 mod rigid {
+    pub mod closed;
     pub mod frame;
     pub mod joint;
     pub mod rod;
+    pub mod slider;
     pub mod solid;
 }
 
@@ -58,8 +60,6 @@ mod springs {
 pub use bending::angle::{AngleSpring, AngleSprings};
 pub use bending::crease::{Crease, Creases};
 pub use bending::hinge::{Hinge, Hinges};
-pub use bending::patch::{Border, Patch};
-pub use bending::plate::{Plate, Plates};
 pub use fluid::afloat::{WetBodies, WetBody};
 pub use fluid::drag::{BodyDrag, BodyDrags, Drag};
 pub use fluid::liquid::Liquid;
@@ -73,10 +73,9 @@ pub use loads::floor::{Floor, Floors};
 pub use loads::force::{Force, Forces};
 pub use loads::gravity::Gravity;
 pub use loads::moment::{Moment, Moments};
-pub use rigid::frame::{Frame, Rigid, Rigids};
 pub use rigid::joint::{Joint, Joints};
 pub use rigid::rod::{Rod, Rods};
-pub use rigid::solid::Solid;
+pub use rigid::slider::{Slider, Sliders};
 pub use sheets::fabric::{Fabric, Woven};
 pub use sheets::membrane::{Membrane, Membranes};
 pub use sheets::stretch::Stretch;
@@ -85,3 +84,11 @@ pub use springs::nonlinear::{NonlinearSpring, NonlinearSprings, Response};
 pub use springs::pin::{Pin, Pins};
 pub use springs::seam::{Seam, Seams};
 pub use springs::spring::{Spring, Springs};
+
+#[doc(hidden)]
+pub use {
+    bending::patch::{Border, Patch},
+    bending::plate::{Plate, Plates},
+    rigid::frame::{Frame, Rigid, Rigids},
+    rigid::solid::Solid,
+};

@@ -1,5 +1,7 @@
 //! The edges of a mesh, and the faces that meet at each.
 
+use std::collections::BTreeSet;
+
 use crate::Mesh;
 
 /// An edge of one or more faces.
@@ -22,6 +24,17 @@ pub struct Side {
 }
 
 impl Mesh {
+    /// The ends of each edge that has only one face, in order.
+    #[doc(hidden)]
+    pub fn border_edges(&self) -> impl Iterator<Item = [usize; 2]> + use<> {
+        self.edges().into_iter().filter(|edge| edge.sides.len() == 1).map(|edge| edge.ends)
+    }
+
+    /// The vertices on its borders, in order.
+    pub fn border(&self) -> Vec<usize> {
+        self.border_edges().flatten().collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// Every edge of every face, once, in the order of their ends. A vertex that a face repeats
     /// at once makes no edge.
     #[doc(hidden)]

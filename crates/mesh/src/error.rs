@@ -8,6 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     /// A file could not be opened, read or written.
     #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
     File {
         /// `"read"` or `"write"`.
         action: &'static str,
@@ -18,6 +19,7 @@ pub enum Error {
     },
     /// A line of a file is malformed, or past a limit.
     #[error("{file}, line {line}: {problem}")]
+    #[non_exhaustive]
     Syntax {
         /// The name of the file.
         file: String,
@@ -28,6 +30,7 @@ pub enum Error {
     },
     /// A vertex, a face or a size given in code is wrong.
     #[error("{subject}: {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// What has the fault.
         subject: String,

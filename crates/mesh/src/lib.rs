@@ -1,7 +1,7 @@
 //! Polygon meshes and crease patterns: their topology, generators, repair and files.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change.
 
 mod edges;
 mod error;
@@ -14,11 +14,13 @@ mod shapes;
 mod triangulate;
 mod weld;
 
-pub use edges::{Edge, Side};
 pub use error::Error;
 pub use mesh::{MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
 pub use pattern::{Assignment, CreasePattern, PatternEdge};
 pub use repair::{Repaired, Repairs};
 pub use weld::Welded;
+
+#[doc(hidden)]
+pub use edges::{Edge, Side};
 
 type Vec3 = nalgebra::Vector3<f64>;

@@ -98,6 +98,7 @@ impl Mesh {
     }
 
     /// How many lines of its file had a keyword that the reader does not know.
+    #[doc(hidden)]
     pub fn skipped_lines(&self) -> usize {
         self.skipped_lines
     }
@@ -110,6 +111,7 @@ impl Mesh {
 
     /// For each of [`triangles`](Self::triangles), a unit vector along its texture's u axis, one
     /// way or the other, if it has texture coordinates.
+    #[doc(hidden)]
     pub fn texture_directions(&self) -> Vec<Option<Vec3>> {
         let direction = |([a, b, c], uvs): ([usize; 3], [Option<[f64; 2]>; 3])| {
             let (side, v) = (
@@ -136,11 +138,11 @@ impl Mesh {
 
     /// The lowest and the highest corner of the box round its vertices, in m.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let first = self.positions.first().copied().unwrap_or_default();
-        self.positions.iter().fold([first; 2], |[low, high], at| [low.inf(at), high.sup(at)])
+        tautcloth_core::bounds(self.positions.iter().copied())
     }
 
     /// If it is over 10 across, and so unlikely to be in metres: `"cm"` or `"mm"`, with the length of that in m.
+    #[doc(hidden)]
     pub fn likely_unit(&self) -> Option<(&'static str, f64)> {
         let [low, high] = self.bounds();
         let units = [(400.0, ("mm", 0.001)), (10.0, ("cm", 0.01))];
@@ -171,6 +173,7 @@ impl Mesh {
     }
 
     /// For each vertex, whether any face has it.
+    #[doc(hidden)]
     pub fn in_faces(&self) -> Vec<bool> {
         let mut used = vec![false; self.positions.len()];
         self.corners.iter().for_each(|&vertex| used[vertex] = true);

@@ -47,15 +47,11 @@ impl Mesh {
 
     /// The pairs of border vertices within `distance`, the nearest first.
     fn near_on_borders(&self, distance: f64) -> Result<Vec<[usize; 2]>, Error> {
-        let borders = self.edges().into_iter().filter(|edge| edge.sides.len() == 1);
-        let mut borders: Vec<usize> = borders.flat_map(|edge| edge.ends).collect();
-        borders.sort_unstable();
-        borders.dedup();
         let size = self.positions.iter().map(Vec3::amax).fold(f64::MIN_POSITIVE, f64::max);
         let width = distance.max(1e-12 * size);
 
         let (mut cells, mut pairs) = (HashMap::<[i64; 3], Vec<usize>>::new(), Vec::new());
-        for vertex in borders {
+        for vertex in self.border() {
             let position = self.positions[vertex];
             let cell @ [x, y, z] = position.map(|part| (part / width).floor() as i64).into();
             let around = (0..27).map(|at| [x + at % 3 - 1, y + at / 3 % 3 - 1, z + at / 9 - 1]);

@@ -55,12 +55,14 @@ impl dyn Frames + '_ {
 
     /// The corners of the box round the points that are `of` any frame.
     pub(crate) fn bounds(&self, of: impl Fn(&Drawing) -> Vec<Vec3>) -> [Vec3; 2] {
-        let points = (0..self.count()).flat_map(|index| of(&self.frame(index)));
-        points
-            .map(|point| [point; 2])
-            .reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)])
-            .unwrap_or_default()
+        bounds((0..self.count()).flat_map(|index| of(&self.frame(index))))
     }
+}
+
+/// The corners of the box round some `points`.
+pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    let boxes = points.map(|point| [point; 2]);
+    boxes.reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)]).unwrap_or_default()
 }
 
 /// A sheet of triangles, seen from both sides.
@@ -76,6 +78,19 @@ pub struct Surface {
     pub faceted: bool,
     /// Whether it is the outside of a solid, and not cloth.
     pub solid: bool,
+}
+
+impl Surface {
+    /// The outside of a body or an obstacle.
+    pub fn solid(positions: Vec<Vec3>, triangles: Arc<[[usize; 3]]>) -> Self {
+        Self {
+            strains: vec![0.0; positions.len()],
+            positions,
+            triangles,
+            faceted: true,
+            solid: true,
+        }
+    }
 }
 
 /// A level plane, drawn so that what is beyond it shows through.

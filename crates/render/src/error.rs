@@ -8,6 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     /// A setting of the view is outside its range.
     #[error("view: {parameter} is {value:?}, but must be {allowed}")]
+    #[non_exhaustive]
     InvalidView {
         /// The setting.
         parameter: &'static str,
@@ -17,14 +18,19 @@ pub enum Error {
         allowed: &'static str,
     },
     /// A plot has nothing that it can draw.
-    #[error("plot: {0}")]
-    InvalidPlot(String),
+    #[error("plot: {problem}")]
+    #[non_exhaustive]
+    InvalidPlot {
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
     /// An animation has no frames.
     #[error("there are no frames to draw; record at least one")]
     NoFrames,
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
-    Write {
+    #[non_exhaustive]
+    File {
         /// The file.
         path: PathBuf,
         /// The system's reason.

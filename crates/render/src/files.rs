@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
@@ -21,66 +21,71 @@ const FINAL_DELAY: u16 = 60;
 /// How many frames, spread over the animation, choose its palette.
 const PALETTE_FRAMES: usize = 6;
 
-/// Writes each of `frames` as a PNG file at the `path` for its number, framed and coloured to suit them all.
-pub fn save_png(
-    frames: &dyn Frames,
-    path: impl Fn(usize) -> PathBuf,
-    view: &View,
-) -> Result<(), Error> {
-    let painter = Painter::new(frames, view)?;
-    (0..frames.count()).try_for_each(|index| {
-        write_png(&path(index), view.size, &painter.paint(&frames.frame(index)))
-    })
+/// Frames under one camera and one scale of colour, which suit them all.
+pub struct Reel<'a> {
+    frames: &'a dyn Frames,
+    painter: Painter,
+    size: [usize; 2],
+}
+
+impl<'a> Reel<'a> {
+    /// Looks at every one of `frames`.
+    pub fn new(frames: &'a dyn Frames, view: &View) -> Result<Self, Error> {
+        Ok(Self { frames, painter: Painter::new(frames, view)?, size: view.size })
+    }
+
+    /// Writes one frame as a PNG.
+    pub fn write_png(&self, index: usize, out: &mut dyn Write) -> io::Result<()> {
+        write_png(out, self.size, &self.painter.paint(&self.frames.frame(index)))
+    }
+
+    /// Writes a looping GIF that plays in the time of the simulation, or at 50 frames a second if they are
+    /// closer together than that.
+    pub fn write_gif(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.encode_gif(out).map_err(io::Error::other)
+    }
+
+    fn encode_gif(&self, out: &mut dyn Write) -> Result<(), gif::EncodingError> {
+        let Self { frames, painter, size } = self;
+        let palette =
+            Palette::learn(frames.sample(PALETTE_FRAMES).map(|drawing| painter.paint(&drawing)));
+        let [width, height] = size.map(|pixels| pixels as u16);
+        let mut encoder = gif::Encoder::new(out, width, height, &palette.colours())?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+
+        // Rounding the times, and not the delays, keeps the errors from adding up.
+        let tick = |drawing: &Drawing| (TICKS_A_SECOND * drawing.time).round();
+        let mut drawings = (0..frames.count()).map(|index| frames.frame(index)).peekable();
+        while let Some(drawing) = drawings.next() {
+            let ticks = drawings.peek().map(|next| tick(next) - tick(&drawing));
+            let delay = ticks.map_or(FINAL_DELAY, |ticks| ticks.max(SHORTEST_DELAY) as u16);
+            let buffer = palette.indices(&painter.paint(&drawing)).into();
+            encoder.write_frame(&gif::Frame {
+                width,
+                height,
+                delay,
+                buffer,
+                ..Default::default()
+            })?;
+        }
+        encoder.into_inner().map(drop)
+    }
 }
 
 pub(crate) fn write_png(
-    path: &Path,
+    out: &mut dyn Write,
     [width, height]: [usize; 2],
     pixels: &[u8],
-) -> Result<(), Error> {
-    write_file(path, |file| {
-        let mut encoder = png::Encoder::new(file, width as u32, height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels)?;
-        Ok(writer.finish()?)
-    })
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(out, width as u32, height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels)?;
+    Ok(writer.finish()?)
 }
 
-/// Writes `frames` as a looping GIF that plays in the time of the simulation, or at 50 frames a
-/// second if they are closer together than that.
-pub fn save_gif(frames: &dyn Frames, path: &Path, view: &View) -> Result<(), Error> {
-    let painter = Painter::new(frames, view)?;
-    let palette =
-        Palette::learn(frames.sample(PALETTE_FRAMES).map(|drawing| painter.paint(&drawing)));
-    let [width, height] = view.size.map(|pixels| pixels as u16);
-    // Rounding the times, and not the delays, keeps the errors from adding up.
-    let tick = |drawing: &Drawing| (TICKS_A_SECOND * drawing.time).round();
-    let mut drawings = (0..frames.count()).map(|index| frames.frame(index)).peekable();
-
-    write_file(path, |file| {
-        let encode = || -> Result<(), gif::EncodingError> {
-            let mut encoder = gif::Encoder::new(file, width, height, &palette.colours())?;
-            encoder.set_repeat(gif::Repeat::Infinite)?;
-            while let Some(drawing) = drawings.next() {
-                let ticks = drawings.peek().map(|next| tick(next) - tick(&drawing));
-                let delay = ticks.map_or(FINAL_DELAY, |ticks| ticks.max(SHORTEST_DELAY) as u16);
-                let buffer = palette.indices(&painter.paint(&drawing)).into();
-                encoder.write_frame(&gif::Frame {
-                    width,
-                    height,
-                    delay,
-                    buffer,
-                    ..Default::default()
-                })?;
-            }
-            encoder.into_inner().map(drop)
-        };
-        encode().map_err(io::Error::other)
-    })
-}
-
-pub(crate) fn write_file(
+/// Makes the file of a picture.
+pub fn write_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Error> {
@@ -88,7 +93,7 @@ pub(crate) fn write_file(
         write(&mut file)?;
         file.flush()
     });
-    outcome.map_err(|source| Error::Write { path: path.into(), source })
+    outcome.map_err(|source| Error::File { path: path.into(), source })
 }
 
 /// One palette for all frames, so that colours do not flicker.

@@ -1,7 +1,7 @@
 //! Shaded, antialiased pictures and animations, and plots, drawn with no GPU or display.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change.
 
 mod camera;
 mod canvas;
@@ -17,12 +17,16 @@ mod shadow;
 mod surface;
 mod view;
 
-pub use drawing::{Drawing, Frames, Level, Line, Surface};
 pub use error::Error;
-pub use files::{save_gif, save_png};
-pub use orbit::Orbit;
 pub use plot::Plot;
 pub use view::{Colouring, View};
+
+#[doc(hidden)]
+pub use {
+    drawing::{Drawing, Frames, Level, Line, Surface},
+    files::{Reel, write_file},
+    orbit::Orbit,
+};
 
 type Vec2 = nalgebra::Vector2<f64>;
 type Vec3 = nalgebra::Vector3<f64>;

@@ -4,7 +4,8 @@ use std::f64::consts::FRAC_PI_2;
 use std::path::Path;
 
 use crate::camera::Camera;
-use crate::files::write_png;
+use crate::drawing::bounds;
+use crate::files::{write_file, write_png};
 use crate::painter::Painter;
 use crate::{Colouring, Drawing, Error, Vec2, Vec3, View, legend};
 
@@ -31,7 +32,7 @@ pub struct Orbit {
 impl Orbit {
     /// Frames a `drawing`, with the angles and colours of a `view`.
     pub fn around(drawing: &Drawing, view: &View) -> Self {
-        let (bounds, planar) = ([drawing.points().next().unwrap_or_default(); 2], drawing.planar);
+        let (bounds, planar) = (bounds(drawing.points()), drawing.planar);
         let mut orbit =
             Self { view: *view, planar, centre: bounds[0], span: 1.0, bounds, top_strain: 0.0 };
         orbit.take_in(drawing, true);
@@ -40,8 +41,7 @@ impl Orbit {
 
     /// Widens its floor and its scale of strain to hold a `drawing`, and if it `follows`, its frame.
     pub fn take_in(&mut self, drawing: &Drawing, follows: bool) {
-        self.bounds =
-            drawing.points().fold(self.bounds, |[low, high], at| [low.inf(&at), high.sup(&at)]);
+        self.bounds = bounds(drawing.points().chain(self.bounds));
         if follows {
             (self.centre, self.span) = ((self.bounds[0] + self.bounds[1]) / 2.0, self.whole_span());
         }
@@ -132,7 +132,7 @@ impl Orbit {
 
     /// Writes a fine picture as a PNG.
     pub fn save_png(&self, drawing: &Drawing, path: &Path) -> Result<(), Error> {
-        write_png(path, self.view.size, &self.paint(drawing, true))
+        write_file(path, |out| write_png(out, self.view.size, &self.paint(drawing, true)))
     }
 
     fn whole_span(&self) -> f64 {

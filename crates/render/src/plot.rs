@@ -64,7 +64,7 @@ impl Plot {
     /// Writes it as an SVG file. Every value must be finite, and positive on a logarithmic axis.
     pub fn save_svg(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (ranges, mut svg) = ([self.range(0)?, self.range(1)?], String::new());
-        self.draw(ranges, &mut svg).map_err(|error| Error::InvalidPlot(error.to_string()))?;
+        self.draw(ranges, &mut svg).map_err(|error| invalid(error.to_string()))?;
         write_file(path.as_ref(), |file| file.write_all(svg.as_bytes()))
     }
 
@@ -92,7 +92,7 @@ impl Plot {
             for (index, &point) in points.iter().enumerate() {
                 let place = self.place(point, axis);
                 if place.is_nan() || place.abs() > LARGEST {
-                    return Err(Error::InvalidPlot(format!(
+                    return Err(invalid(format!(
                         "point {index} of {name:?} is {point:?}, but values must be under \
                          {LARGEST:e} in size, and more than zero on a logarithmic axis"
                     )));
@@ -101,7 +101,7 @@ impl Plot {
             }
         }
         if low > high {
-            return Err(Error::InvalidPlot("there are no points; add a curve or marks".into()));
+            return Err(invalid("there are no points; add a curve or marks".into()));
         } else if self.logarithmic[axis] {
             return Ok(low.floor()..high.ceil().max(low.floor() + 1.0));
         }
@@ -169,6 +169,10 @@ impl Plot {
         }
         page.present()
     }
+}
+
+fn invalid(problem: String) -> Error {
+    Error::InvalidPlot { problem }
 }
 
 /// XML has no way to write most control characters.

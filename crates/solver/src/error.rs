@@ -8,10 +8,12 @@ use crate::{Integrator, StepReport};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A node, a term, a setting or the step length is wrong.
+    /// A node, a term, a setting or the step length is wrong. Users get this and the next unwrapped.
+    #[doc(hidden)]
     #[error(transparent)]
     Model(#[from] tautcloth_core::Error),
     /// The linear system is too large.
+    #[doc(hidden)]
     #[error(transparent)]
     Sparse(#[from] tautcloth_sparse::Error),
     /// Even the shortest part of the step failed, or the smallest increment of load.

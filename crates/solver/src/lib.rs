@@ -1,7 +1,7 @@
 //! Assembly, Newton's method, time stepping and statics, over any terms.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own, and names no energy.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change. It names no energy.
 
 mod assembly;
 mod error;
@@ -23,6 +23,11 @@ mod work;
 
 pub use error::Error;
 pub use integrator::Integrator;
-pub use report::{Iteration, Observer, StepReport, Stop, TermEnergy, Timings};
+pub use report::{Iteration, StepReport, Stop, TermEnergy, Timings};
 pub use settings::{Method, Settings};
-pub use stepper::{Scene, Stepper, validate_step};
+
+#[doc(hidden)]
+pub use {
+    report::Observer,
+    stepper::{Scene, Stepper, validate_step},
+};

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 pub enum Error {
     /// An entry lies outside the matrix.
     #[error("entry ({row}, {column}) is outside a matrix of order {order}; indices count from 0")]
+    #[non_exhaustive]
     OutOfRange {
         /// The entry's row.
         row: usize,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// An entry is NaN or infinite.
     #[error("entry ({row}, {column}) is {value}; every entry must be finite")]
+    #[non_exhaustive]
     NotFinite {
         /// The entry's row.
         row: usize,
@@ -32,6 +34,7 @@ pub enum Error {
         "entry ({row}, {column}) is {lower:?} but ({column}, {row}) is {upper:?}; \
          give both triangles of a symmetric matrix"
     )]
+    #[non_exhaustive]
     NotSymmetric {
         /// The row of the entry below the diagonal.
         row: usize,
@@ -47,6 +50,7 @@ pub enum Error {
         "the matrix is not positive definite: the pivot of row {row} is not positive; \
          hold its free motions or raise its diagonal"
     )]
+    #[non_exhaustive]
     NotPositiveDefinite {
         /// The row of that pivot.
         row: usize,
@@ -59,6 +63,7 @@ pub enum Error {
     NotFactorised,
     /// A vector does not fit the matrix.
     #[error("the vector has {length} entries, but must have {order}, one for each row")]
+    #[non_exhaustive]
     WrongLength {
         /// The length of the vector.
         length: usize,
@@ -67,6 +72,7 @@ pub enum Error {
     },
     /// The matrix or its factor does not fit the index type or the memory.
     #[error("a matrix of order {order} is too large to store or factorise; use a smaller one")]
+    #[non_exhaustive]
     TooLarge {
         /// The number of rows of the matrix.
         order: usize,
@@ -75,6 +81,7 @@ pub enum Error {
     #[error(
         "the factor needs {bytes} bytes, over the limit of {limit}; raise it, or use a smaller matrix"
     )]
+    #[non_exhaustive]
     OverMemoryLimit {
         /// What it needs.
         bytes: u64,
@@ -83,33 +90,31 @@ pub enum Error {
     },
     /// The matrix is not square.
     #[error("the matrix has {rows} rows and {columns} columns, but must be square")]
+    #[non_exhaustive]
     NotSquare {
         /// Its number of rows.
         rows: usize,
         /// Its number of columns.
         columns: usize,
     },
-    /// A line of a file is wrong.
-    #[error("{}, line {line}: {problem}", path.display())]
+    /// A line of a file is malformed, or past a limit.
+    #[error("{file}, line {line}: {problem}")]
+    #[non_exhaustive]
     Syntax {
-        /// The file.
-        path: PathBuf,
-        /// The line, counted from 1.
+        /// The name of the file.
+        file: String,
+        /// The number of the line, from 1.
         line: usize,
-        /// What is wrong with it.
+        /// What is wrong, and the remedy.
         problem: String,
     },
-    /// A file could not be read.
-    #[error("cannot read {}: {source}", path.display())]
-    Read {
-        /// The file.
-        path: PathBuf,
-        /// The system's reason.
-        source: std::io::Error,
-    },
-    /// A file could not be written.
-    #[error("cannot write {}: {source}", path.display())]
-    Write {
+
+    /// A file could not be opened, read or written.
+    #[error("cannot {action} {}: {source}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// `"read"` or `"write"`.
+        action: &'static str,
         /// The file.
         path: PathBuf,
         /// The system's reason.

@@ -5,9 +5,6 @@ use crate::multifrontal::Multifrontal;
 use crate::supernodal::Supernodal;
 use crate::{BlockPattern, Blocks, Error};
 
-/// The memory that a factor and its workspace may take by default, in bytes: 16 GiB.
-pub const DEFAULT_MEMORY_LIMIT: u64 = 16 << 30;
-
 /// Whose sparse Cholesky factorisation to use. Each gives the same bits on any number of threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,6 +16,24 @@ pub enum Backend {
     Faer,
 }
 
+impl Backend {
+    /// Every one.
+    pub const ALL: &[Self] = &[Self::Multifrontal, Self::Faer];
+
+    /// Its name in scene files and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Multifrontal => "multifrontal",
+            Self::Faer => "faer",
+        }
+    }
+
+    /// The one of this `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|backend| backend.name() == name)
+    }
+}
+
 /// How a matrix is to be factorised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -27,12 +42,13 @@ pub struct Options {
     pub backend: Backend,
     /// The most that the factor and its workspace may take, in bytes. One that would take more is
     /// refused before it is allocated. The workspace grows a little with the number of threads.
+    /// The default is 16 GiB.
     pub memory_limit: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { backend: Backend::default(), memory_limit: DEFAULT_MEMORY_LIMIT }
+        Self { backend: Backend::default(), memory_limit: 16 << 30 }
     }
 }
 

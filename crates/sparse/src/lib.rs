@@ -1,7 +1,7 @@
 //! Symmetric sparse matrices, their ordering and their Cholesky factorisation.
 //!
-//! This crate is internal to `tautcloth`, which re-exports what users need. It promises no
-//! stable API of its own.
+//! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
+//! change.
 
 mod blocks;
 mod cholesky;
@@ -15,10 +15,15 @@ mod multifrontal;
 mod ordering;
 mod supernodal;
 
-pub use blocks::{Block, BlockPattern, Blocks};
 pub use cholesky::Cholesky;
 pub use error::Error;
-pub use factor::{Backend, DEFAULT_MEMORY_LIMIT, Factor, Options, Precision};
-pub use lists::Lists;
+pub use factor::{Backend, Options};
 pub use market::{load_vector, save_vector};
 pub use matrix::{MAX_ORDER, SymmetricMatrix};
+
+#[doc(hidden)]
+pub use {
+    blocks::{Block, BlockPattern, Blocks},
+    factor::{Factor, Precision},
+    lists::Lists,
+};

@@ -44,7 +44,7 @@ impl SymmetricMatrix {
     pub fn save_matrix_market(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         (File::create(path).and_then(|file| self.write_matrix_market(file)))
-            .map_err(|source| Error::Write { path: path.into(), source })
+            .map_err(file_error("write", path))
     }
 }
 
@@ -63,7 +63,11 @@ pub fn save_vector(path: impl AsRef<Path>, vector: &[f64]) -> Result<(), Error> 
         vector.iter().try_for_each(|value| writeln!(file, "{value:e}"))?;
         file.flush()
     });
-    outcome.map_err(|source| Error::Write { path: path.as_ref().into(), source })
+    outcome.map_err(file_error("write", path.as_ref()))
+}
+
+fn file_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |source| Error::File { action, path: path.into(), source }
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +91,7 @@ struct Reader {
 
 impl Reader {
     fn load(self, path: &Path) -> Result<Self, Error> {
-        let file = File::open(path).map_err(|source| Error::Read { path: path.into(), source })?;
+        let file = File::open(path).map_err(file_error("read", path))?;
         self.read(BufReader::new(file), path)
     }
 
@@ -97,7 +101,7 @@ impl Reader {
             bytes.clear();
             let length =
                 Read::take(&mut input, MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut bytes);
-            total += length.map_err(|source| Error::Read { path: path.into(), source })? as u64;
+            total += length.map_err(file_error("read", path))? as u64;
             let outcome = if total > MAX_FILE_BYTES {
                 Err(format!("the file is longer than the limit of {MAX_FILE_BYTES} bytes"))
             } else if bytes.is_empty() {
@@ -105,7 +109,11 @@ impl Reader {
             } else {
                 self.read_line(&bytes)
             };
-            outcome.map_err(|problem| Error::Syntax { path: path.into(), line, problem })?;
+            outcome.map_err(|problem| Error::Syntax {
+                file: path.display().to_string(),
+                line,
+                problem,
+            })?;
             if bytes.is_empty() {
                 break;
             }

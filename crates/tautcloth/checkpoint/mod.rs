@@ -48,7 +48,7 @@ impl Checkpoint {
         let mut read = |count: u64, bytes: &mut Vec<u8>| {
             (&mut file).take(count).read_to_end(bytes).map_err(file_error("read", path))
         };
-        let named = |reason| Error::Checkpoint(format!("{} {reason}", path.display()));
+        let named = |reason| refusal(format!("{} {reason}", path.display()));
         read(HEAD as u64, &mut bytes)?;
         check_head(&bytes, length).map_err(named)?;
         read(MAX_BYTES, &mut bytes)?;
@@ -65,7 +65,7 @@ impl Checkpoint {
 
     /// Reads those; see [`load`](Self::load).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::decode(bytes).map_err(|reason| Error::Checkpoint(format!("it {reason}")))
+        Self::decode(bytes).map_err(|reason| refusal(format!("it {reason}")))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {
@@ -86,8 +86,12 @@ impl std::fmt::Debug for Checkpoint {
 
 const MALFORMED: &str = "is damaged: its parts are malformed";
 
+pub(crate) fn refusal(problem: String) -> Error {
+    Error::Checkpoint { problem }
+}
+
 pub(crate) fn malformed() -> Error {
-    Error::Checkpoint(format!("it {MALFORMED}"))
+    refusal(format!("it {MALFORMED}"))
 }
 
 fn check_head(bytes: &[u8], length: u64) -> Result<(), String> {

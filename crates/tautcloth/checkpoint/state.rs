@@ -2,9 +2,9 @@
 
 use tautcloth_core::{NodeState, Record, record};
 
-use super::{Checkpoint, malformed};
+use super::{Checkpoint, malformed, refusal};
 use crate::contact::SavedContact;
-use crate::{Error, Result, Simulation, Term};
+use crate::{Result, Simulation, Term};
 
 struct State {
     /// What the scene is made of: each part in words, with a checksum of its details.
@@ -94,7 +94,5 @@ fn require_same(theirs: &[(String, u32)], ours: &[(String, u32)]) -> Result<()> 
         None if theirs.len() == ours.len() => return Ok(()),
         None => return Err(malformed()),
     };
-    Err(Error::Checkpoint(format!(
-        "it is another scene's: {difference}; build the scene as it was"
-    )))
+    Err(refusal(format!("it is another scene's: {difference}; build the scene as it was")))
 }

@@ -6,7 +6,7 @@ use tautcloth_energy::{Border, Patch, Plate, Plates};
 use tautcloth_mesh::Edge;
 
 use super::shell::area;
-use super::{Site, Warning};
+use super::{ClothWarning, Site};
 use crate::{BadValue, Crease, Creases, Hinge, Hinges, ModelError, Point, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -108,7 +108,7 @@ impl Bending {
                 edge.ends.iter().for_each(|end| _ = lone.remove(end));
             }
         }
-        site.warnings.extend((!lone.is_empty()).then_some(Warning::LoneClamps(lone.len())));
+        site.warnings.extend((!lone.is_empty()).then_some(ClothWarning::LoneClamps(lone.len())));
         Ok(folds)
     }
 

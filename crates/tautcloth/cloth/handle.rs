@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::{Build, Weave};
 use crate::{
-    Error, Handle, Membrane, Membranes, Mesh, ModelError, Nodes, Point, Result, Simulation, Spring,
-    Springs, Vec3, Warning,
+    ClothWarning, Error, Handle, Membrane, Membranes, Mesh, ModelError, Nodes, Point, Result,
+    Simulation, Spring, Springs, Vec3,
 };
 
 /// Names a cloth in the simulation that it was added to.
@@ -28,7 +28,7 @@ impl<B: Build> ClothHandle<B> {
     }
 
     /// What was odd about its mesh: at most one warning of each kind.
-    pub fn warnings(&self) -> &[Warning] {
+    pub fn warnings(&self) -> &[ClothWarning] {
         &self.placed.warnings
     }
 
@@ -66,7 +66,7 @@ pub(crate) struct Placed {
     pub springs: Vec<Handle<Springs>>,
     pub membrane: Option<Handle<Membranes>>,
     pub is_creased: bool,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<ClothWarning>,
 }
 
 impl Placed {

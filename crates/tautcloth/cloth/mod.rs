@@ -15,7 +15,7 @@ pub(crate) use handle::{Placed, raise};
 pub(crate) use shell::Clamp;
 pub use shell::Shell;
 use site::Site;
-pub use warning::Warning;
+pub use warning::ClothWarning;
 pub use weave::Weave;
 
 /// How a [`Cloth`] is built: as a [`Weave`] of springs, or as a [`Shell`] of fabric.
@@ -179,7 +179,7 @@ impl<B: Build> Cloth<B> {
         let count = mesh.positions().len();
         if let Some(&vertex) = self.fixed.iter().find(|&&vertex| vertex >= count) {
             let subject = format!("{subject}, fixed or clamped vertices");
-            return Err(ModelError::NoSuchPoint { subject, point: vertex.into(), count }.into());
+            return Err(ModelError::no_such_node(subject, vertex, count).into());
         }
 
         let (first, heavy_faces) = (nodes.len(), B::heavy_faces(&mesh)?);

@@ -1,6 +1,6 @@
 //! A cloth whose nodes exist and whose terms are being made.
 
-use super::{Damping, Warning};
+use super::{ClothWarning, Damping};
 use crate::terms::Terms;
 use crate::{
     Element, Elements, Handle, Membranes, Mesh, ModelError, Nodes, Result, Spring, Springs,
@@ -20,7 +20,7 @@ pub struct Site<'a> {
     pub membrane: Option<Handle<Membranes>>,
     pub is_creased: bool,
     pub damping: Damping,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<ClothWarning>,
 }
 
 impl Site<'_> {

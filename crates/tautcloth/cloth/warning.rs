@@ -10,7 +10,7 @@ pub(super) const FLAT: f64 = 1e-12;
 /// Something odd about a mesh that cloth was made from all the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Warning {
+pub enum ClothWarning {
     /// This many vertices are in no face. They keep their numbers, have no mass, and stay where
     /// they are unless a thread pulls them.
     LooseVertices(usize),
@@ -26,16 +26,20 @@ pub enum Warning {
     LoneClamps(usize),
 }
 
-impl fmt::Display for Warning {
+impl fmt::Display for ClothWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (what, count, outcome) = match self {
-            Warning::LooseVertices(count) => ("vertices in no face", count, "kept, without mass"),
-            Warning::FlatFaces(count) => ("faces with no area", count, "they add no mass"),
-            Warning::BranchingEdges(count) => {
+            ClothWarning::LooseVertices(count) => {
+                ("vertices in no face", count, "kept, without mass")
+            }
+            ClothWarning::FlatFaces(count) => ("faces with no area", count, "they add no mass"),
+            ClothWarning::BranchingEdges(count) => {
                 ("edges with more than two faces", count, "each face bends against the next")
             }
-            Warning::SkippedLines(count) => ("lines with an unknown keyword", count, "skipped"),
-            Warning::LoneClamps(count) => {
+            ClothWarning::SkippedLines(count) => {
+                ("lines with an unknown keyword", count, "skipped")
+            }
+            ClothWarning::LoneClamps(count) => {
                 ("clamped vertices on no clamped edge", count, "only fixed")
             }
         };
@@ -43,15 +47,15 @@ impl fmt::Display for Warning {
     }
 }
 
-pub(super) fn warnings(mesh: &Mesh) -> Vec<Warning> {
+pub(super) fn warnings(mesh: &Mesh) -> Vec<ClothWarning> {
     let loose = mesh.in_faces().iter().filter(|&&used| !used).count();
     let branching = mesh.edges().iter().filter(|edge| edge.sides.len() > 2).count();
-    let warn = |kind: fn(usize) -> Warning, count: usize| (count > 0).then(|| kind(count));
+    let warn = |kind: fn(usize) -> ClothWarning, count: usize| (count > 0).then(|| kind(count));
     let warnings = [
-        warn(Warning::LooseVertices, loose),
-        warn(Warning::FlatFaces, flat_faces(mesh)),
-        warn(Warning::BranchingEdges, branching),
-        warn(Warning::SkippedLines, mesh.skipped_lines()),
+        warn(ClothWarning::LooseVertices, loose),
+        warn(ClothWarning::FlatFaces, flat_faces(mesh)),
+        warn(ClothWarning::BranchingEdges, branching),
+        warn(ClothWarning::SkippedLines, mesh.skipped_lines()),
     ];
     warnings.into_iter().flatten().collect()
 }

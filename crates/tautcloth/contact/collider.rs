@@ -76,8 +76,7 @@ impl Collider {
             ))
             .map_err(|problem| problem.of(&subject))?;
         if let Some(&node) = self.cells.iter().flatten().find(|&&node| node >= nodes.len()) {
-            let (point, count) = (node.into(), nodes.len());
-            return Err(ModelError::NoSuchPoint { subject, point, count }.into());
+            return Err(ModelError::no_such_node(subject, node, nodes.len()).into());
         }
         let object = self.object(nodes);
         Ok(Member::new(&self.name, self.skin, Source::Ready(object)))

@@ -64,7 +64,7 @@ impl Simulation {
     /// Their sum on the objects of this `name`, in N.
     pub fn contact_force_on(&self, name: &str) -> Result<Vec3> {
         if !self.roster.has(name) {
-            let names = self.roster.names().collect::<Vec<_>>().join("\", \"");
+            let names = self.roster.names().map(Into::into).collect();
             return Err(crate::Error::NoSuchObject { name: name.into(), names });
         }
         let on_it = |force: &ContactForce| {

@@ -79,8 +79,7 @@ impl Member {
 pub(super) fn cells(mesh: &Mesh, planar: bool) -> Vec<Vec<usize>> {
     let threads = mesh.threads().iter().map(Vec::from);
     if planar {
-        let border = mesh.edges().into_iter().filter(|edge| edge.sides.len() == 1);
-        border.map(|edge| edge.ends.into()).chain(threads).collect()
+        mesh.border_edges().map(Vec::from).chain(threads).collect()
     } else {
         mesh.triangles().into_iter().map(Vec::from).chain(threads).collect()
     }

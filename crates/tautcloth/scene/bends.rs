@@ -4,7 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use super::builder::Builder;
 use super::keys::{keys, values};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::{AngleSpring, AngleSprings, Crease, Creases, Handle, Result};
 
 /// The keys of a crease, besides its place and its stiffness.

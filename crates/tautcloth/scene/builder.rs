@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::object::{Names, SceneObject};
+use super::object::SceneObject;
 use super::shapes::Files;
-use super::value::{Source, Table, Value, parse};
-use super::{MAX_FILE_BYTES, Scene, SceneError, saved};
+use super::table::Table;
+use super::value::{Source, Value, parse};
+use super::{MAX_FILE_BYTES, Names, Scene, SceneError, saved};
 use crate::{Gravity, Handle, Result, Simulation, Term, Vec3};
 
 const VERSION: usize = 1;
@@ -25,7 +26,7 @@ pub(super) struct Builder<'a> {
 type Reader = fn(&mut Builder, Value) -> Result<()>;
 
 /// The keys that hold tables, in the order in which they are read. That numbers the nodes and the terms.
-const PARTS: [(&str, Reader); 25] = [
+const PARTS: [(&str, Reader); 26] = [
     ("time", super::settings::time),
     ("view", super::settings::view),
     ("cloth", super::cloth::cloth),
@@ -38,6 +39,7 @@ const PARTS: [(&str, Reader); 25] = [
     ("spring", super::links::spring),
     ("rod", super::links::rod),
     ("joint", super::links::joint),
+    ("slider", super::links::slider),
     ("seam", super::links::seam),
     ("hinge", super::bends::hinge),
     ("angle_spring", super::bends::angle_spring),
@@ -154,11 +156,32 @@ impl Builder<'_> {
 
     pub fn add_object(&mut self, table: Table, mut object: SceneObject) -> Result<()> {
         table.set("write", &mut object.is_written)?;
+        if !self.collides {
+            self.doubt_keys(table, "skin collide radius", "without [contact] or an obstacle");
+        }
+        if self.scene.is_static() {
+            self.doubt_keys(
+                table,
+                "velocity angular_velocity stretch_damping bend_damping",
+                "in statics",
+            );
+        }
         if !object.is_obstacle() {
             self.named.insert(object.name().into(), self.scene.objects.len());
         }
         self.scene.objects.push(object);
         Ok(())
+    }
+
+    /// Warns of each of `keys` that a `table` has, since it does nothing in this `setting`.
+    fn doubt_keys(&mut self, table: Table, keys: &str, setting: &str) {
+        for value in keys.split(' ').filter_map(|key| table.value(key)) {
+            self.scene.warnings.push(format!(
+                "line {}: {:?} has no effect {setting}",
+                value.line(),
+                value.key
+            ));
+        }
     }
 
     pub fn warn(&mut self, name: &str, warning: impl std::fmt::Display) {

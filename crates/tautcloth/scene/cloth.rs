@@ -9,9 +9,10 @@ use super::material::{material, poisson};
 use super::object::{Kind, SceneObject};
 use super::select::select;
 use super::shapes::{PLACEMENT, Placement};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::cloth::Clamp;
-use crate::{Build, Cloth, ClothHandle, Fabric, Mesh, Point, Result, Shell, Vec3, Warning};
+use crate::{Build, Cloth, ClothHandle, ClothWarning, Fabric, Mesh, Point, Result, Shell, Vec3};
 
 /// The keys of any sheet, and of one of fabric.
 pub(super) const SHEET: &str =
@@ -172,8 +173,10 @@ impl<'a> Sheet<'a> {
             cloth
         })?;
         // The summary of repairs has the other kinds.
-        let lone_clamps =
-            handle.warnings().iter().filter(|warning| matches!(warning, Warning::LoneClamps(_)));
+        let lone_clamps = handle
+            .warnings()
+            .iter()
+            .filter(|warning| matches!(warning, ClothWarning::LoneClamps(_)));
         lone_clamps.for_each(|warning| builder.warn(&self.name, warning));
 
         let kind = Kind::Cloth(Arc::clone(&handle.placed), clamps(&handle));

@@ -43,6 +43,10 @@ impl Example {
         Self::ALL.iter().find(|example| example.name == name)
     }
 
+    pub(crate) fn names() -> String {
+        Vec::from_iter(Self::ALL.iter().map(Self::name)).join(", ")
+    }
+
     /// Its name: one word.
     pub fn name(&self) -> &'static str {
         self.name

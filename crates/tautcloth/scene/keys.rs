@@ -1,7 +1,8 @@
 //! Keyframes, and what follows them.
 
 use super::builder::Builder;
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::contact::{Motion, Motions};
 use crate::{Keys, Result, Simulation, Term, Vec3};
 

@@ -1,11 +1,12 @@
-//! The tables that join points: `spring`, `rod`, `joint` and `seam`.
+//! The tables that join points: `spring`, `rod`, `joint`, `slider` and `seam`.
 
 use super::builder::Builder;
 use super::select::{POINTS, distinct, nearest, vectors};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::{
     Element, Elements, Joint, Joints, Nodes, NonlinearSpring, NonlinearSprings, Point, Response,
-    Result, Rod, Rods, Seam, Spring, Springs,
+    Result, Rod, Rods, Seam, Slider, Spring, Springs,
 };
 
 /// The keys of a spring, of the stitches of a seam, and of the two sides that are joined.
@@ -35,6 +36,15 @@ pub(super) fn rod(builder: &mut Builder, value: Value) -> Result<()> {
 pub(super) fn joint(builder: &mut Builder, value: Value) -> Result<()> {
     let pairs = pairs(builder, value.table(&[ENDS])?)?;
     builder.add(Joints::new(pairs.into_iter().map(|[a, b]| Joint::new(a, b)))).map(drop)
+}
+
+pub(super) fn slider(builder: &mut Builder, value: Value) -> Result<()> {
+    let table = value.table(&[POINTS, "rail"])?;
+    let (points, rail) = (distinct(builder.points(table)?), table.need::<Value>("rail")?);
+    let ends: [Point; 2] = side(builder, rail)?.try_into().map_err(|ends: Vec<_>| {
+        rail.error(format!("a rail needs 2 points, and not {}", ends.len()))
+    })?;
+    builder.add(Slider::on_each(points, ends)).map(drop)
 }
 
 pub(super) fn seam(builder: &mut Builder, value: Value) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Fabrics, by name or by their parameters.
 
-use super::value::Table;
+use super::table::Table;
 use crate::{Fabric, Result, Stretch, Woven};
 
 const PRESETS: [(&str, Fabric); 5] = [

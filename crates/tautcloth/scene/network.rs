@@ -5,7 +5,8 @@ use super::links::{Links, SPRING};
 use super::object::{Kind, SceneObject, wire};
 use super::select::{select, vectors, vertex};
 use super::shapes::{PLACEMENT, Placement};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::{Collider, Mesh, Point, Result, Vec3};
 
 pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {

@@ -4,8 +4,8 @@ use tautcloth_core::{Record, record};
 
 use super::value::Value;
 use super::{Progress, Scene};
-use crate::checkpoint::malformed;
-use crate::{Checkpoint, Error, Mesh, Result};
+use crate::checkpoint::{malformed, refusal};
+use crate::{Checkpoint, Mesh, Result};
 
 record!(Progress { frame, unconverged, factorisations });
 
@@ -23,11 +23,8 @@ impl Scene {
     /// It is refused, and nothing changes, if its scene's files differed in more than layout, comments, the view
     /// and the number of frames.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let bare = || {
-            Error::Checkpoint(
-                "it is a bare simulation's; restore it with `Simulation::restore`".into(),
-            )
-        };
+        let bare =
+            || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
         let saved = checkpoint.scene.as_ref().ok_or_else(bare)?;
         let (tags, progress) =
             <(Vec<(String, u32)>, Progress)>::from_record(saved).ok_or_else(malformed)?;
@@ -37,7 +34,7 @@ impl Scene {
             .filter(|it| !tags.contains(it))
             .chain(tags.iter().filter(|it| !self.tags.contains(it)));
         if let Some((part, _)) = differences.next() {
-            return Err(Error::Checkpoint(format!(
+            return Err(refusal(format!(
                 "it is another scene's: they differ in {part:?}; use the scene as it was"
             )));
         }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::builder::Builder;
 use super::object::{Kind, SceneObject};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::{MAX_NODES, Mesh, Point, Result, Vec3};
 
 /// The keys of a table that acts on points.
@@ -24,7 +25,7 @@ pub(super) fn select(selection: Value, mesh: &Mesh) -> Result<Vec<usize>> {
             vertices.extend(if whole {
                 without_strays((0..mesh.positions().len()).collect(), mesh)
             } else {
-                border(mesh)
+                mesh.border()
             });
         } else {
             vertices.push(vertex(item, mesh)?);
@@ -60,7 +61,7 @@ fn region(value: Value, mesh: &Mesh) -> Result<Vec<usize>> {
         chosen.retain(|vertex| group.binary_search(vertex).is_ok());
     }
     if let Some(wanted) = table.get::<bool>("border")? {
-        let border = border(mesh);
+        let border = mesh.border();
         chosen.retain(|vertex| border.binary_search(vertex).is_ok() == wanted);
     }
     if let Some([a, b]) = table.get::<[Vec3; 2]>("box")? {
@@ -113,15 +114,6 @@ fn without_strays(mut vertices: Vec<usize>, mesh: &Mesh) -> Vec<usize> {
     let strays = if mesh.faces().len() > 0 { mesh.lone_vertices() } else { Vec::new() };
     vertices.retain(|vertex| strays.binary_search(vertex).is_err());
     vertices
-}
-
-fn border(mesh: &Mesh) -> Vec<usize> {
-    let edges = mesh.edges().into_iter().filter(|edge| edge.sides.len() == 1);
-    edges
-        .flat_map(|edge| edge.ends)
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect()
 }
 
 pub(super) fn nearest<T: Copy>(

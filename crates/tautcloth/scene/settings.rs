@@ -1,25 +1,12 @@
 //! The tables `time`, `solver` and `view`.
 
 use super::builder::Builder;
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::sparse::Backend;
 use crate::{Colouring, Integrator, Method, Result};
 
 const MAX_SUBSTEPS: usize = 1_000_000;
-
-const INTEGRATORS: [(&str, Option<Integrator>); 11] = [
-    ("backward-euler", Some(Integrator::BackwardEuler)),
-    ("bdf2", Some(Integrator::Bdf2)),
-    ("tr-bdf2", Some(Integrator::TrBdf2)),
-    ("implicit-midpoint", Some(Integrator::ImplicitMidpoint)),
-    ("imex", Some(Integrator::Imex)),
-    ("explicit-euler", Some(Integrator::ExplicitEuler)),
-    ("symplectic-euler", Some(Integrator::SymplecticEuler)),
-    ("verlet", Some(Integrator::Verlet)),
-    ("explicit-midpoint", Some(Integrator::ExplicitMidpoint)),
-    ("rk4", Some(Integrator::Rk4)),
-    ("static", None),
-];
 
 pub(super) fn time(builder: &mut Builder, value: Value) -> Result<()> {
     let (table, scene) =
@@ -28,7 +15,9 @@ pub(super) fn time(builder: &mut Builder, value: Value) -> Result<()> {
     scene.substeps = table.value("substeps").map_or(Ok(1), |it| it.count(1..=MAX_SUBSTEPS))?;
     tautcloth_solver::validate_step(scene.dt / scene.substeps as f64)?;
     if let Some(name) = table.value("integrator") {
-        match name.choose(&INTEGRATORS)? {
+        let in_time =
+            Integrator::ALL.iter().map(|&integrator| (integrator.name(), Some(integrator)));
+        match name.choose(&Vec::from_iter(in_time.chain([("static", None)])))? {
             Some(integrator) => scene.sim.settings_mut().integrator = integrator,
             None => scene.substeps = 0,
         }
@@ -63,7 +52,7 @@ pub(super) fn solver(builder: &mut Builder, value: Value) -> Result<()> {
     }
     if let Some(name) = table.value("backend") {
         settings.cholesky.backend =
-            name.choose(&[("multifrontal", Backend::Multifrontal), ("faer", Backend::Faer)])?;
+            name.choose(&Vec::from_iter(Backend::ALL.iter().map(|&it| (it.name(), it))))?;
     }
     table.set("size_tolerance", &mut settings.size_tolerance)?;
     table.set("static_tolerance", &mut settings.static_tolerance)?;

@@ -7,7 +7,8 @@ use nalgebra::Rotation3;
 use super::Example;
 use super::builder::Builder;
 use super::saved::tag_of_mesh;
-use super::value::{Read, Table, Value};
+use super::table::Table;
+use super::value::{Read, Value};
 use crate::{CreasePattern, Mesh, MeshError, Repaired, Repairs, Result, Vec3};
 
 /// The keys of a [`Placement`].

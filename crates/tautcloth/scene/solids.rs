@@ -5,7 +5,8 @@ use super::keys::KEYS;
 use super::object::{Kind, SceneObject};
 use super::select::ball;
 use super::shapes::{PLACEMENT, Placement};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::contact::cuboid;
 use crate::{Body, Obstacle, Result, Vec3};
 

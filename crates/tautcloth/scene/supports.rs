@@ -7,7 +7,8 @@ use super::builder::Builder;
 use super::holds::{Hold, is_past};
 use super::object::Kind;
 use super::select::{POINTS, distinct};
-use super::value::{Table, Value};
+use super::table::Table;
+use super::value::Value;
 use crate::{Axis, BadValue, Pin, Pins, Point, Result, Scene, Vec3};
 
 pub(super) fn fix(builder: &mut Builder, value: Value) -> Result<()> {

@@ -31,6 +31,11 @@ pub fn show(ui: &mut Ui, status: &Status) {
 fn plot(ui: &mut Ui, title: &str, curves: &[Curve], status: &Status) {
     ui.label(title);
     let plot = Plot::new(title).legend(Legend::default().position(Corner::LeftTop)).include_y(0.0);
+    let plot = if status.samples.is_empty() {
+        plot.include_x(0.0).include_x(1.0).include_y(1.0)
+    } else {
+        plot
+    };
     plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).show(
         ui,
         |plot| {

@@ -105,3 +105,21 @@ fn solve_gives_the_determinant_and_the_solution() {
     place.fails("solve a.mtx --out a.mtx", 2, &["would replace"]);
     place.fails("solve singular.mtx", 1, &["positive definite"]);
 }
+
+#[test]
+#[cfg(unix)]
+fn the_scripts_of_each_release_still_run() {
+    let program = std::path::Path::new(env!("CARGO_BIN_EXE_tautcloth"));
+    let path =
+        format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    for script in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released")).unwrap() {
+        let (place, mut shell) = (Place::with(&[]), std::process::Command::new("sh"));
+        let output = shell
+            .arg(script.unwrap().path())
+            .current_dir(place.path(""))
+            .env("PATH", &path)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}

@@ -1,41 +1,17 @@
 //! The point masses of a scene, and the places that terms can act on besides them.
 
+mod internal;
+mod point;
 mod state;
-
-use std::fmt;
 
 use nalgebra::Vector2;
 
 use crate::{Axis, BadValue, Coordinates, Error, Vec3};
+pub use point::Point;
 pub use state::NodeState;
 
 /// The most nodes that a scene may have.
 pub const MAX_NODES: usize = 1 << 24;
-
-/// What a term acts on. A `usize` converts to the node of that number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Point {
-    /// A point mass.
-    Node(usize),
-    /// An anchor or a blend of nodes, from [`Nodes::add_anchor`] or [`Nodes::add_blend`].
-    Place(usize),
-}
-
-impl From<usize> for Point {
-    fn from(node: usize) -> Self {
-        Point::Node(node)
-    }
-}
-
-impl fmt::Display for Point {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Point::Node(node) => write!(f, "node {node}"),
-            Point::Place(place) => write!(f, "place {place}"),
-        }
-    }
-}
 
 /// The point `offset + Σ weight · position(node)`. An anchor has no weights, a blend no offset.
 #[derive(Clone, Debug, PartialEq)]
@@ -249,60 +225,6 @@ impl Nodes {
     pub fn kinetic_energy(&self) -> f64 {
         let pairs = self.masses.iter().zip(&self.velocities);
         pairs.map(|(mass, velocity)| 0.5 * mass * velocity.norm_squared()).sum()
-    }
-
-    /// `vector` without its parts along the fixed axes of `node`.
-    #[doc(hidden)]
-    #[inline]
-    pub fn free_part(&self, node: usize, vector: Vec3) -> Vec3 {
-        Vec3::from_fn(|axis, _| if self.free[node][axis] { vector[axis] } else { 0.0 })
-    }
-
-    /// The nodes that `point` follows, each with its weight.
-    #[doc(hidden)]
-    pub fn weights(&self, point: Point) -> impl Iterator<Item = (usize, f64)> + Clone + '_ {
-        let (own, blended) = match point {
-            Point::Node(node) => (Some((node, 1.0)), &[][..]),
-            Point::Place(place) => (None, &self.places[place].weights[..]),
-        };
-        own.into_iter().chain(blended.iter().copied())
-    }
-
-    /// Whether `point` follows no node.
-    #[doc(hidden)]
-    pub fn is_anchor(&self, point: Point) -> bool {
-        self.weights(point).next().is_none()
-    }
-
-    /// Moves each node by its shift, and gives it a new velocity.
-    #[doc(hidden)]
-    pub fn advance(&mut self, shifts: &[Vec3], velocities: &[Vec3]) {
-        for node in 0..self.len() {
-            self.positions[node] += shifts[node];
-            self.velocities[node] = self.free_part(node, velocities[node]);
-        }
-    }
-
-    /// Runs `build`, and if it fails, takes back the nodes and places that it added.
-    #[doc(hidden)]
-    pub fn all_or_none<T, E>(
-        &mut self,
-        build: impl FnOnce(&mut Self) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let (count, places) = (self.len(), self.places.len());
-        build(self).inspect_err(|_| {
-            self.positions.truncate(count);
-            self.velocities.truncate(count);
-            self.masses.truncate(count);
-            self.free.truncate(count);
-            self.places.truncate(places);
-        })
-    }
-
-    /// Every node, then every place.
-    #[doc(hidden)]
-    pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
-        (0..self.len()).map(Point::Node).chain((0..self.places.len()).map(Point::Place))
     }
 
     pub(crate) fn locate(&self, point: Point) -> Vec3 {

@@ -5,7 +5,7 @@
 
 use tautcloth_core::{BadValue, Error, Nodes};
 
-use crate::rigid::solid::facing_outward;
+use crate::rigid::closed::facing_outward;
 use crate::{Gravity, WetEdge, WetEdges, WetFace, WetFaces};
 
 /// A liquid at rest that fills everything below a level. It gives buoyancy, and no drag.

@@ -1,9 +1,10 @@
 //! A uniform solid: its volume, centre and principal axes, and its surface about them.
 
-use std::collections::BTreeMap;
 use std::f64::consts::PI;
 
 use tautcloth_core::{BadValue, Error, Mat3, Vec3};
+
+use super::closed::{cone, facing_outward};
 
 /// The least ratio of a solid's shortest spread to its longest.
 const THINNEST: f64 = 1e-6;
@@ -80,38 +81,4 @@ impl Solid {
         let reach = faces.iter().flatten().map(Vec3::norm).fold(0.0, f64::max);
         Ok(Self { volume, centre, axes, radii, reach, hull: Hull::Faces(faces) })
     }
-}
-
-/// The signed volume between the origin and a face.
-fn cone([a, b, c]: [Vec3; 3]) -> f64 {
-    a.cross(&b).dot(&c) / 6.0
-}
-
-/// The triangles of a closed surface, turned over if they face inward.
-pub(crate) fn facing_outward(
-    positions: &[Vec3],
-    mut triangles: Vec<[usize; 3]>,
-) -> Result<Vec<[usize; 3]>, Error> {
-    let mut balances = BTreeMap::<[usize; 2], isize>::new();
-    for [a, b] in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
-        *balances.entry([a.min(b), a.max(b)]).or_default() += a.cmp(&b) as isize;
-    }
-    for (edge, balance) in balances {
-        let allowed = "0: close the surface, weld its seams, and wind all its faces the same way";
-        BadValue::require(
-            balance == 0,
-            "the excess of faces that run one way along it",
-            balance.abs() as f64,
-            allowed,
-        )
-        .map_err(|problem| problem.of(format_args!("surface, edge {edge:?}")))?;
-    }
-    let near = triangles.first().map_or(Vec3::zeros(), |corners| positions[corners[0]]);
-    let volume: f64 =
-        triangles.iter().map(|corners| cone(corners.map(|at| positions[at] - near))).sum();
-    BadValue::positive("its volume (m³)", volume.abs()).map_err(|problem| problem.of("surface"))?;
-    if volume < 0.0 {
-        triangles.iter_mut().for_each(|corners| corners.reverse());
-    }
-    Ok(triangles)
 }

@@ -81,7 +81,7 @@ impl Fabric {
         Self { area_density: density * thickness, stretch, bending }
     }
 
-    /// Checks every parameter.
+    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), BadValue> {
         BadValue::non_negative("area_density (kg/m²)", self.area_density)?;
         BadValue::non_negative("bending (N m)", self.bending)?;

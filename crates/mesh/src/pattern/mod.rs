@@ -127,6 +127,7 @@ impl CreasePattern {
     }
 
     /// A warning, if it has any [`contradictions`](Self::contradictions).
+    #[doc(hidden)]
     pub fn doubt(&self) -> Option<String> {
         let edges = self.contradictions();
         edges.first().map(|first| format!("its shape is folded against the assignments of {} edges, the first being edge {first}", edges.len()))

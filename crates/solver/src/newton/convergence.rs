@@ -106,6 +106,11 @@ impl Watch {
         Self { wary, needs_two, last_error, best_error, stalls: 0, idle: 0 }
     }
 
+    /// Forgets the iterations so far, after a move that was none of them.
+    pub fn restart(&mut self) {
+        *self = Self::new(self.wary, self.needs_two);
+    }
+
     /// Iterations since the last new best.
     pub fn stalls(&self) -> usize {
         self.stalls

@@ -8,6 +8,7 @@
 
 use tautcloth_core::{Nodes, Slots};
 
+use super::convergence::Progress;
 use super::{Newton, Workspace};
 use crate::Error;
 use crate::report::timed;
@@ -39,12 +40,12 @@ impl Conjugate {
 }
 
 impl Newton<'_> {
-    /// Replaces the factor's direction by the refined one, and predicts the stresses for it.
-    pub(super) fn refine_direction(&mut self) -> Result<(), Error> {
+    /// Replaces the factor's direction by the refined one, predicts the stresses for it, and measures it.
+    pub(super) fn refine_direction(&mut self) -> Result<Progress, Error> {
         self.space.conjugate.residual.copy_from_slice(&self.space.gradient);
         self.conjugate_gradients(MOST_ROUNDS, SETTLED)?;
         self.predict_stress();
-        Ok(())
+        Ok(self.measure_progress())
     }
 
     /// Improves the direction, which must be the factor's answer to the residual. If it meets a

@@ -1,0 +1,65 @@
+//! What the kinds of element have in common, so that one list can make a term of any of them.
+
+use crate::{BadValue, Batch, Convexity, Nodes, Output, Plain, Point, Pose, Slack, Stage};
+
+/// One element of an [`Elements`](crate::Elements) term.
+///
+/// Do not implement this: every [`Formula`](crate::Formula), [`Energy`](crate::Energy),
+/// [`Elastic`](crate::Elastic) and [`Load`](crate::Load) has it. `Kind` tells them apart, and is
+/// inferred.
+pub trait Element<Kind>: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    const TERM_NAME: &'static str;
+    #[doc(hidden)]
+    const ARITY: usize;
+    #[doc(hidden)]
+    const TERM_CONVEXITY: Convexity;
+    #[doc(hidden)]
+    const TERM_IS_RIGID: bool = false;
+    #[doc(hidden)]
+    const STRAIN_COMPONENTS: usize = 0;
+    #[doc(hidden)]
+    fn write_stencil(&self, points: &mut [Point]);
+    #[doc(hidden)]
+    fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
+    #[doc(hidden)]
+    fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
+    #[doc(hidden)]
+    fn reads_held(&self, _pose: &Pose) -> bool {
+        false
+    }
+    #[doc(hidden)]
+    fn is_limited(&self) -> bool {
+        false
+    }
+    #[doc(hidden)]
+    fn safe_fraction(&self, _from: &Pose, _to: &Pose) -> f64 {
+        1.0
+    }
+    #[doc(hidden)]
+    fn step_bound(&self, _nodes: &Nodes) -> f64 {
+        f64::INFINITY
+    }
+    #[doc(hidden)]
+    fn begin_stage(&mut self, _stage: &Stage) {}
+    #[doc(hidden)]
+    fn drop_stress(&mut self) {}
+    #[doc(hidden)]
+    fn tighten_all(_elements: &mut [Self], _pose: &Pose, _stress: &[f64]) -> Slack {
+        Slack::default()
+    }
+    #[doc(hidden)]
+    fn accept_pose(&mut self, _stage: &Stage, _pose: &Pose) {}
+    #[doc(hidden)]
+    fn state(&self) -> &[f64] {
+        &[]
+    }
+    #[doc(hidden)]
+    fn state_mut(&mut self) -> &mut [f64] {
+        &mut []
+    }
+    #[doc(hidden)]
+    fn new_batch(_count: usize) -> Box<dyn Batch> {
+        Box::new(Plain::default())
+    }
+}
