@@ -85,8 +85,8 @@ fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
 }
 
 fn draw_links(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
-    let woven: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
-    let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !woven.contains(handle));
+    let of_cloth: HashSet<_> = sim.cloths.iter().flat_map(|cloth| &cloth.springs).collect();
+    let linear = sim.terms.of_type::<Springs>().filter(|(handle, _)| !of_cloth.contains(handle));
     let links =
         (linear.flat_map(|(_, springs)| springs.iter()).map(|it| (it.ends, it.rest_length)))
             .chain(sim.terms.elements::<NonlinearSpring, _>().map(|it| (it.ends, it.rest_length)))

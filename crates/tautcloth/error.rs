@@ -100,10 +100,7 @@ pub enum Error {
 impl Error {
     /// The wrong derivative, if the derivative checker raised this error.
     pub fn mismatch(&self) -> Option<&Mismatch> {
-        match self {
-            Error::Model(ModelError::WrongDerivative(mismatch)) => Some(mismatch),
-            _ => None,
-        }
+        if let Self::Model(error) = self { error.mismatch() } else { None }
     }
 }
 

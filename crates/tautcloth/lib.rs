@@ -50,7 +50,7 @@ mod threads;
 
 pub use body::{Body, BodyHandle};
 pub use checkpoint::Checkpoint;
-pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Shell, Weave};
+pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Shell, SpringNet};
 pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
 pub use error::{Error, Result};
 pub use film::Film;
@@ -62,10 +62,11 @@ pub use threads::with_threads;
 
 pub use tautcloth_contact::{Contact, ContactForce, Overlap, OverlapPart, Skin};
 pub use tautcloth_core::{
-    Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity, Coordinates,
-    Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError, Evaluation, Fault,
-    Formula, Law, Load, MAX_ARITY, MAX_NODES, Mat3, Mismatch, Nodes, Output, Point, Pose, Real,
-    Refresh, Stage, Strain, Term, Triplet, Vec3, Want, check_derivatives, evaluate,
+    Automatic, Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity,
+    Coordinates, Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError,
+    Evaluation, Fault, Formula, Law, Load, MAX_ARITY, MAX_NODES, Mat3, Measure, Mismatch, Nodes,
+    Output, Point, Pose, Real, Refresh, Stage, Strain, Term, Triplet, Vec3, Want,
+    check_derivatives, evaluate,
 };
 pub use tautcloth_energy::{
     AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,

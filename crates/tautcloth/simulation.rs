@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use tautcloth_core::{Stage, check_terms, evaluate_sum, validate};
+use tautcloth_core::{Stage, check_terms, evaluate, evaluate_sum, validate};
 use tautcloth_solver::{Stepper, validate_step};
 
 use crate::cloth::Placed;
@@ -14,7 +14,7 @@ use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
 use crate::{
     Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Error, Evaluation,
-    Handle, Iteration, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
+    Handle, Iteration, ModelError, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.
@@ -162,18 +162,31 @@ impl Simulation {
         self.advance(0.0, |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
     }
 
-    /// The force in N with which its support held `node` in the last step or static solve. It is
-    /// zero along free axes, and before the node's first step.
+    /// The force in N that held the fixed axes of `node` in the last step or static solve. It is zero along free
+    /// axes, and before the node's first step. For the force of a pin or any other term, see
+    /// [`forces_of`](Self::forces_of).
     pub fn reaction(&self, node: usize) -> Result<Vec3> {
-        self.nodes.position(node)?;
+        if node >= self.nodes.len() {
+            return Err(ModelError::no_such_node("reaction".into(), node, self.nodes.len()).into());
+        }
         Ok(self.stepper.reactions().get(node).copied().unwrap_or_default())
+    }
+
+    /// The force of a term on each node in N, at the present positions and velocities. That of a rigid element is
+    /// the one of the last step.
+    pub fn forces_of<T: Term>(&self, handle: Handle<T>) -> Result<Vec<Vec3>> {
+        let gradient =
+            evaluate(self.term(handle)?, &self.nodes, Want::GRADIENT)?.gradient.unwrap_or_default();
+        let force =
+            |part: &[f64]| Vec3::from_fn(|axis, _| part.get(axis).map_or(0.0, |slope| -slope));
+        Ok(gradient.as_slice().chunks(self.nodes.dimension()).map(force).collect())
     }
 }
 
 /// # Looking at derivatives
 impl Simulation {
     /// The wanted parts of the total potential energy. For one term, see
-    /// [`evaluate`](crate::evaluate).
+    /// [`evaluate`].
     pub fn evaluate(&self, want: Want) -> Result<Evaluation> {
         self.with_terms(|terms| self.nodes.at_present(|pose| evaluate_sum(terms, pose, want)))
     }

@@ -4,6 +4,7 @@ mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
 mod contact;
+mod formulas;
 mod physics;
 mod planted;
 mod shells;

@@ -97,3 +97,25 @@ fn strain_is_the_largest_at_each_vertex() -> Result<()> {
     assert_refused(cloth.strains(&net(2, 1.0)?), &["cloth is not in this simulation"]);
     Ok(())
 }
+
+#[test]
+fn a_turned_cloth_takes_its_warp_along() -> Result<()> {
+    let (mut sim, fabric) = (
+        Simulation::new(),
+        tautcloth::Fabric::new(0.2, tautcloth::Stretch::woven(800.0, 1.0, 1.0), 0.0),
+    );
+    let cloth = Cloth::grid([2, 2], [2.0, 1.0]).translate([5.0, 0.0, 0.0]).rotate([
+        0.0,
+        0.0,
+        std::f64::consts::FRAC_PI_2,
+    ]);
+    let cloth = sim.add_cloth(cloth.fabric(fabric))?;
+    assert_near(position(&sim, 3), [4.0, 2.0, 0.0], 1e-15);
+    deform(sim.nodes_mut(), |at| tautcloth::Vec3::new(at.x, 1.1 * at.y, at.z))?;
+    assert_close(
+        energy(sim.term(cloth.membrane())?, sim.nodes())?,
+        2.0 * 400.0 * 0.105_f64.powi(2),
+        1e-9,
+    );
+    Ok(())
+}

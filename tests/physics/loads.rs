@@ -220,3 +220,16 @@ fn a_load_of_your_own_is_solved_implicitly() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_pin_gives_its_force_and_so_does_any_term() -> Result<()> {
+    let mut sim = Simulation::planar();
+    let node = sim.add_node([0.0, 0.0], 2.0)?;
+    let pins = sim.add(tautcloth::Pins::new([tautcloth::Pin::new(node, [1.0, 0.0], 50.0)]))?;
+    let gravity = sim.add(Gravity::at_angle(G, 0.0))?;
+    settle(&mut sim)?;
+    assert_near(sim.term(pins)?.get(0)?.force(sim.nodes())?, [0.0, 2.0 * G, 0.0], 1e-6);
+    assert_eq!(sim.forces_of(gravity)?, [Vec3::new(0.0, -2.0 * G, 0.0)]);
+    assert_refused(sim.reaction(9), &["reaction: node 9"]);
+    Ok(())
+}

@@ -44,6 +44,7 @@ fn a_free_rail_takes_the_reaction() -> Result<()> {
     run(&mut sim, 1, 0.01)?;
     assert_near(velocity(&sim, bead), [1e-5, 0.01, 0.0], 1e-8);
     assert_near(velocity(&sim, a), [0.0, 0.01, 0.0], 1e-8);
+    assert_near(sim.forces_of(sliders)?[a], [0.0, 1.0, 0.0], 1e-6);
     assert_near(sim.term(sliders)?.get(0)?.force(), [0.0, -2.0, 0.0], 1e-6);
     Ok(())
 }

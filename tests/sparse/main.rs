@@ -227,3 +227,35 @@ fn the_hessian_converts_and_writes_without_loss() -> Result<()> {
     assert_refused(hessian.save_matrix_market(path.join("x")), &["cannot write", "hessian.mtx"]);
     Ok(())
 }
+
+/// The Laplacian of a cube of `side³` points that nothing holds, with a `spring` to the ground on the first.
+fn free_cube(side: usize, spring: f64) -> Result<SymmetricMatrix, Error> {
+    let links = (0..side.pow(3)).flat_map(|at| {
+        [1, side, side * side]
+            .into_iter()
+            .filter(move |step| at / step % side > 0)
+            .map(move |step| (at, at - step))
+    });
+    let entries = links.flat_map(|(a, b)| [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0)]);
+    SymmetricMatrix::from_lower_triplets(side.pow(3), entries.chain([(0, 0, spring)]))
+}
+
+#[test]
+fn a_singular_matrix_is_refused_and_a_weakly_held_one_is_solved() -> Result<(), Error> {
+    for (side, &backend) in
+        (2..=12).flat_map(|side| Backend::ALL.iter().map(move |backend| (side, backend)))
+    {
+        let mut cholesky =
+            Cholesky::analyse_with(&free_cube(side, 0.0)?, Options::default().backend(backend))?;
+        assert_refused(cholesky.factorise(&free_cube(side, 0.0)?), &["free motions"]);
+        let mut loads = vec![1.0; side.pow(3)];
+        assert_refused(cholesky.solve(&mut loads), &["no factor"]);
+        cholesky.factorise(&free_cube(side, 1e-9)?)?;
+        cholesky.solve(&mut loads)?;
+        assert_close(1e-9 * loads[0] / side.pow(3) as f64, 1.0, 1e-2);
+        loads[3] = f64::NAN;
+        assert_refused(cholesky.solve(&mut loads), &["(3, 0) is NaN"]);
+    }
+    assert_refused(SymmetricMatrix::from_lower_triplets(2, [(0, 1, 1.0)]), &["(0, 1) is above"]);
+    Ok(())
+}

@@ -40,6 +40,7 @@ impl Check {
         let check = outcome?;
         report.add("nodes", sim.nodes().len());
         report.add("elements", check.elements);
+        report.add("idle", check.idle);
         report.add("confirmed", check.confirmed);
         report.add("undecided", check.undecided);
         self.matrix

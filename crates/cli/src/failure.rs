@@ -30,7 +30,7 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        use sparse::Error::{File, NotPositiveDefinite, OverMemoryLimit};
+        use sparse::Error::{File, NotPositiveDefinite, OverMemoryLimit, Singular};
         let kind = match &error {
             Error::Step(StepError::Cancelled) => return Self::Interrupted("interrupted".into()),
             Error::Step(StepError::CannotCollide { .. } | StepError::Unsupported { .. })
@@ -38,7 +38,10 @@ impl From<Error> for Failure {
             Error::Step(_)
             | Error::Model(ModelError::NotFinite { .. } | ModelError::WrongDerivative(_))
             | Error::Sparse(
-                NotPositiveDefinite { .. } | OverMemoryLimit { .. } | File { action: "write", .. },
+                NotPositiveDefinite { .. }
+                | Singular { .. }
+                | OverMemoryLimit { .. }
+                | File { action: "write", .. },
             )
             | Error::File { .. }
             | Error::Picture(_) => Self::Computation,

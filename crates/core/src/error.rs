@@ -84,6 +84,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// The wrong derivative, if the derivative checker raised this error.
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        if let Self::WrongDerivative(mismatch) = self { Some(mismatch) } else { None }
+    }
+
     /// For other crates, which cannot write the variant.
     #[doc(hidden)]
     pub fn no_such_node(subject: String, node: usize, count: usize) -> Self {

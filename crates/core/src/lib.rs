@@ -27,7 +27,7 @@ mod term;
 
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3};
-pub use elastic::{Blocks, ByLaw, Elastic, Law, Strain};
+pub use elastic::{Automatic, Blocks, ByLaw, Elastic, Law, Measure, Strain};
 pub use element::Element;
 pub use elements::{ElementId, Elements};
 pub use energy::{ByHand, Energy};
@@ -46,7 +46,7 @@ pub use {
     batch::{Batch, Curvature, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
     coordinates::{bounds, extent},
-    elastic::{Automatic, Fields, Kernel, Measure, Slack, Tautness},
+    elastic::{Fields, Kernel, Slack, Tautness},
     evaluation::evaluate_sum,
     lanes::{LANES, Number, Triple, differentiate},
     nodes::NodeState,

@@ -21,7 +21,7 @@ pub enum Error {
         "{} the solver still {}, and node {node} was furthest from converging; {}. The \
          simulation is unchanged",
         if *dt > 0.0 {
-            format!("the step failed at {time} s: with dt = {dt} s")
+            format!("the step failed at {time} s: with dt = {dt:.2e} s")
         } else {
             "no equilibrium was found: with small increments of load".into()
         },

@@ -70,7 +70,8 @@ impl Stop {
             Stop::Circling => "take shorter steps; a scene that flutters has no stable equilibrium",
             Stop::TooFast | Stop::Blocked => "take shorter steps, or raise max_halvings",
             _ => {
-                "make sure that the node has mass or support, raise max_iterations, \
+                "check the derivatives of any terms of your own, make sure that the node has mass or support, \
+                 raise max_iterations, \
                   or take shorter steps"
             }
         }

@@ -9,6 +9,10 @@ use crate::blocks::Reader;
 use crate::matrix::Pattern;
 use crate::{BlockPattern, Error, Factor, Options, Precision, SymmetricMatrix};
 
+/// A pivot whose square is less than this share of its diagonal entry may be only rounding.
+const SMALL_PIVOT: f64 = 1e-6;
+const ROUNDING: f64 = 2.0 * f64::EPSILON;
+
 /// A solver for positive definite matrices of one pattern.
 ///
 /// [`analyse`](Self::analyse) once, then [`factorise`](Self::factorise) and
@@ -46,24 +50,53 @@ impl Cholesky {
         self.factor.factorise(
             &|first, out| self.reader.read(&matrix.values, first, out),
             Precision::Double,
-        )
+        )?;
+        self.require_regular(matrix).inspect_err(|_| self.factor.discard())
+    }
+
+    /// Rounding leaves the last pivot of a singular matrix positive as often as not. A load on the row of a
+    /// small pivot then gives a motion `x` whose energy `xᵀA x` is within the rounding of its diagonal part.
+    fn require_regular(&mut self, matrix: &SymmetricMatrix) -> Result<(), Error> {
+        let pivots = self.factor.pivots()?.into_iter().zip(self.factor.rows());
+        let shares = pivots.map(|(pivot, &row)| (pivot * pivot / matrix.diagonal(row), row));
+        let least = shares.min_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((_, row)) = least.filter(|&(share, _)| share < SMALL_PIVOT) else { return Ok(()) };
+        let (mut motion, load) = (vec![0.0; matrix.order()], matrix.diagonal(row).sqrt());
+        motion[row] = load;
+        self.factor.solve(&mut motion, matrix.order())?;
+        let diagonal_part: f64 =
+            motion.iter().enumerate().map(|(row, x)| matrix.diagonal(row) * x * x).sum();
+        if load * motion[row] > ROUNDING * diagonal_part {
+            Ok(())
+        } else {
+            Err(Error::Singular { row })
+        }
     }
 
     /// Replaces the right-hand side `b` in `vector` by the solution of `A x = b`.
     pub fn solve(&mut self, vector: &mut [f64]) -> Result<(), Error> {
-        self.factor.solve(vector, vector.len())
+        self.solve_columns(vector, vector.len())
     }
 
     /// Solves for each column of `columns`, in place. That is faster than one by one, with the same
     /// result.
     pub fn solve_many(&mut self, columns: &mut DMatrix<f64>) -> Result<(), Error> {
         let length = columns.nrows();
-        self.factor.solve(columns.as_mut_slice(), length)
+        self.solve_columns(columns.as_mut_slice(), length)
+    }
+
+    fn solve_columns(&mut self, columns: &mut [f64], length: usize) -> Result<(), Error> {
+        match columns.iter().position(|entry| !entry.is_finite()) {
+            Some(at) => {
+                Err(Error::NotFinite { row: at % length, column: at / length, value: columns[at] })
+            }
+            None => self.factor.solve(columns, length),
+        }
     }
 
     /// The natural logarithm of the determinant of the matrix that was factorised.
     pub fn log_determinant(&self) -> Result<f64, Error> {
-        self.factor.log_determinant()
+        Ok(self.factor.pivots()?.into_iter().fold(0.0, |sum, pivot| sum + 2.0 * pivot.ln()))
     }
 
     /// The rows in the order in which they are eliminated.

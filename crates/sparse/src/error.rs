@@ -18,7 +18,7 @@ pub enum Error {
         /// The number of rows of the matrix.
         order: usize,
     },
-    /// An entry is NaN or infinite.
+    /// An entry of a matrix or of a right-hand side is NaN or infinite.
     #[error("entry ({row}, {column}) is {value}; every entry must be finite")]
     #[non_exhaustive]
     NotFinite {
@@ -31,7 +31,7 @@ pub enum Error {
     },
     /// The matrix differs from its transpose by more than rounding.
     #[error(
-        "entry ({row}, {column}) is {lower:?} but ({column}, {row}) is {upper:?}; \
+        "entry ({row}, {column}) is {lower:?} but ({column}, {row}) is {upper:?}, counted from 0; \
          give both triangles of a symmetric matrix"
     )]
     #[non_exhaustive]
@@ -55,6 +55,28 @@ pub enum Error {
         /// The row of that pivot.
         row: usize,
     },
+    /// Every pivot is positive, but one only by rounding.
+    #[error(
+        "the matrix is singular, to rounding: nothing holds a motion that includes row {row}; hold its free motions or raise its diagonal"
+    )]
+    #[non_exhaustive]
+    Singular {
+        /// The row of that pivot.
+        row: usize,
+    },
+
+    /// An entry of a lower triangle is not in it.
+    #[error(
+        "entry ({row}, {column}) is above the diagonal; give only the lower triangle, or use `from_triplets`"
+    )]
+    #[non_exhaustive]
+    AboveDiagonal {
+        /// The entry's row.
+        row: usize,
+        /// Its column.
+        column: usize,
+    },
+
     /// The matrix does not have the pattern that was analysed.
     #[error("the matrix does not have the pattern that was analysed; analyse it first")]
     DifferentPattern,

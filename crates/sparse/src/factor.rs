@@ -179,12 +179,12 @@ impl Factor {
         self.factorised = false;
     }
 
-    pub(crate) fn log_determinant(&self) -> Result<f64, Error> {
+    /// The diagonal of the factor, in the order of its [`rows`](Self::rows).
+    pub(crate) fn pivots(&self) -> Result<Vec<f64>, Error> {
         self.require_factor()?;
-        let add = |sum: f64, pivot: f64| sum + 2.0 * pivot.ln();
         Ok(match &self.method {
-            Method::Multifrontal(method) => method.pivots().fold(0.0, add),
-            Method::Faer(method) => method.pivots().into_iter().fold(0.0, add),
+            Method::Multifrontal(method) => method.pivots().collect(),
+            Method::Faer(method) => method.pivots(),
         })
     }
 

@@ -86,6 +86,27 @@ impl SymmetricMatrix {
         Ok(Self { pattern: Arc::new(Pattern { column_starts, rows }), values })
     }
 
+    /// The same from the entries on and below the diagonal alone.
+    pub fn from_lower_triplets(
+        order: usize,
+        triplets: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self, Error> {
+        let lower = Vec::from_iter(triplets);
+        match lower.iter().find(|(row, column, _)| row < column) {
+            Some(&(row, column, _)) => Err(Error::AboveDiagonal { row, column }),
+            None => Self::from_triplets(order, lower.into_iter().flat_map(with_mirror)),
+        }
+    }
+
+    /// The entry on the diagonal in a `row`.
+    pub(crate) fn diagonal(&self, row: usize) -> f64 {
+        self.pattern
+            .span(row)
+            .next()
+            .filter(|&first| self.pattern.rows[first] == row)
+            .map_or(0.0, |first| self.values[first])
+    }
+
     pub(crate) fn zeros(pattern: Pattern) -> Self {
         Self { values: vec![0.0; pattern.rows.len()], pattern: Arc::new(pattern) }
     }
@@ -112,10 +133,7 @@ impl SymmetricMatrix {
 
     /// The entries of both triangles.
     pub fn triplets(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
-        self.lower_triplets().flat_map(|(row, column, value)| {
-            let mirror = (row != column).then_some((column, row, value));
-            std::iter::once((row, column, value)).chain(mirror)
-        })
+        self.lower_triplets().flat_map(with_mirror)
     }
 
     /// The product of the matrix and `vector`.
@@ -127,6 +145,12 @@ impl SymmetricMatrix {
         }
         Ok(product)
     }
+}
+
+fn with_mirror(
+    (row, column, value): (usize, usize, f64),
+) -> impl Iterator<Item = (usize, usize, f64)> {
+    std::iter::once((row, column, value)).chain((row != column).then_some((column, row, value)))
 }
 
 pub(crate) fn require_length(length: usize, order: usize) -> Result<(), Error> {

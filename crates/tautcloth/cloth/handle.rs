@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Build, Weave};
+use super::{Build, SpringNet};
 use crate::{
     ClothWarning, Error, Handle, Membrane, Membranes, Mesh, ModelError, Nodes, Point, Result,
     Simulation, Spring, Springs, Vec3,
@@ -11,7 +11,7 @@ use crate::{
 
 /// Names a cloth in the simulation that it was added to.
 #[derive(Clone, Debug)]
-pub struct ClothHandle<B: Build = Weave> {
+pub struct ClothHandle<B: Build = SpringNet> {
     pub(crate) placed: Arc<Placed>,
     pub(super) terms: B::Terms,
 }

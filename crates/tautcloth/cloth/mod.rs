@@ -2,23 +2,25 @@
 
 mod bending;
 mod handle;
+mod net;
 mod paper;
 mod shell;
 mod site;
 mod warning;
-mod weave;
+
+use nalgebra::Rotation3;
 
 use crate::terms::Terms;
 use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Skin, Vec3};
 pub use handle::ClothHandle;
 pub(crate) use handle::{Placed, raise};
+pub use net::SpringNet;
 pub(crate) use shell::Clamp;
 pub use shell::Shell;
 use site::Site;
 pub use warning::ClothWarning;
-pub use weave::Weave;
 
-/// How a [`Cloth`] is built: as a [`Weave`] of springs, or as a [`Shell`] of fabric.
+/// How a [`Cloth`] is built: as a [`SpringNet`] of springs, or as a [`Shell`] of fabric.
 pub trait Build: sealed::Build {}
 
 mod sealed {
@@ -46,7 +48,7 @@ mod sealed {
 /// of springs, unless it is given a [`fabric`](Self::fabric).
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Cloth<B = Weave> {
+pub struct Cloth<B = SpringNet> {
     pub(crate) name: String,
     pub(crate) skin: Skin,
     shape: Shape,
@@ -55,6 +57,7 @@ pub struct Cloth<B = Weave> {
     damping: Damping,
     build: B,
     fixed: Vec<usize>,
+    rotation: Rotation3<f64>,
     pub(crate) translation: Vec3,
     velocity: Vec3,
 }
@@ -92,8 +95,9 @@ impl Cloth {
             area_density: 0.2,
             equal_masses: false,
             damping: Damping::default(),
-            build: Weave::DEFAULT,
+            build: SpringNet::DEFAULT,
             fixed: Vec::new(),
+            rotation: Rotation3::identity(),
             translation: Vec3::zeros(),
             velocity: Vec3::zeros(),
         }
@@ -101,8 +105,18 @@ impl Cloth {
 
     /// Makes the cloth of `fabric`, in place of springs, and sets its area density.
     pub fn fabric(self, fabric: crate::Fabric) -> Cloth<Shell> {
-        let Self { name, skin, shape, equal_masses, damping, fixed, translation, velocity, .. } =
-            self;
+        let Self {
+            name,
+            skin,
+            shape,
+            equal_masses,
+            damping,
+            fixed,
+            rotation,
+            translation,
+            velocity,
+            ..
+        } = self;
         let (area_density, build) = (fabric.area_density, Shell::of(fabric));
         Cloth {
             name,
@@ -113,6 +127,7 @@ impl Cloth {
             damping,
             build,
             fixed,
+            rotation,
             translation,
             velocity,
         }
@@ -158,6 +173,12 @@ impl<B: Build> Cloth<B> {
         self
     }
 
+    /// Turns it about the origin of its shape, about the direction of `turn` by its length in rad. It is moved
+    /// after that. A quarter turn about x stands a grid up.
+    pub fn rotate(self, turn: impl Coordinates) -> Self {
+        Self { rotation: Rotation3::new(turn.into_vec3()) * self.rotation, ..self }
+    }
+
     /// Moves the whole cloth by `translation` (m).
     pub fn translate(self, translation: impl Coordinates) -> Self {
         Self { translation: self.translation + translation.into_vec3(), ..self }
@@ -175,6 +196,11 @@ impl<B: Build> Cloth<B> {
         let mesh = match &self.shape {
             Shape::Grid { nodes, size } => Mesh::grid(*nodes, *size)?,
             Shape::Mesh(mesh) => mesh.clone(),
+        };
+        let mesh = if self.rotation == Rotation3::identity() {
+            mesh
+        } else {
+            mesh.transformed(|at| self.rotation * at)?
         };
         let count = mesh.positions().len();
         if let Some(&vertex) = self.fixed.iter().find(|&&vertex| vertex >= count) {
@@ -195,6 +221,7 @@ impl<B: Build> Cloth<B> {
             heavy_faces: &heavy_faces,
             nodes,
             first,
+            own_x: self.rotation * Vec3::x(),
             terms,
             springs: Vec::new(),
             membrane: None,
@@ -216,6 +243,7 @@ impl<B: Build> Cloth<B> {
         BadValue::non_negative("bend_damping (s)", self.damping.bend)?;
         self.build.validate()?;
         self.skin.validate()?;
+        BadValue::finite("rotation (rad)", self.rotation.matrix().sum())?;
         BadValue::vector("translation (m)", self.translation, dimension)?;
         BadValue::vector("velocity (m/s)", self.velocity, dimension)
     }

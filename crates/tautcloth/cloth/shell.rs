@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::bending::{Bending, Folds};
+use super::net::distinct;
 use super::paper::PaperFold;
 use super::warning::FLAT;
-use super::weave::distinct;
 use super::{Build, Cloth, ClothHandle, Site, sealed};
 use crate::{
     BadValue, Coordinates, Creases, Fabric, Handle, Hinges, MAX_NODES, Membrane, Membranes, Mesh,
@@ -48,8 +48,8 @@ impl Shell {
 
 /// # Fabric
 impl Cloth<Shell> {
-    /// Lays the warp along the part of `direction` that lies in each triangle. Otherwise it follows
-    /// the u axis of the texture coordinates, or x where there are none.
+    /// Lays the warp along the part of `direction`, in the world, that lies in each triangle. Otherwise it follows
+    /// the u axis of the texture coordinates, or where there are none, the x axis of its shape.
     pub fn warp_along(self, direction: impl Coordinates) -> Self {
         Self { build: Shell { warp: Some(direction.into_vec3()), ..self.build }, ..self }
     }
@@ -161,7 +161,7 @@ impl Shell {
         let triangles = site.mesh.triangles().into_iter().zip(site.mesh.texture_directions());
         let sound = triangles.filter(|&(corners, _)| has_area(site.mesh, corners));
         let elements = sound.map(|(corners, texture)| {
-            let warp = self.warp.or(texture).unwrap_or_else(Vec3::x);
+            let warp = self.warp.or(texture).unwrap_or(site.own_x);
             let corners = corners.map(|at| site.first + at);
             let mut triangle = Membrane::at_rest(site.nodes, corners, self.fabric.stretch, warp)?;
             triangle.damping = site.damping.stretch;

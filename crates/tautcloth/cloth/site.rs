@@ -3,7 +3,7 @@
 use super::{ClothWarning, Damping};
 use crate::terms::Terms;
 use crate::{
-    Element, Elements, Handle, Membranes, Mesh, ModelError, Nodes, Result, Spring, Springs,
+    Element, Elements, Handle, Membranes, Mesh, ModelError, Nodes, Result, Spring, Springs, Vec3,
 };
 
 pub struct Site<'a> {
@@ -14,6 +14,8 @@ pub struct Site<'a> {
     pub nodes: &'a mut Nodes,
     /// The node of vertex 0.
     pub first: usize,
+    /// The x axis of its shape, as it has been turned.
+    pub own_x: Vec3,
     pub terms: &'a mut Terms,
     /// The springs that were added, those along the edges first.
     pub springs: Vec<Handle<Springs>>,

@@ -53,7 +53,7 @@ pub(super) fn cloth(builder: &mut Builder, value: Value) -> Result<()> {
     }
     let cloth = Cloth::from_mesh(if sew.is_some() { mesh.with_threads([])? } else { mesh });
     match springs {
-        Some(springs) => sheet.add_weave(builder, cloth, springs)?,
+        Some(springs) => sheet.add_net(builder, cloth, springs)?,
         None => {
             let fabric = material(table, Fabric::COTTON)?;
             let cloth = cloth.fabric(fabric);
@@ -138,7 +138,7 @@ impl<'a> Sheet<'a> {
             .try_for_each(|(&line, &creases)| adjust_creases(builder, line, creases))
     }
 
-    fn add_weave(&self, builder: &mut Builder, cloth: Cloth, springs: Value) -> Result<()> {
+    fn add_net(&self, builder: &mut Builder, cloth: Cloth, springs: Value) -> Result<()> {
         self.table.refuse(
             &format!("{FABRIC} creases"),
             "is for fabric, and this cloth is made of springs",

@@ -183,10 +183,7 @@ impl Session {
     fn check(&self) -> Result<String, String> {
         let check =
             self.scene.simulation().check_derivatives().map_err(|error| error.to_string())?;
-        Ok(format!(
-            "Derivatives pass: {} confirmed, {} undecided",
-            check.confirmed, check.undecided
-        ))
+        Ok(format!("Passed: {check}"))
     }
 
     pub fn status(&self) -> Status {

@@ -53,6 +53,7 @@ fn main() -> Result<()> {
         })?;
         film.record(&sim)?;
     }
+    assert!(sim.forces_of(wind)?.iter().sum::<Vec3>().dot(&across) > 0.0);
     assert!(iterations >= 15 && sim.nodes().centre_of_mass().unwrap().dot(&across) > 0.05);
     assert!(RINGS.iter().all(|&ring| sim.nodes().positions()[ring].cross(&along).norm() < 1e-6));
     assert!(curtain.strains(&sim)?.iter().all(|&strain| strain < 0.2));

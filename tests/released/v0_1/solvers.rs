@@ -32,6 +32,7 @@ fn main() -> Result<()> {
     let matrix = SymmetricMatrix::load_matrix_market(folder.path().join("chain.mtx"))?;
     let loads: Vec<f64> = sparse::load_vector(folder.path().join("loads.mtx"))?;
     assert_eq!((matrix.order(), matrix.stored_entries()), (N, 2 * N - 1));
+    assert_eq!(SymmetricMatrix::from_lower_triplets(N, matrix.lower_triplets())?, matrix);
     assert_eq!(SymmetricMatrix::from_sprs(&matrix.to_sprs())?, matrix);
 
     for backend in [Backend::Multifrontal, Backend::Faer] {

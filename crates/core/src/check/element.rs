@@ -65,7 +65,7 @@ impl<'a> Inspector<'a> {
     }
 
     pub fn check(&mut self, term: &'a dyn Term, element: usize) -> Result<CheckReport, Error> {
-        self.report = CheckReport { elements: 1, ..CheckReport::default() };
+        self.report = CheckReport { elements: 1, idle: 1, ..CheckReport::default() };
         (self.term, self.element, self.points) = (term, element, term.points_of(element));
         let slots: Vec<usize> = self.points.iter().map(|&point| self.slot(point)).collect();
         let size = self.element_size();
@@ -145,6 +145,11 @@ impl<'a> Inspector<'a> {
     }
 
     fn check_claims(&mut self, claims: &Buffers, size: f64) -> Result<(), Error> {
+        if largest_hessian_entry(claims) > 0.0
+            || claims.gradients.iter().any(|part| part.amax() > 0.0)
+        {
+            self.report.idle = 0;
+        }
         self.hessian_fault = self
             .hessian_fault
             .take()

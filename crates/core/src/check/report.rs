@@ -11,6 +11,9 @@ use crate::{Axis, Point};
 pub struct CheckReport {
     /// The number of elements checked.
     pub elements: usize,
+    /// How many of those had no force and no stiffness wherever they were tried, such as a wall that nothing is
+    /// near. Their formulas are untested.
+    pub idle: usize,
     /// The number of derivatives that a difference confirmed.
     pub confirmed: usize,
     /// The number that differences could neither confirm nor refute, because the energy has a
@@ -24,6 +27,7 @@ impl Sum for CheckReport {
     fn sum<I: Iterator<Item = Self>>(reports: I) -> Self {
         reports.fold(Self::default(), |total, report| Self {
             elements: total.elements + report.elements,
+            idle: total.idle + report.idle,
             confirmed: total.confirmed + report.confirmed,
             undecided: total.undecided + report.undecided,
             evaluations: total.evaluations + report.evaluations,
@@ -36,6 +40,9 @@ impl fmt::Display for CheckReport {
         write!(f, "{} derivatives of {} elements confirmed", self.confirmed, self.elements)?;
         if self.undecided > 0 {
             write!(f, "; {} undecided, at a kink or hidden by rounding", self.undecided)?;
+        }
+        if self.idle > 0 {
+            write!(f, "; {} of the elements were idle, and so are untested", self.idle)?;
         }
         Ok(())
     }

@@ -8,7 +8,8 @@ use std::fmt;
 pub enum Point {
     /// A point mass.
     Node(usize),
-    /// An anchor or a blend of nodes, from [`Nodes::add_anchor`] or [`Nodes::add_blend`].
+    /// An anchor or a blend of nodes, from [`add_anchor`](super::Nodes::add_anchor) or
+    /// [`add_blend`](super::Nodes::add_blend).
     Place(usize),
 }
 

@@ -1,8 +1,8 @@
 //! A pin: `E = k |x - X|² / 2`, with `k` in N/m and the target `X` in m. It is smooth everywhere.
 
 use tautcloth_core::{
-    BadValue, Blocks, ByLaw, Coordinates, Corners, Elastic, Elements, Law, Mat3, Nodes, Point,
-    Stage, Strain, Vec3,
+    BadValue, Blocks, ByLaw, Coordinates, Corners, Elastic, Elements, Error, Law, Mat3, Nodes,
+    Point, Stage, Strain, Vec3,
 };
 
 use crate::Hooke;
@@ -29,6 +29,11 @@ impl Pin {
     /// A pin of `stiffness` (N/m) that draws `point` to `target` (m).
     pub fn new(point: impl Into<Point>, target: impl Coordinates, stiffness: f64) -> Self {
         Self { point: point.into(), target: target.into_vec3(), stiffness, easing: [0.0; 7] }
+    }
+
+    /// Its force on its point, in N.
+    pub fn force(&self, nodes: &Nodes) -> Result<Vec3, Error> {
+        Ok(self.stiffness * (self.target - nodes.position(self.point)?))
     }
 
     /// Moves the target (m).

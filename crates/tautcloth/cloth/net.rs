@@ -13,37 +13,37 @@ use crate::{BadValue, Handle, Mesh, Result, Springs};
 /// | shear | both diagonals of a quad, and those that cut up a larger polygon | 100 N/m |
 /// | bend | vertices on the two sides of an edge: two cells apart in a grid | 0.1 N/m |
 #[derive(Clone, Copy, Debug)]
-pub struct Weave {
+pub struct SpringNet {
     stiffness: f64,
     shear_stiffness: f64,
     bend_stiffness: f64,
 }
 
-impl Weave {
+impl SpringNet {
     pub(super) const DEFAULT: Self =
         Self { stiffness: 1e4, shear_stiffness: 100.0, bend_stiffness: 0.1 };
 }
 
 /// # Spring cloth
-impl Cloth<Weave> {
+impl Cloth<SpringNet> {
     /// Sets the stiffness of each structural spring, in N/m.
     pub fn stiffness(self, stiffness: f64) -> Self {
-        Self { build: Weave { stiffness, ..self.build }, ..self }
+        Self { build: SpringNet { stiffness, ..self.build }, ..self }
     }
 
     /// Sets the stiffness of each shear spring, in N/m. With zero there are none.
     pub fn shear_stiffness(self, shear_stiffness: f64) -> Self {
-        Self { build: Weave { shear_stiffness, ..self.build }, ..self }
+        Self { build: SpringNet { shear_stiffness, ..self.build }, ..self }
     }
 
     /// Sets the stiffness of each bend spring, in N/m. With zero there are none.
     pub fn bend_stiffness(self, bend_stiffness: f64) -> Self {
-        Self { build: Weave { bend_stiffness, ..self.build }, ..self }
+        Self { build: SpringNet { bend_stiffness, ..self.build }, ..self }
     }
 }
 
 /// # Spring cloth
-impl ClothHandle<Weave> {
+impl ClothHandle<SpringNet> {
     /// Its structural springs.
     pub fn structural(&self) -> Handle<Springs> {
         self.terms[0]
@@ -60,9 +60,9 @@ impl ClothHandle<Weave> {
     }
 }
 
-impl Build for Weave {}
+impl Build for SpringNet {}
 
-impl sealed::Build for Weave {
+impl sealed::Build for SpringNet {
     type Terms = [Handle<Springs>; 3];
 
     fn validate(&self) -> Result<(), BadValue> {

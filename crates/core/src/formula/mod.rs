@@ -1,12 +1,15 @@
 //! Elements given as one formula, differentiated automatically with dual numbers.
 
+mod field;
+mod smooth;
+
 use std::array::from_fn;
 use std::ops::{Add, Div, Mul, Sub};
 
 use nalgebra::{Const, RealField, SMatrix, Vector3};
-use num_dual::{DualSVec64, HyperDualSVec64};
 
 use crate::{BadValue, Blocks, Convexity, Element, Mat3, Nodes, Output, Point, Pose, Vec3};
+use smooth::{Dual, FirstOrder, SecondOrder, Smooth};
 
 /// The number type of a [`Formula`]: `f64`, or a number that carries derivatives along.
 ///
@@ -33,17 +36,11 @@ mod sealed {
     pub trait Sealed {}
 }
 
-type FirstOrder = DualSVec64<3>;
-type SecondOrder = HyperDualSVec64<3, 3>;
-
 impl sealed::Sealed for f64 {}
-impl sealed::Sealed for FirstOrder {}
-impl sealed::Sealed for SecondOrder {}
+impl<D> sealed::Sealed for Smooth<D> {}
 impl Real for f64 {}
 #[doc(hidden)]
-impl Real for FirstOrder {}
-#[doc(hidden)]
-impl Real for SecondOrder {}
+impl<D: Dual> Real for Smooth<D> {}
 
 /// The energy of one element of `N` points as a single formula. Its derivatives are automatic
 /// and exact.
@@ -101,9 +98,9 @@ pub(crate) fn first_derivatives<const N: usize, const M: usize>(
 ) -> [SMatrix<f64, M, 3>; N] {
     from_fn(|i| {
         let mut seeded = x.map(FirstOrder::vector);
-        seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative(axis));
+        seeded[i] = seeded[i].map_with_location(|axis, _, x| Smooth(x.0.derivative(axis)));
         let slopes: [Vec3; M] =
-            formula(&seeded).map(|result| result.eps.unwrap_generic(Const, Const));
+            formula(&seeded).map(|result| result.0.eps.unwrap_generic(Const, Const));
         SMatrix::from_fn(|result, axis| slopes[result][axis])
     })
 }
@@ -117,9 +114,9 @@ pub(crate) fn second_derivatives<const N: usize>(
     let mut blocks = [[Mat3::zeros(); N]; N];
     for (i, j) in (0..N).flat_map(|i| (0..=i).map(move |j| (i, j))) {
         let mut seeded = x.map(SecondOrder::vector);
-        seeded[i] = seeded[i].map_with_location(|axis, _, x| x.derivative1(axis));
-        seeded[j] = seeded[j].map_with_location(|axis, _, x| x.derivative2(axis));
-        let block: Mat3 = formula(&seeded).eps1eps2.unwrap_generic(Const, Const);
+        seeded[i] = seeded[i].map_with_location(|axis, _, x| Smooth(x.0.derivative1(axis)));
+        seeded[j] = seeded[j].map_with_location(|axis, _, x| Smooth(x.0.derivative2(axis)));
+        let block: Mat3 = formula(&seeded).0.eps1eps2.unwrap_generic(Const, Const);
         blocks[j][i] = block.transpose();
         blocks[i][j] = block;
     }
