@@ -3,13 +3,27 @@
 mod common;
 
 use common::*;
+use tautcloth::sparse::SymmetricMatrix;
 use tautcloth::{
-    Cloth, Error, Force, Gravity, Mesh, ModelError, Pin, Pins, Result, Settings, Simulation,
+    Cloth, Error, Force, Gravity, Mesh, ModelError, Nodes, Pin, Pins, Result, Settings, Simulation,
     Spring, Springs, with_threads,
 };
 
 const NOT_FINITE: [(f64, &str); 2] = [(f64::NAN, "NaN"), (f64::INFINITY, "inf")];
 const NOT_A_MAGNITUDE: [(f64, &str); 3] = [NOT_FINITE[0], NOT_FINITE[1], (-2.0, "-2.0")];
+
+#[test]
+fn main_and_unwrap_print_the_message() {
+    let errors: [Box<dyn std::error::Error>; 4] = [
+        Nodes::new().add([0.0; 3], -1.0).unwrap_err().into(),
+        Mesh::load("absent.obj").unwrap_err().into(),
+        SymmetricMatrix::from_triplets(1, [(1, 1, 1.0)]).unwrap_err().into(),
+        Simulation::new().step(-1.0).unwrap_err().into(),
+    ];
+    for error in errors {
+        assert_eq!(format!("{error:?}"), error.to_string());
+    }
+}
 
 #[test]
 fn bad_numbers_are_refused_on_entry() -> Result<()> {

@@ -59,6 +59,10 @@ pub enum Error {
         /// The system's reason.
         source: std::io::Error,
     },
+    /// Your own input or output failed, or a writer that you gave. The library's files are named in
+    /// the other variants.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     /// Things that collide pass through each other at the start of a step.
     #[error("{0}\nmove them apart, or call `push_apart` or `ignore_overlaps` before the step")]
     Overlapping(Overlaps),

@@ -48,14 +48,20 @@ fn a_fault_is_named_with_its_line() {
     assert_refused(read("2 2 0"), &["line 1", "%%MatrixMarket"]);
     assert_refused(read(&SYMMETRIC.replace("real", "pattern")), &["line 1", "real or integer"]);
     let general = SYMMETRIC.replace("symmetric", "general");
-    assert_refused(read(&format!("{general}2 2 1\n2 1 3")), &["(1, 0) is 3.0", "symmetric"]);
+    for (body, words) in [
+        ("2 2 2\n2 1 3\n2 2 1", ["line 3", "(2, 1) is 3.0 but (1, 2) is 0.0"]),
+        ("2 2 3\n2 1 3\n% a note\n1 2 4\n2 2 1", ["line 5", "(2, 1) is 3.0 but (1, 2) is 4.0"]),
+        ("2 2 3\n2 2 1e308\n2 2 1e308\n1 1 1", ["line 4", "(2, 2) overflow"]),
+    ] {
+        assert_refused(read(&format!("{general}{body}")), &words);
+    }
     assert_refused(SymmetricMatrix::load_matrix_market("absent.mtx"), &["cannot read absent.mtx"]);
 }
 
 #[test]
 fn a_matrix_comes_back_whole_from_each_form_and_solves_many_sides() -> Result<()> {
     let (matrix, mut text) = (net(4, 1e4)?.step_matrix(FRAME)?, Vec::new());
-    matrix.write_matrix_market(&mut text).unwrap();
+    matrix.write_matrix_market(&mut text)?;
     assert_eq!(SymmetricMatrix::read_matrix_market(&text[..])?, matrix);
     assert_eq!(SymmetricMatrix::from_nalgebra(&matrix.to_nalgebra())?, matrix);
     assert_eq!(SymmetricMatrix::from_sprs(&matrix.to_sprs().to_csr())?, matrix);

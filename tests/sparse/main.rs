@@ -62,7 +62,7 @@ fn solves_agree_with_dense_elimination() -> Result<()> {
         let matrix = SymmetricMatrix::from_triplets(order, triplets.clone())?;
         let right = DVector::from_fn(order, |_, _| random.f64());
         let mut solution = right.clone();
-        let mut cholesky = factorise(&matrix, backend)?;
+        let cholesky = factorise(&matrix, backend)?;
         cholesky.solve(solution.as_mut_slice())?;
         let product = DVector::from_vec(matrix.multiply(solution.as_slice())?);
         assert_close((product - &right).amax(), 0.0, 1e-12);
@@ -80,8 +80,7 @@ fn blocks_of_any_width_agree_with_faer_for_one_vector_or_many() -> Result<()> {
     for nodes in (1..60).chain([200, 600]) {
         let matrix = random_blocks(&mut random, nodes)?;
         let rights = DMatrix::from_fn(matrix.order(), random.usize(..40), |_, _| random.f64());
-        let (mut ours, mut faer) =
-            (factorise(&matrix, BACKENDS[0])?, factorise(&matrix, BACKENDS[1])?);
+        let (ours, faer) = (factorise(&matrix, BACKENDS[0])?, factorise(&matrix, BACKENDS[1])?);
         assert_close(ours.log_determinant()?, faer.log_determinant()?, 1e-9);
         let (mut together, mut expected, mut singly) = (rights.clone(), rights.clone(), rights);
         ours.solve_many(&mut together)?;
@@ -101,7 +100,7 @@ fn the_scale_of_a_matrix_does_not_matter() -> Result<()> {
     for scale in [1e-300, 1e-170, 1.0, 1e170, 1e300_f64] {
         let entries =
             (0..49).map(|at| (at / 7, at % 7, if at % 8 == 0 { 2.0 * scale } else { scale }));
-        let mut cholesky = factorise(&SymmetricMatrix::from_triplets(7, entries)?, BACKENDS[0])?;
+        let cholesky = factorise(&SymmetricMatrix::from_triplets(7, entries)?, BACKENDS[0])?;
         let mut solution = [8.0 * scale; 7];
         cholesky.solve(&mut solution)?;
         solution.into_iter().for_each(|entry| assert_close(entry, 1.0, 1e-14));
@@ -153,6 +152,25 @@ fn solves_agree_with_faer_and_have_the_same_bits_on_any_number_of_threads() -> R
             lower.sp_cholesky(faer::Side::Lower).unwrap().solve(faer::ColRef::from_slice(&right));
         (0..right.len())
             .for_each(|row| assert_close(solution[row], expected[row], 1e-8 * expected.norm_max()));
+    }
+    Ok(())
+}
+
+#[test]
+fn threads_share_one_factor() -> Result<()> {
+    let matrix = hang(24, 1e4)?.step_matrix(FRAME)?;
+    for backend in BACKENDS {
+        let cholesky = factorise(&matrix, backend)?;
+        let recover = |value: f64| {
+            let mut vector = matrix.multiply(&vec![value; matrix.order()]).unwrap();
+            cholesky.solve(&mut vector).unwrap();
+            vector.into_iter().for_each(|found| assert_close(found, value, 1e-6));
+        };
+        std::thread::scope(|scope| {
+            for thread in 1..=4 {
+                scope.spawn(move || (0..10).for_each(|turn| recover(f64::from(thread + 4 * turn))));
+            }
+        });
     }
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! What can be wrong with nodes and terms.
 
+use std::fmt;
+
 use crate::{Mismatch, Nodes, Point, Vec3};
 
 /// A fault in the nodes or terms of a scene.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A parameter is outside its range.
@@ -81,6 +83,13 @@ pub enum Error {
     /// The derivative checker found a mistake.
     #[error(transparent)]
     WrongDerivative(#[from] Box<Mismatch>),
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

@@ -1,9 +1,10 @@
 //! What can be wrong with a mesh or its file.
 
+use std::fmt;
 use std::path::PathBuf;
 
 /// A fault in a mesh or a mesh file.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be opened, read or written.
@@ -37,6 +38,13 @@ pub enum Error {
         /// What is wrong, and the remedy.
         problem: String,
     },
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

@@ -1,9 +1,10 @@
 //! Why a picture was not written.
 
+use std::fmt;
 use std::path::PathBuf;
 
 /// A fault in drawing or saving a picture.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting of the view is outside its range.
@@ -36,4 +37,11 @@ pub enum Error {
         /// The system's reason.
         source: std::io::Error,
     },
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }

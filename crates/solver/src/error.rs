@@ -1,11 +1,13 @@
 //! Why a step was not taken. After any of these, the simulation is as it was before the step.
 
+use std::fmt;
+
 use tautcloth_core::Vec3;
 
 use crate::{Integrator, StepReport};
 
 /// A step that was refused, cancelled or could not be solved.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A node, a term, a setting or the step length is wrong. Users get this and the next unwrapped.
@@ -135,4 +137,11 @@ pub enum Error {
         /// The sum over the elements.
         expected: f64,
     },
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }

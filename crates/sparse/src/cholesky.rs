@@ -56,7 +56,7 @@ impl Cholesky {
 
     /// Rounding leaves the last pivot of a singular matrix positive as often as not. A load on the row of a
     /// small pivot then gives a motion `x` whose energy `xᵀA x` is within the rounding of its diagonal part.
-    fn require_regular(&mut self, matrix: &SymmetricMatrix) -> Result<(), Error> {
+    fn require_regular(&self, matrix: &SymmetricMatrix) -> Result<(), Error> {
         let pivots = self.factor.pivots()?.into_iter().zip(self.factor.rows());
         let shares = pivots.map(|(pivot, &row)| (pivot * pivot / matrix.diagonal(row), row));
         let least = shares.min_by(|a, b| a.0.total_cmp(&b.0));
@@ -73,19 +73,20 @@ impl Cholesky {
         }
     }
 
-    /// Replaces the right-hand side `b` in `vector` by the solution of `A x = b`.
-    pub fn solve(&mut self, vector: &mut [f64]) -> Result<(), Error> {
+    /// Replaces the right-hand side `b` in `vector` by the solution of `A x = b`. Threads may
+    /// share one factor.
+    pub fn solve(&self, vector: &mut [f64]) -> Result<(), Error> {
         self.solve_columns(vector, vector.len())
     }
 
     /// Solves for each column of `columns`, in place. That is faster than one by one, with the same
     /// result.
-    pub fn solve_many(&mut self, columns: &mut DMatrix<f64>) -> Result<(), Error> {
+    pub fn solve_many(&self, columns: &mut DMatrix<f64>) -> Result<(), Error> {
         let length = columns.nrows();
         self.solve_columns(columns.as_mut_slice(), length)
     }
 
-    fn solve_columns(&mut self, columns: &mut [f64], length: usize) -> Result<(), Error> {
+    fn solve_columns(&self, columns: &mut [f64], length: usize) -> Result<(), Error> {
         match columns.iter().position(|entry| !entry.is_finite()) {
             Some(at) => {
                 Err(Error::NotFinite { row: at % length, column: at / length, value: columns[at] })

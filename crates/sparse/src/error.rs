@@ -1,10 +1,11 @@
 //! What can be wrong with a matrix or a solve. Rows and columns count from 0, as the caller gave
 //! them.
 
+use std::fmt;
 use std::path::PathBuf;
 
 /// A fault in a sparse matrix or its use.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An entry lies outside the matrix.
@@ -142,4 +143,11 @@ pub enum Error {
         /// The system's reason.
         source: std::io::Error,
     },
+}
+
+/// The message, since this is what `main` and `unwrap` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }

@@ -165,14 +165,14 @@ impl Factor {
 
     /// Replaces each right-hand side by its solution. They lie end to end in `columns`, and each has
     /// this `length`.
-    pub fn solve(&mut self, columns: &mut [f64], length: usize) -> Result<(), Error> {
+    pub fn solve(&self, columns: &mut [f64], length: usize) -> Result<(), Error> {
         require_length(length, self.pattern.order())?;
         self.require_factor()?;
-        match &mut self.method {
+        let solved = match &self.method {
             Method::Multifrontal(method) => method.solve(columns),
             Method::Faer(method) => method.solve(columns),
-        }
-        Ok(())
+        };
+        solved.ok_or(Error::TooLarge { order: length })
     }
 
     pub(crate) fn discard(&mut self) {

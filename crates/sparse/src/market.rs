@@ -20,12 +20,13 @@ impl SymmetricMatrix {
     /// A `general` file must hold a symmetric matrix. A `symmetric` one may hold either triangle,
     /// but not both. Repeated entries add up, and zeros given as coordinates stay in the pattern.
     pub fn load_matrix_market(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Reader::default().load(path.as_ref())?.matrix()
+        Reader::default().load(path.as_ref())?.matrix(path.as_ref())
     }
 
     /// Like [`load_matrix_market`](Self::load_matrix_market), from any text.
     pub fn read_matrix_market(text: impl BufRead) -> Result<Self, Error> {
-        Reader::default().read(text, Path::new("Matrix Market text"))?.matrix()
+        let name = Path::new("Matrix Market text");
+        Reader::default().read(text, name)?.matrix(name)
     }
 
     /// Writes the Matrix Market form `coordinate real symmetric`: the lower triangle, counted
@@ -70,6 +71,10 @@ fn file_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Er
     move |source| Error::File { action, path: path.into(), source }
 }
 
+fn syntax_error(path: &Path, line: usize, problem: String) -> Error {
+    Error::Syntax { file: path.display().to_string(), line, problem }
+}
+
 #[derive(Clone, Copy)]
 struct Banner {
     array: bool,
@@ -87,6 +92,8 @@ struct Reader {
     /// Whether a symmetric file has had entries below the diagonal, and above it.
     sides: [bool; 2],
     entries: Vec<(usize, usize, f64)>,
+    /// The line of each entry.
+    lines: Vec<usize>,
 }
 
 impl Reader {
@@ -109,11 +116,8 @@ impl Reader {
             } else {
                 self.read_line(&bytes)
             };
-            outcome.map_err(|problem| Error::Syntax {
-                file: path.display().to_string(),
-                line,
-                problem,
-            })?;
+            outcome.map_err(|problem| syntax_error(path, line, problem))?;
+            self.lines.resize(self.entries.len(), line);
             if bytes.is_empty() {
                 break;
             }
@@ -121,8 +125,31 @@ impl Reader {
         Ok(self)
     }
 
-    fn matrix(self) -> Result<SymmetricMatrix, Error> {
-        SymmetricMatrix::from_triplets(self.size.unwrap_or_default().0, self.entries)
+    fn matrix(self, path: &Path) -> Result<SymmetricMatrix, Error> {
+        let order = self.size.unwrap_or_default().0;
+        SymmetricMatrix::from_triplets(order, self.entries.iter().copied())
+            .map_err(|error| self.locate(error, path))
+    }
+
+    /// Tells a fault of the summed entries as the file would: counted from 1, at the last line
+    /// that has a part in it.
+    fn locate(&self, error: Error, path: &Path) -> Error {
+        let (Error::NotSymmetric { row, column, .. } | Error::NotFinite { row, column, .. }) =
+            error
+        else {
+            return error;
+        };
+        let (i, j) = (row + 1, column + 1);
+        let problem = match error {
+            Error::NotSymmetric { lower, upper, .. } => format!(
+                "entry ({i}, {j}) is {lower:?} but ({j}, {i}) is {upper:?}; \
+                 make them equal, or keep one triangle and call the file symmetric"
+            ),
+            _ => format!("the repeats of entry ({i}, {j}) overflow; scale the matrix"),
+        };
+        let last =
+            self.entries.iter().rposition(|&(a, b, _)| (a.max(b), a.min(b)) == (row, column));
+        syntax_error(path, last.map_or(0, |entry| self.lines[entry]), problem)
     }
 
     fn read_line(&mut self, bytes: &[u8]) -> Result<(), String> {

@@ -29,8 +29,7 @@ impl Supernodal {
         let symbolic =
             factorize_symbolic_cholesky(view(&matrix), Side::Lower, ordering, Default::default())
                 .map_err(|_| too_large())?;
-        let need = (symbolic.factorize_numeric_llt_scratch::<f64>(SERIAL, Default::default()))
-            .or(symbolic.solve_in_place_scratch::<f64>(1, SERIAL));
+        let need = symbolic.factorize_numeric_llt_scratch::<f64>(SERIAL, Default::default());
         require_memory((symbolic.len_val() + need.size_bytes() / size_of::<f64>()) as u64, limit)?;
         let scratch = MemBuffer::try_new(need).map_err(|_| too_large())?;
         let factor =
@@ -56,16 +55,19 @@ impl Supernodal {
         Err(self.rows()[index - usize::from(simplicial)])
     }
 
-    /// Solves for the vectors that lie end to end in `columns`.
-    pub fn solve(&mut self, columns: &mut [f64]) {
+    /// Solves for the vectors that lie end to end in `columns`, if there is memory to.
+    pub fn solve(&self, columns: &mut [f64]) -> Option<()> {
+        let need = self.symbolic.solve_in_place_scratch::<f64>(1, SERIAL);
+        let mut scratch = MemBuffer::try_new(need).ok()?;
         for column in columns.chunks_exact_mut(self.matrix.order().max(1)) {
             LltRef::new(&self.symbolic, &self.factor).solve_in_place_with_conj(
                 Conj::No,
                 MatMut::from_column_major_slice_mut(column, self.matrix.order(), 1),
                 SERIAL,
-                MemStack::new(&mut self.scratch),
+                MemStack::new(&mut scratch),
             );
         }
+        Some(())
     }
 
     /// The diagonal of the factor.

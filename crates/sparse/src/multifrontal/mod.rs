@@ -15,6 +15,8 @@ mod solve;
 mod task;
 mod tree;
 
+use std::sync::{Mutex, PoisonError};
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::factor::require_memory;
@@ -41,7 +43,8 @@ pub(crate) struct Multifrontal {
     ordered_flops: f64,
     factor: Lines,
     precision: Precision,
-    vectors: Lines,
+    /// A solve borrows this workspace. One that runs meanwhile finds it empty, and makes its own.
+    vectors: Mutex<Lines>,
     stacks: [Lines; 3],
 }
 
@@ -83,8 +86,8 @@ impl Multifrontal {
         let longest = plan.fronts.iter().map(|front| front.panel.len());
         u32::try_from(longest.fold(graph.items().len(), usize::max)).map_err(|_| too_large())?;
         plan.wire(pattern, &branches);
-        let lengths = [plan.factor, plan.vectors].into_iter().chain(plan.stacks);
-        let stores = [&mut self.factor, &mut self.vectors].into_iter().chain(&mut self.stacks);
+        let lengths = [plan.factor].into_iter().chain(plan.stacks);
+        let stores = [&mut self.factor].into_iter().chain(&mut self.stacks);
         for (store, length) in stores.zip(lengths) {
             store.fit(length).ok_or_else(too_large)?;
         }
@@ -109,25 +112,30 @@ impl Multifrontal {
             .map_err(|place| plan.rows[place])
     }
 
-    /// Solves for the vectors that lie end to end in `columns`.
-    pub fn solve(&mut self, columns: &mut [f64]) {
+    /// Solves for the vectors that lie end to end in `columns`, if there is memory to.
+    pub fn solve(&self, columns: &mut [f64]) -> Option<()> {
         match self.precision {
             Precision::Single => self.solve_from::<f32>(columns),
             Precision::Double => self.solve_from::<f64>(columns),
         }
     }
 
-    fn solve_from<T: Stored>(&mut self, columns: &mut [f64]) {
+    fn solve_from<T: Stored>(&self, columns: &mut [f64]) -> Option<()> {
         let (plan, factor) = (&self.plan, cast_slice::<f64, T>(self.factor.as_ref()));
         let order = plan.rows.len().max(1);
         let count = MOST_VECTORS.min(columns.len() / order);
+        let shelf = || self.vectors.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut narrow = std::mem::take(&mut *shelf());
+        narrow.fit(plan.vectors)?;
         // With no memory for more, they are solved one by one.
         let mut wide = (count > 1).then(|| Lines::zeros(count * plan.vectors)).flatten();
-        let (count, vectors) = wide.as_mut().map_or((1, &mut self.vectors), |wide| (count, wide));
+        let (count, vectors) = wide.as_mut().map_or((1, &mut narrow), |wide| (count, wide));
         for columns in columns.chunks_mut(count * order) {
             let solve = Solve { plan, factor, count: columns.len() / order };
             in_pool(plan, || solve.run(columns, vectors.as_mut()));
         }
+        *shelf() = narrow;
+        Some(())
     }
 
     /// The diagonal of a factor in double precision.
