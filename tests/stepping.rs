@@ -51,7 +51,7 @@ impl Term for Drag {
 
     fn evaluate(&self, pose: &Pose, _: Range<usize>, mut output: Output) {
         assert!(pose.position(0.into()).z > self.floor || self.coefficient == 0.0);
-        let value = || -self.force.dot(&pose.shift(0.into()));
+        let value = || -self.force.dot(&pose.displacement(0.into()));
         output.write(0, value, || [-self.force], || [[Mat3::zeros()]]);
     }
 
@@ -62,7 +62,7 @@ impl Term for Drag {
     }
 
     fn refresh(&mut self, stage: &Stage, pose: &Pose) -> Refresh {
-        let force = -self.coefficient * pose.shift(0.into()) / stage.dt;
+        let force = -self.coefficient * pose.displacement(0.into()) / stage.dt;
         let change = (std::mem::replace(&mut self.force, force) - force).norm();
         let content = stage.dt <= self.longest_step && stage.time <= self.deadline;
         if change < 1e-12 && content { Refresh::Settled } else { Refresh::Changed }

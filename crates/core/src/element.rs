@@ -1,6 +1,8 @@
 //! What the kinds of element have in common, so that one list can make a term of any of them.
 
-use crate::{BadValue, Batch, Convexity, Nodes, Output, Plain, Point, Pose, Slack, Stage};
+use crate::{
+    BadValue, Batch, ConstraintResidual, Convexity, Nodes, Output, Plain, Point, Pose, Stage,
+};
 
 /// One element of an [`Elements`](crate::Elements) term.
 ///
@@ -25,7 +27,7 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
     #[doc(hidden)]
-    fn reads_held(&self, _pose: &Pose) -> bool {
+    fn reads_lagged(&self, _pose: &Pose) -> bool {
         false
     }
     #[doc(hidden)]
@@ -43,10 +45,14 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn begin_stage(&mut self, _stage: &Stage) {}
     #[doc(hidden)]
-    fn drop_stress(&mut self) {}
+    fn reset_multiplier(&mut self) {}
     #[doc(hidden)]
-    fn tighten_all(_elements: &mut [Self], _pose: &Pose, _stress: &[f64]) -> Slack {
-        Slack::default()
+    fn update_all_multipliers(
+        _elements: &mut [Self],
+        _pose: &Pose,
+        _stress: &[f64],
+    ) -> ConstraintResidual {
+        ConstraintResidual::default()
     }
     #[doc(hidden)]
     fn accept_pose(&mut self, _stage: &Stage, _pose: &Pose) {}

@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Batch, Convexity, Element, Error, Nodes, Output, Point, Pose, Slack, Stage, Term};
+use crate::{
+    Batch, ConstraintResidual, Convexity, Element, Error, Nodes, Output, Point, Pose, Stage, Term,
+};
 
 /// The fewest elements that are worth another thread.
 const FEWEST_PARALLEL: usize = 2048;
@@ -195,13 +197,13 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         E::TERM_IS_RIGID && !self.is_empty()
     }
 
-    fn slacken(&mut self) {
-        self.iter_mut().for_each(E::drop_stress);
+    fn reset_multipliers(&mut self) {
+        self.iter_mut().for_each(E::reset_multiplier);
     }
 
     #[inline(never)]
-    fn tighten(&mut self, pose: &Pose, stress: &[f64]) -> Slack {
-        E::tighten_all(&mut self.elements, pose, stress)
+    fn update_multipliers(&mut self, pose: &Pose, stress: &[f64]) -> ConstraintResidual {
+        E::update_all_multipliers(&mut self.elements, pose, stress)
     }
 
     fn has_barrier(&self) -> bool {
@@ -209,7 +211,7 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     }
 
     fn lags(&self, pose: &Pose) -> bool {
-        self.iter().any(|element| element.reads_held(pose))
+        self.iter().any(|element| element.reads_lagged(pose))
     }
 
     fn longest_step(&self, nodes: &Nodes) -> f64 {

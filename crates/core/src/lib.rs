@@ -3,10 +3,11 @@
 //! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
 //! change.
 
-mod basis;
 mod batch;
 mod check;
+mod context;
 mod coordinates;
+mod dofs;
 mod elastic;
 mod element;
 mod elements;
@@ -23,7 +24,6 @@ mod record;
 mod rounded;
 mod roving;
 mod sets;
-mod slots;
 mod term;
 
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives};
@@ -43,11 +43,12 @@ pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term};
 
 #[doc(hidden)]
 pub use {
-    basis::{Basis, Grip, Rigidity},
     batch::{Batch, Curvature, Gauges, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
+    context::{Penalty, Rigidity, StageContext},
     coordinates::{bounds, extent},
-    elastic::{Fields, Kernel, Linear, Slack, Tautness, viscous},
+    dofs::DofVector,
+    elastic::{ConstraintResidual, Fields, GeometricStiffness, Kernel, Linear, viscous},
     evaluation::evaluate_sum,
     lanes::{LANES, Number, Triple, differentiate},
     nodes::NodeState,
@@ -56,6 +57,5 @@ pub use {
     rounded::Rounded,
     roving::{Roving, Squeeze},
     sets::Sets,
-    slots::Slots,
     term::validate,
 };

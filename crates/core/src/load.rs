@@ -1,7 +1,7 @@
 //! Forces that have no potential, such as wind.
 //!
-//! A search sees the force `f` of the held pose, and how it changes for a lead `δ` over that
-//! pose: `E = -f·δ + δᵀ (K + rate · R) δ / 2`. Once the held pose has caught up, `δ` is zero and the
+//! A search sees the force `f` of the lagged configuration, and how it changes for a lead `δ` over that
+//! pose: `E = -f·δ + δᵀ (K + rate · R) δ / 2`. Once the lagged configuration has caught up, `δ` is zero and the
 //! force is `f`. So `K` and `R` speed the solver, and do not change its answer.
 
 use std::array::from_fn;
@@ -62,8 +62,8 @@ impl<E: Load<N>, const N: usize> Element<ByLoad<N>> for E {
     }
 
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
-        let (points, held) = (self.points(), pose.held());
-        let (at, velocities) = (held.corners(points), points.map(|point| held.velocity(point)));
+        let (points, lagged) = (self.points(), pose.lagged());
+        let (at, velocities) = (lagged.corners(points), points.map(|point| lagged.velocity(point)));
         let (stiffness, resistance) = (self.stiffness(&at), self.resistance(&at, &velocities));
         let hessian: Blocks<N> = from_fn(|i| {
             from_fn(|j| {
@@ -72,13 +72,13 @@ impl<E: Load<N>, const N: usize> Element<ByLoad<N>> for E {
             })
         });
         let forces = self.forces(&at, &velocities);
-        let lead = points.map(|point| pose.shift(point) - held.shift(point));
+        let lead = points.map(|point| pose.displacement(point) - lagged.displacement(point));
         let loss: [Vec3; N] = from_fn(|i| (0..N).map(|j| hessian[i][j] * lead[j]).sum());
         let value = || (0..N).map(|i| (0.5 * loss[i] - forces[i]).dot(&lead[i])).sum();
         output.write(e, value, || from_fn(|i| loss[i] - forces[i]), || hessian);
     }
 
-    fn reads_held(&self, _: &Pose) -> bool {
+    fn reads_lagged(&self, _: &Pose) -> bool {
         true
     }
 }

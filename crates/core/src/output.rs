@@ -32,9 +32,9 @@ impl BitOr for Want {
     }
 }
 
-/// Where a term writes a run of elements with `N` points each.
+/// Where a term writes a chunk of elements with `N` points each.
 ///
-/// Element `e` counts from the start of the run. What is not wanted is `None`, and the rest
+/// Element `e` counts from the start of the chunk. What is not wanted is `None`, and the rest
 /// arrives filled with zeros.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -99,13 +99,13 @@ impl Buffers {
         }
     }
 
-    /// Evaluates a run of the elements of `term` into these buffers.
+    /// Evaluates a chunk of the elements of `term` into these buffers.
     pub fn evaluate(&mut self, term: &dyn Term, pose: &Pose, elements: Range<usize>, want: Want) {
         let output = self.output(elements.len(), term.arity(), want);
         term.evaluate(pose, elements, output);
     }
 
-    /// Names an element that holds NaN or infinity, given that the run began at element `first`.
+    /// Names an element that holds NaN or infinity, given that the chunk began at element `first`.
     pub fn require_finite(&self, term: &dyn Term, first: usize) -> Result<(), Error> {
         let arity = term.arity();
         let bad = |value: &f64| !value.is_finite();

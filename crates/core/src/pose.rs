@@ -1,9 +1,9 @@
 //! Where the points are while a step is being solved.
 //!
-//! A position is kept as two numbers, a start and a shift, and differences are taken part by
+//! A position is kept as two numbers, a start and a displacement, and differences are taken part by
 //! part. A tiny step, or a scene far from the origin, then keeps all its digits.
 
-use crate::{Basis, Error, Nodes, Point, Slots, Triple, Vec3};
+use crate::{DofVector, Error, Nodes, Point, StageContext, Triple, Vec3};
 
 /// The positions at which a term is evaluated.
 ///
@@ -12,24 +12,24 @@ use crate::{Basis, Error, Nodes, Point, Slots, Triple, Vec3};
 #[derive(Clone, Copy, Debug)]
 pub struct Pose<'a> {
     nodes: &'a Nodes,
-    pub(crate) basis: &'a Basis,
+    pub(crate) context: &'a StageContext,
     pub(crate) start: &'a [Vec3],
-    pub(crate) shift: &'a [Vec3],
+    pub(crate) displacement: &'a [Vec3],
 }
 
 impl<'a> Pose<'a> {
     #[doc(hidden)]
-    pub fn new(nodes: &'a Nodes, basis: &'a Basis, shift: &'a Slots) -> Self {
-        Self { nodes, basis, start: &basis.start, shift }
+    pub fn new(nodes: &'a Nodes, context: &'a StageContext, displacement: &'a DofVector) -> Self {
+        Self { nodes, context, start: &context.start, displacement }
     }
 
-    /// The same start with another shift.
+    /// The same start with another displacement.
     #[doc(hidden)]
-    pub fn with_shift<'b>(&self, shift: &'b Slots) -> Pose<'b>
+    pub fn with_displacement<'b>(&self, displacement: &'b DofVector) -> Pose<'b>
     where
         'a: 'b,
     {
-        Pose { shift, ..*self }
+        Pose { displacement, ..*self }
     }
 
     /// The nodes as they were at the start of the step, with their masses and velocities.
@@ -41,27 +41,28 @@ impl<'a> Pose<'a> {
     /// Where `point` is, in m.
     #[inline(always)]
     pub fn position(&self, point: Point) -> Vec3 {
-        let slot = Slots::index_of(self.nodes, point);
-        self.start[slot] + self.shift[slot]
+        let index = DofVector::index_of(self.nodes, point);
+        self.start[index] + self.displacement[index]
     }
 
     /// How far `point` has moved since the start of the step, in m.
     #[inline(always)]
-    pub fn shift(&self, point: Point) -> Vec3 {
-        self.shift[Slots::index_of(self.nodes, point)]
+    pub fn displacement(&self, point: Point) -> Vec3 {
+        self.displacement[DofVector::index_of(self.nodes, point)]
     }
 
     /// The velocity of `point` if it were here, in m/s. It is zero in statics.
     #[inline(always)]
     pub fn velocity(&self, point: Point) -> Vec3 {
-        self.basis.velocity[Slots::index_of(self.nodes, point)] + self.rate() * self.shift(point)
+        self.context.velocity[DofVector::index_of(self.nodes, point)]
+            + self.rate() * self.displacement(point)
     }
 
     /// How much the velocity of a point grows with its position, in 1/s. It is zero outside an
     /// implicit step.
     #[inline(always)]
     pub fn rate(&self) -> f64 {
-        self.basis.rate
+        self.context.rate
     }
 
     /// The pose that a search holds still, for forces that have no potential.
@@ -70,27 +71,28 @@ impl<'a> Pose<'a> {
     /// at every iteration, so that it ends at the solution.
     #[inline(always)]
     #[must_use]
-    pub fn held(&self) -> Self {
-        Self { shift: &self.basis.held, ..*self }
+    pub fn lagged(&self) -> Self {
+        Self { displacement: &self.context.lagged, ..*self }
     }
 
     /// The corners once they have gone on at their velocities for as long again as the stage.
     pub(crate) fn doubled<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
-        let shift = points.map(|point| self.shift(point) + self.velocity(point) / self.rate());
-        Corners { shift, ..self.corners(points) }
+        let displacement =
+            points.map(|point| self.displacement(point) + self.velocity(point) / self.rate());
+        Corners { displacement, ..self.corners(points) }
     }
 
     /// The positions of one element's points.
     #[inline(always)]
     pub fn corners<const N: usize>(&self, points: [Point; N]) -> Corners<N> {
-        self.corners_in(points.map(|point| Slots::index_of(self.nodes, point)))
+        self.corners_in(points.map(|point| DofVector::index_of(self.nodes, point)))
     }
 
     #[inline(always)]
-    pub(crate) fn corners_in<const N: usize>(&self, slots: [usize; N]) -> Corners<N> {
+    pub(crate) fn corners_in<const N: usize>(&self, indices: [usize; N]) -> Corners<N> {
         Corners {
-            start: std::array::from_fn(|corner| self.start[slots[corner]]),
-            shift: std::array::from_fn(|corner| self.shift[slots[corner]]),
+            start: std::array::from_fn(|corner| self.start[indices[corner]]),
+            displacement: std::array::from_fn(|corner| self.displacement[indices[corner]]),
         }
     }
 }
@@ -101,13 +103,13 @@ impl<'a> Pose<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Corners<const N: usize> {
     start: [Vec3; N],
-    shift: [Vec3; N],
+    displacement: [Vec3; N],
 }
 
 impl Nodes {
     /// The present positions of the points of one element, to measure a strain from.
     pub fn corners<const N: usize>(&self, points: [Point; N]) -> Result<Corners<N>, Error> {
-        let mut corners = Corners { start: [Vec3::zeros(); N], shift: [Vec3::zeros(); N] };
+        let mut corners = Corners { start: [Vec3::zeros(); N], displacement: [Vec3::zeros(); N] };
         for (start, point) in corners.start.iter_mut().zip(points) {
             *start = self.position(point)?;
         }
@@ -119,24 +121,27 @@ impl<const N: usize> Corners<N> {
     /// Some of the corners, in any order.
     #[inline(always)]
     pub fn pick<const K: usize>(&self, corners: [usize; K]) -> Corners<K> {
-        Corners { start: corners.map(|at| self.start[at]), shift: corners.map(|at| self.shift[at]) }
+        Corners {
+            start: corners.map(|at| self.start[at]),
+            displacement: corners.map(|at| self.displacement[at]),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn at_start(&self) -> Self {
-        Self { start: self.start, shift: [Vec3::zeros(); N] }
+        Self { start: self.start, displacement: [Vec3::zeros(); N] }
     }
 
     /// Every corner's position, in m.
     #[inline(always)]
     pub fn positions(&self) -> [Vec3; N] {
-        std::array::from_fn(|corner| self.start[corner] + self.shift[corner])
+        std::array::from_fn(|corner| self.start[corner] + self.displacement[corner])
     }
 
     /// The vector from corner `from` to corner `to`, in m.
     #[inline(always)]
     pub fn span(&self, from: usize, to: usize) -> Vec3 {
-        (self.start[to] - self.start[from]) + (self.shift[to] - self.shift[from])
+        (self.start[to] - self.start[from]) + (self.displacement[to] - self.displacement[from])
     }
 
     /// The vector from the first corner to each, in m.
@@ -147,13 +152,13 @@ impl<const N: usize> Corners<N> {
     }
 
     #[inline(always)]
-    pub(crate) fn shifts(&self) -> &[Vec3; N] {
-        &self.shift
+    pub(crate) fn displacements(&self) -> &[Vec3; N] {
+        &self.displacement
     }
 
     /// The vector from `origin` to a corner, in m.
     #[inline(always)]
     pub fn offset(&self, corner: usize, origin: Vec3) -> Vec3 {
-        (self.start[corner] - origin) + self.shift[corner]
+        (self.start[corner] - origin) + self.displacement[corner]
     }
 }

@@ -1,6 +1,6 @@
 //! Terms whose elements come and go as the points move.
 
-use crate::{Nodes, Pose, Slots, Term};
+use crate::{DofVector, Nodes, Pose, Term};
 
 /// A term that has too many possible elements to list, such as every pair of surfaces that could touch.
 ///
@@ -14,14 +14,19 @@ pub trait Roving: Term {
 
     /// Bends the `direction` from `from`, which the last sweep found blocked, round what is in its way.
     /// `respond` replaces gradients by the moves that cancel them.
-    fn steer(&mut self, from: &Pose, direction: &mut Slots, respond: &mut dyn FnMut(&mut Slots));
+    fn steer(
+        &mut self,
+        from: &Pose,
+        direction: &mut DofVector,
+        respond: &mut dyn FnMut(&mut DofVector),
+    );
 
     /// The last steering has helped, so the forces that it took are part of what the direction predicts.
     fn keep_steering(&mut self);
 
     /// The move of the last sweep is what Newton's method asks for, given the objective's `gradient`. The
     /// term predicts its forces at the end, and notes what is in the way.
-    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &Slots);
+    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &DofVector);
 
     /// The energy of the elements that are not listed, in J, at a pose on the safe part of the last sweep.
     fn unlisted_energy(&self, pose: &Pose) -> f64;

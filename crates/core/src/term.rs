@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Batch, Error, Nodes, Output, Plain, Point, Pose, Roving, Slack};
+use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose, Roving};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -77,12 +77,12 @@ pub trait Term: Any + Send + Sync {
 
     /// A rigid law forgets its multipliers, so that redundant ones keep no stress among themselves.
     #[doc(hidden)]
-    fn slacken(&mut self) {}
+    fn reset_multipliers(&mut self) {}
 
     /// A rigid law takes the `stress` that a minimisation found as its multipliers.
     #[doc(hidden)]
-    fn tighten(&mut self, _pose: &Pose, _stress: &[f64]) -> Slack {
-        Slack::default()
+    fn update_multipliers(&mut self, _pose: &Pose, _stress: &[f64]) -> ConstraintResidual {
+        ConstraintResidual::default()
     }
 
     /// Whether its elements come and go within a minimisation. It must then be [`roving`](Self::roving).
@@ -101,7 +101,7 @@ pub trait Term: Any + Send + Sync {
         false
     }
 
-    /// Whether it reads [`Pose::held`] in the stage of `pose`.
+    /// Whether it reads [`Pose::lagged`] in the stage of `pose`.
     fn lags(&self, _pose: &Pose) -> bool {
         false
     }

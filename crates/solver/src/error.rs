@@ -45,7 +45,7 @@ pub enum Error {
     },
     /// Rods, joints or bodies cannot all hold, or not with finite forces.
     #[error(
-        "{subject} cannot be held: it is off by {error:.1e} m, and its force grows without bound; \
+        "{subject} cannot be lagged: it is off by {error:.1e} m, and its force grows without bound; \
          correct the lengths and fixed nodes that contradict it, or give a taut chain some slack"
     )]
     #[non_exhaustive]

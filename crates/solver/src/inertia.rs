@@ -1,22 +1,22 @@
-//! What holds each node in a stage, as a term: `Σ k |shift - aim|² / 2 - push · shift`.
+//! What holds each node in a stage, as a term: `Σ k |displacement - aim|² / 2 - push · displacement`.
 //!
 //! In a time step `k = m / h²`, and the aim is where the node would go with no force on it. In
 //! statics it is a tether. The push is the force of the terms that are treated explicitly.
 
 use std::ops::Range;
 
-use tautcloth_core::{Convexity, Mat3, Nodes, Output, Point, Pose, Slots, Term};
+use tautcloth_core::{Convexity, DofVector, Mat3, Nodes, Output, Point, Pose, Term};
 
 pub(crate) struct Inertia {
     /// What each node has on the diagonal of the matrix, in N/m.
     pub stiffness: Vec<f64>,
-    pub aim: Slots,
-    pub push: Slots,
+    pub aim: DofVector,
+    pub push: DofVector,
 }
 
 impl Inertia {
     pub fn new(nodes: &Nodes, stiffness: Vec<f64>) -> Self {
-        Self { stiffness, aim: Slots::zeros(nodes), push: Slots::zeros(nodes) }
+        Self { stiffness, aim: DofVector::zeros(nodes), push: DofVector::zeros(nodes) }
     }
 }
 
@@ -40,11 +40,11 @@ impl Term for Inertia {
     fn evaluate(&self, pose: &Pose, elements: Range<usize>, mut output: Output) {
         for (e, node) in elements.enumerate() {
             let (stiffness, push) = (self.stiffness[node], self.push[node]);
-            let shift = pose.shift(node.into());
-            let lead = shift - self.aim[node];
+            let displacement = pose.displacement(node.into());
+            let lead = displacement - self.aim[node];
             output.write(
                 e,
-                || 0.5 * stiffness * lead.norm_squared() - push.dot(&shift),
+                || 0.5 * stiffness * lead.norm_squared() - push.dot(&displacement),
                 || [stiffness * lead - push],
                 || [[Mat3::from_diagonal_element(stiffness)]],
             );

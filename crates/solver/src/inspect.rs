@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use tautcloth_core::{CheckReport, Curvature, Nodes, Slots, Term, Want, check_terms, evaluate_sum};
+use tautcloth_core::{
+    CheckReport, Curvature, DofVector, Nodes, Term, Want, check_terms, evaluate_sum,
+};
 use tautcloth_sparse::SymmetricMatrix;
 
 use crate::assembly::{Assembly, Coupling, Stresses};
@@ -25,9 +27,9 @@ impl Stepper {
         terms: &[&dyn Term],
         dt: f64,
     ) -> Result<SymmetricMatrix, Error> {
-        self.with_objective(nodes, terms, dt, |objective, shift| {
+        self.with_objective(nodes, terms, dt, |objective, displacement| {
             let curvature = self.settings.method.curvature();
-            Ok(Assembled::new(objective, shift, curvature, &self.state.stress)?.matrix)
+            Ok(Assembled::new(objective, displacement, curvature, &self.state.stress)?.matrix)
         })
     }
 
@@ -46,26 +48,30 @@ impl Stepper {
         nodes: &Nodes,
         terms: &[&dyn Term],
         dt: f64,
-        look: impl FnOnce(&Objective, &Slots) -> Result<T, Error>,
+        look: impl FnOnce(&Objective, &DofVector) -> Result<T, Error>,
     ) -> Result<T, Error> {
         validate_step(dt)?;
         self.validate(nodes, terms.iter().copied())?;
-        let (drive, still) = (Drive::new(nodes, None, None, dt), Slots::zeros(nodes));
+        let (drive, still) = (Drive::new(nodes, None, None, dt), DofVector::zeros(nodes));
         let step = Step::new(nodes, self.time(), &drive, [0.0, 1.0], None);
-        let Problem { mut basis, inertia, .. } =
+        let Problem { mut context, inertia, .. } =
             Implicit::backward_euler(nodes, &step).problem(nodes, &self.settings, &step, 1.0);
         let members = terms.iter().map(|&term| Member::Lasting(term));
-        look(&Objective::new(nodes, &mut basis, &inertia, members), &still)
+        look(&Objective::new(nodes, &mut context, &inertia, members), &still)
     }
 }
 
 /// Differences every element, inertia included, and then compares the solver's own assembly with
 /// a plain sum of their triplets, so that nothing can be missing from its pattern.
-pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<CheckReport, Error> {
-    let (pose, terms) = (objective.pose(shift), Vec::from_iter(objective.terms()));
+pub(crate) fn check_objective(
+    objective: &Objective,
+    displacement: &DofVector,
+) -> Result<CheckReport, Error> {
+    let (pose, terms) = (objective.pose(displacement), Vec::from_iter(objective.terms()));
     let report = check_terms(&terms, &pose)?;
 
-    let mut assembled = Assembled::new(objective, shift, Curvature::Exact, &Stresses::default())?;
+    let mut assembled =
+        Assembled::new(objective, displacement, Curvature::Exact, &Stresses::default())?;
     let plain = evaluate_sum(&terms, &pose, Want::GRADIENT | Want::HESSIAN)?;
     let dimension = objective.nodes.dimension();
     let compare = |quantity, row: usize, assembled: f64, expected: f64, scale: f64| {
@@ -92,7 +98,8 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
         let entry = entries.get(&(row, column)).copied().unwrap_or(0.0);
         compare("Hessian", row, entry, expected, scale)?;
     }
-    for (&row, [product, expected]) in rows.iter().zip(assembled.products(objective, shift)?) {
+    for (&row, [product, expected]) in rows.iter().zip(assembled.products(objective, displacement)?)
+    {
         compare("Hessian times a vector", row, product, expected, scales[row / dimension])?;
     }
 
@@ -109,7 +116,7 @@ pub(crate) fn check_objective(objective: &Objective, shift: &Slots) -> Result<Ch
 
 /// The gradient and the matrix as the solver would form them.
 struct Assembled {
-    gradient: Slots,
+    gradient: DofVector,
     matrix: SymmetricMatrix,
     assembly: Assembly,
 }
@@ -117,35 +124,39 @@ struct Assembled {
 impl Assembled {
     fn new(
         objective: &Objective,
-        shift: &Slots,
+        displacement: &DofVector,
         curvature: Curvature,
         stress: &Stresses,
     ) -> Result<Self, Error> {
         let coupling = if curvature.is_clamped() { Coupling::Narrow } else { Coupling::Whole };
         let mut assembly = Assembly::new(objective, coupling);
-        let mut gradient = Slots::zeros(objective.nodes);
+        let mut gradient = DofVector::zeros(objective.nodes);
         assembly.relist(objective);
         assembly.grow(true);
         let order: Vec<u32> = (0..assembly.pattern().blocks().count() as u32).collect();
         assembly.arrange(Some(&order));
         assembly.load_stress(stress);
-        assembly.evaluate(objective, shift, Some(curvature), &mut gradient)?;
+        assembly.evaluate(objective, displacement, Some(curvature), &mut gradient)?;
         let nothing = vec![0.0; objective.nodes.len()];
         let matrix = assembly.pattern().matrix(&assembly.blocks(&nothing));
         Ok(Self { gradient, matrix, assembly })
     }
 
     /// For each row, the Hessian times some vector: as the elements multiply it, and as the matrix does.
-    fn products(&mut self, objective: &Objective, shift: &Slots) -> Result<Vec<[f64; 2]>, Error> {
+    fn products(
+        &mut self,
+        objective: &Objective,
+        displacement: &DofVector,
+    ) -> Result<Vec<[f64; 2]>, Error> {
         let Self { assembly, matrix, .. } = self;
         let (mut vector, mut product) =
-            (Slots::zeros(objective.nodes), Slots::zeros(objective.nodes));
+            (DofVector::zeros(objective.nodes), DofVector::zeros(objective.nodes));
         assembly.predict_stress(objective, &vector);
         let mut entries: Vec<f64> = (1..=matrix.order()).map(|row| (row as f64).sin()).collect();
         let expected = matrix.multiply(&entries)?;
         assembly.unknowns.unpack(&entries, &mut vector);
         vector.follow_nodes(objective.nodes);
-        assembly.multiply(objective, [shift, &vector], &mut product);
+        assembly.multiply(objective, [displacement, &vector], &mut product);
         assembly.unknowns.pack(&product, &mut entries);
         Ok(entries.into_iter().zip(expected).map(Into::into).collect())
     }

@@ -109,13 +109,13 @@ impl LinearSystem {
         self.precision = if single { Precision::Single } else { Precision::Double };
     }
 
-    /// Forgets the shift that earlier matrices needed.
-    pub fn reset_shift(&mut self) {
+    /// Forgets the displacement that earlier matrices needed.
+    pub fn reset_displacement(&mut self) {
         self.level = 0;
     }
 
-    /// The shift in the factor, relative to the `stiffness`.
-    pub fn shift(&self) -> f64 {
+    /// The displacement in the factor, relative to the `stiffness`.
+    pub fn displacement(&self) -> f64 {
         SHIFTS[self.level]
     }
 
@@ -130,7 +130,7 @@ impl LinearSystem {
         (self.level..SHIFTS.len()).any(|level| self.factorise_at(level, assembly, &support, log))
     }
 
-    /// The same for a matrix that may be indefinite, with only the shift that rounding can need.
+    /// The same for a matrix that may be indefinite, with only the displacement that rounding can need.
     pub fn factorise_if_definite(
         &mut self,
         assembly: &Assembly,

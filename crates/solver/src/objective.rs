@@ -1,6 +1,6 @@
-//! The function that a stage minimises over the shifts of the nodes: inertia plus every term.
+//! The function that a stage minimises over the displacements of the nodes: inertia plus every term.
 
-use tautcloth_core::{Basis, Nodes, Pose, Roving, Slots, Term};
+use tautcloth_core::{DofVector, Nodes, Pose, Roving, StageContext, Term};
 
 use crate::inertia::Inertia;
 
@@ -9,9 +9,9 @@ pub(crate) struct Objective<'a> {
     pub inertia: &'a Inertia,
     /// The terms in their order, then the inertia.
     members: Vec<Member<'a>>,
-    /// For each of them, whether it reads the held pose.
+    /// For each of them, whether it reads the lagged configuration.
     pub lagging: Vec<bool>,
-    pub basis: &'a mut Basis,
+    pub context: &'a mut StageContext,
 }
 
 /// A term, with the right to change it if it must follow the search.
@@ -36,13 +36,14 @@ impl<'a> Member<'a> {
 impl<'a> Objective<'a> {
     pub fn new(
         nodes: &'a Nodes,
-        basis: &'a mut Basis,
+        context: &'a mut StageContext,
         inertia: &'a Inertia,
         members: impl IntoIterator<Item = Member<'a>>,
     ) -> Self {
         let members: Vec<_> = members.into_iter().chain([Member::Lasting(inertia)]).collect();
-        let lagging = members.iter().map(|member| member.term().lags(&basis.pose(nodes))).collect();
-        Self { nodes, inertia, members, lagging, basis }
+        let lagging =
+            members.iter().map(|member| member.term().lags(&context.pose(nodes))).collect();
+        Self { nodes, inertia, members, lagging, context }
     }
 
     pub fn term(&self, index: usize) -> &dyn Term {
@@ -61,13 +62,14 @@ impl<'a> Objective<'a> {
         self.terms().any(Term::roves)
     }
 
-    pub fn pose<'b>(&'b self, shift: &'b Slots) -> Pose<'b> {
-        Pose::new(self.nodes, self.basis, shift)
+    pub fn pose<'b>(&'b self, displacement: &'b DofVector) -> Pose<'b> {
+        Pose::new(self.nodes, self.context, displacement)
     }
 
-    /// The fraction of the straight move between two shifts that every term allows.
-    pub fn step_limit(&mut self, from: &Slots, to: &Slots) -> f64 {
-        let [from, to] = [from, to].map(|shift| Pose::new(self.nodes, self.basis, shift));
+    /// The fraction of the straight move between two displacements that every term allows.
+    pub fn step_limit(&mut self, from: &DofVector, to: &DofVector) -> f64 {
+        let [from, to] =
+            [from, to].map(|displacement| Pose::new(self.nodes, self.context, displacement));
         let limits = self.members.iter_mut().map(|member| match member {
             Member::Lasting(term) => term.step_limit(&from, &to),
             Member::Roving(term) => term.sweep(&from, &to),
@@ -76,13 +78,13 @@ impl<'a> Objective<'a> {
         limits.map(|limit| limit.max(0.0)).fold(1.0, f64::min)
     }
 
-    /// The answers of the roving terms to a `question` about the pose at `shift`.
+    /// The answers of the roving terms to a `question` about the pose at `displacement`.
     pub fn ask_roving<T>(
         &mut self,
-        shift: &Slots,
+        displacement: &DofVector,
         mut question: impl FnMut(&mut dyn Roving, &Pose) -> T,
     ) -> Vec<T> {
-        let pose = Pose::new(self.nodes, self.basis, shift);
+        let pose = Pose::new(self.nodes, self.context, displacement);
         let answers = self.members.iter_mut().filter_map(|member| match member {
             Member::Lasting(_) => None,
             Member::Roving(term) => Some(question(*term, &pose)),

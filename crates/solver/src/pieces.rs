@@ -48,7 +48,8 @@ impl Piece {
     pub fn size(&self, pose: &Pose) -> f64 {
         let points =
             || self.nodes.iter().map(|&node| node.into()).chain(self.places.iter().copied());
-        let at_start = extent(points().map(|point| pose.position(point) - pose.shift(point)));
+        let at_start =
+            extent(points().map(|point| pose.position(point) - pose.displacement(point)));
         at_start.max(extent(points().map(|point| pose.position(point))))
     }
 

@@ -5,7 +5,7 @@
 //! fails. Unlike a factor on the loads, this needs nothing from the terms, also eases in changed
 //! rest shapes, and gives a floating or slack scene a matrix that can be factorised.
 
-use tautcloth_core::{Basis, Convexity, Nodes, Slots, Stage, extent, validate};
+use tautcloth_core::{Convexity, DofVector, Nodes, Stage, StageContext, extent, validate};
 
 use crate::inertia::Inertia;
 use crate::integrator::{Drive, History};
@@ -55,7 +55,7 @@ impl Work<'_> {
     pub(crate) fn find_equilibrium(&mut self) -> Result<(), Error> {
         let (mut hold, mut last_share, mut stalls) = (1.0, f64::INFINITY, 0);
         let mut boldest = RELEASE[0];
-        let still = Slots::zeros(self.nodes);
+        let still = DofVector::zeros(self.nodes);
         self.nodes.advance(&still, &still);
         for _ in 0..MOST_INCREMENTS {
             let may_retreat = self.log.halvings.len() < 4 * self.settings.max_halvings as usize;
@@ -99,20 +99,20 @@ impl Work<'_> {
         let problem = Problem {
             stage,
             rigid_stage: stage,
-            basis: Basis { differenced: true, ..Basis::present(self.nodes) },
+            context: StageContext { differenced: true, ..StageContext::present(self.nodes) },
             inertia: Inertia::new(self.nodes, tethers.clone()),
             goal: Goal::of_statics(self.settings, hold == LEAST_HOLD),
         };
-        let mut end = Basis::present(self.nodes);
+        let mut end = StageContext::present(self.nodes);
         if self.roves() && self.log.increments == 0 {
-            end.held.mix(0.0, -1.0, &Drive::new(self.nodes, self.departure, None, 0.0).moves);
+            end.lagged.axpby(0.0, -1.0, &Drive::new(self.nodes, self.departure, None, 0.0).moves);
         }
-        self.solve_stage(problem, &[], &mut end.held)?;
+        self.solve_stage(problem, &[], &mut end.lagged)?;
         self.commit(stage, &end)?;
 
         let grown = self::sizes(self.nodes, &pieces);
         let travels = pieces.iter().zip(sizes).zip(grown).map(|((piece, size), grown)| {
-            let distances = || piece.nodes.iter().map(|&node| (node, end.held[node].norm()));
+            let distances = || piece.nodes.iter().map(|&node| (node, end.lagged[node].norm()));
             let (node, longest) =
                 distances().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
             let force = distances().map(|(node, distance)| tethers[node] * distance).sum();
@@ -127,16 +127,17 @@ impl Work<'_> {
     }
 
     fn come_to_rest(&mut self) -> Result<(), Error> {
-        let (stage, basis) = (Stage::new(self.state.time, 0.0, 1.0), Basis::present(self.nodes));
+        let (stage, context) =
+            (Stage::new(self.state.time, 0.0, 1.0), StageContext::present(self.nodes));
         self.state.history = Some(History::at_rest(self.nodes));
-        self.commit(stage, &basis).map_err(|setback| self.give_up(setback, 0.0))
+        self.commit(stage, &context).map_err(|setback| self.give_up(setback, 0.0))
     }
 
     /// The size of the load on each node, in N.
     fn loads(&mut self, stage: &Stage) -> Result<Vec<f64>, Error> {
         let (nodes, mut loads) = (&*self.nodes, vec![0.0; self.nodes.len()]);
-        let basis = Basis::present(nodes);
-        let pose = basis.pose(nodes);
+        let context = StageContext::present(nodes);
+        let pose = context.pose(nodes);
         for term in self.terms.iter_mut().filter(|term| !term.roves()) {
             term.begin(stage, &pose);
             validate(term.as_ref(), nodes)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use tautcloth_core::{BadValue, Nodes, Record, Slots, Term, Vec3, record, validate};
+use tautcloth_core::{BadValue, DofVector, Nodes, Record, Term, Vec3, record, validate};
 
 use crate::assembly::Stresses;
 use crate::integrator::{Audit, Drive, History};
@@ -21,7 +21,7 @@ pub struct Scene<'a> {
     pub explicit: &'a [bool],
     /// Where the points set out from, if the caller knows better than the last step. Only supports may
     /// be elsewhere now.
-    pub departure: Option<&'a Slots>,
+    pub departure: Option<&'a DofVector>,
 }
 
 /// Advances nodes under terms.

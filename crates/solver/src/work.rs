@@ -1,6 +1,6 @@
 //! A step or a static solve in progress: all that it may read and change.
 
-use tautcloth_core::{Basis, Nodes, Slots, Stage, Term};
+use tautcloth_core::{DofVector, Nodes, Stage, StageContext, Term};
 
 use crate::newton::Workspace;
 use crate::stepper::State;
@@ -11,7 +11,7 @@ pub(crate) struct Work<'a> {
     pub nodes: &'a mut Nodes,
     pub terms: &'a mut [Box<dyn Term>],
     pub explicit: &'a [bool],
-    pub departure: Option<&'a Slots>,
+    pub departure: Option<&'a DofVector>,
     pub settings: &'a Settings,
     pub state: &'a mut State,
     pub workspace: &'a mut Option<Workspace>,
@@ -117,14 +117,14 @@ impl Work<'_> {
         Error::NotConverged { time: self.state.time, dt, node, stiffness, report }
     }
 
-    /// Ends an attempt: moves the nodes to the held pose of `basis`, and the clock, unless an energy
+    /// Ends an attempt: moves the nodes to the lagged configuration of `context`, and the clock, unless an energy
     /// is not finite there.
-    pub fn commit(&mut self, stage: Stage, basis: &Basis) -> Result<(), Setback> {
-        let pose = basis.pose(self.nodes);
+    pub fn commit(&mut self, stage: Stage, context: &StageContext) -> Result<(), Setback> {
+        let pose = context.pose(self.nodes);
         self.terms.iter_mut().for_each(|term| term.accept(&stage, &pose));
         let energies = self.terms.iter().map(|term| energy(term.as_ref(), &pose));
         self.log.energies = energies.collect::<Result<_, _>>()?;
-        self.nodes.advance(&basis.held, &basis.velocity);
+        self.nodes.advance(&context.lagged, &context.velocity);
         self.log.kinetic_energy = self.nodes.kinetic_energy();
         self.state.time = stage.time;
         Ok(())

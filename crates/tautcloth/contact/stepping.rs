@@ -1,7 +1,7 @@
 //! What contact does round a step: it vets the start, and sends the obstacles on their way.
 
 use tautcloth_contact::{Contacts, find_overlaps, push_apart};
-use tautcloth_core::Slots;
+use tautcloth_core::DofVector;
 use tautcloth_solver::{Scene, Stepper};
 
 use super::{ContactWarning, Overlaps};
@@ -49,7 +49,7 @@ impl Simulation {
 
     fn solve(
         &mut self,
-        departure: Option<&Slots>,
+        departure: Option<&DofVector>,
         solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
         let Terms { list: terms, explicit, .. } = &mut self.terms;
@@ -57,7 +57,7 @@ impl Simulation {
     }
 
     /// Returns where every point sets out from, and puts the obstacles where they are to be after `dt`.
-    fn depart(&mut self, dt: f64) -> Result<Slots> {
+    fn depart(&mut self, dt: f64) -> Result<DofVector> {
         let mut start = self.nodes.clone();
         let is_continued =
             self.roster.left.as_ref().is_some_and(|left| start.rewind_supports(left));
@@ -69,7 +69,7 @@ impl Simulation {
         for script in &self.roster.scripts {
             script.send(&mut self.nodes, times)?;
         }
-        Ok(Slots::positions(&start))
+        Ok(DofVector::positions(&start))
     }
 
     /// Refuses a `start` in which things pass through each other, and parts those that only meet.

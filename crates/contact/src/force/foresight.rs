@@ -98,7 +98,8 @@ impl Contacts {
         let opening = local.nearest.opening(&self.moves(&memory.pair, poses));
         let force = barrier.force(local.gap) - barrier.secant(local.gap, memory.force) * opening;
         let force = (force + self.steering_force(&memory.pair)).max(0.0);
-        let change = local.rate * touch.stencil.rub(|point| to.shift(point) - from.shift(point));
+        let change = local.rate
+            * touch.stencil.rub(|point| to.displacement(point) - from.displacement(point));
         let drag = friction.predict(local.slip, memory.drag, friction.slip(change));
 
         // Friction is in doubt where it sticks beyond its limit, and where that limit trails the force.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use tautcloth_core::{Nodes, Pose, Roving, Slots, Squeeze};
+use tautcloth_core::{DofVector, Nodes, Pose, Roving, Squeeze};
 
 use super::barrier::Barrier;
 use super::foresight::Foresight;
@@ -70,7 +70,12 @@ impl Roving for Contacts {
         share * self.near.iter().map(|near| near.clear).fold(1.0, f64::min)
     }
 
-    fn steer(&mut self, from: &Pose, direction: &mut Slots, respond: &mut dyn FnMut(&mut Slots)) {
+    fn steer(
+        &mut self,
+        from: &Pose,
+        direction: &mut DofVector,
+        respond: &mut dyn FnMut(&mut DofVector),
+    ) {
         let (pairs, stops) = self.stops(from);
         let forces = steer(&stops, from, direction, respond);
         self.on_trial = pairs.into_iter().zip(forces).filter(|&(_, force)| force != 0.0).collect();
@@ -81,7 +86,7 @@ impl Roving for Contacts {
         self.steered.sort_by_key(|&(pair, _)| pair);
     }
 
-    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &Slots) {
+    fn foresee(&mut self, from: &Pose, to: &Pose, gradient: &DofVector) {
         self.outside = self.largest_outside_force(from, gradient);
         self.foresight = self.look_ahead([from, to]);
         self.steered.clear();

@@ -4,7 +4,7 @@
 //! of those would end the whole move. A few solves with the factor in hand find the further forces `λ` that
 //! hold them open to first order, by conjugate directions on `J H⁻¹ Jᵀ λ = overshoot`.
 
-use tautcloth_core::{Pose, Slots, Vec3};
+use tautcloth_core::{DofVector, Pose, Vec3};
 
 use super::stencil::{Stencil, Vectors};
 
@@ -29,7 +29,7 @@ pub(super) struct Stop {
 impl Stop {
     fn opens_by(&self, moves: &Pose) -> f64 {
         let parts = self.stencil.points().iter().zip(&self.opening);
-        parts.map(|(&point, part)| part.dot(&moves.shift(point))).sum()
+        parts.map(|(&point, part)| part.dot(&moves.displacement(point))).sum()
     }
 }
 
@@ -38,11 +38,11 @@ impl Stop {
 pub(super) fn steer(
     stops: &[Stop],
     pose: &Pose,
-    direction: &mut Slots,
-    respond: &mut dyn FnMut(&mut Slots),
+    direction: &mut DofVector,
+    respond: &mut dyn FnMut(&mut DofVector),
 ) -> Vec<f64> {
-    let openings = |moves: &Slots| -> Vec<f64> {
-        stops.iter().map(|stop| stop.opens_by(&pose.with_shift(moves))).collect()
+    let openings = |moves: &DofVector| -> Vec<f64> {
+        stops.iter().map(|stop| stop.opens_by(&pose.with_displacement(moves))).collect()
     };
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let mut overshoots = openings(direction);
@@ -66,7 +66,7 @@ pub(super) fn steer(
         moves.fill(Vec3::zeros());
         for (stop, &push) in stops.iter().zip(&pushes).filter(|&(_, &push)| push != 0.0) {
             for (&point, part) in stop.stencil.points().iter().zip(&stop.opening) {
-                moves[Slots::index_of(pose.nodes(), point)] -= push * part;
+                moves[DofVector::index_of(pose.nodes(), point)] -= push * part;
             }
         }
         respond(&mut moves);
@@ -78,7 +78,7 @@ pub(super) fn steer(
         if !(size.is_finite() && size > 0.0) {
             break;
         }
-        direction.mix(1.0, size, &moves);
+        direction.axpby(1.0, size, &moves);
         forces.iter_mut().zip(&pushes).for_each(|(force, push)| *force += size * push);
         overshoots.iter_mut().zip(&opened).for_each(|(it, opened)| *it -= size * opened);
         earlier.push([pushes, opened]);

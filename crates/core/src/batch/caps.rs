@@ -1,4 +1,4 @@
-//! The capped parts of a run's laws, each linearised at a stress that it carries.
+//! The capped parts of a chunk's laws, each linearised at a stress that it carries.
 //!
 //! A capped law is stiff on one side of its kink and soft on the other, so its tangent at the actual strain says little
 //! about the solution. The stress that the last linear model predicted says much more.

@@ -1,4 +1,4 @@
-//! Strains of one component that the elements of a run share, such as the angles of hinges. Each is worked out once,
+//! Strains of one component that the elements of a chunk share, such as the angles of hinges. Each is worked out once,
 //! eight at a time.
 
 use std::array::from_fn;
@@ -77,7 +77,7 @@ impl<const N: usize> Gauges<N> {
         }
     }
 
-    /// Writes the `rates` `J d`, where `d` is the shift of `direction`.
+    /// Writes the `rates` `J d`, where `d` is the displacement of `direction`.
     pub fn rates(&self, direction: &Pose, rates: &mut [f64]) {
         for (tangent, rates) in self.tangents.iter().zip(rates.chunks_mut(LANES)) {
             rates.copy_from_slice(&tangent.rate(&self.stencils, direction)[0].0[..rates.len()]);
@@ -110,7 +110,7 @@ impl<const N: usize> Gauges<N> {
         }
     }
 
-    /// Adds to `forces` the curvature under `stresses` at the first pose, times the shift of the second.
+    /// Adds to `forces` the curvature under `stresses` at the first pose, times the displacement of the second.
     pub fn bend<S: Strain<N, 1>>(
         &self,
         strain: impl Fn(usize) -> S,

@@ -17,35 +17,36 @@ pub type Jacobian<const N: usize, const M: usize> = [Vectors<M>; N];
 #[derive(Clone, Copy)]
 pub struct GroupPose<'a, const N: usize> {
     pose: &'a Pose<'a>,
-    slots: &'a [[u32; N]],
+    indices: &'a [[u32; N]],
 }
 
 impl<'a, const N: usize> GroupPose<'a, N> {
     /// The elements from `first` on.
     #[inline(always)]
     pub(super) fn new(pose: &'a Pose<'a>, stencils: &'a Stencils, first: usize) -> Self {
-        Self { pose, slots: first_group(&stencils.slots.as_chunks().0[first..]) }
+        Self { pose, indices: first_group(&stencils.indices.as_chunks().0[first..]) }
     }
 
     /// The corners of each element.
     pub(crate) fn each(self) -> impl Iterator<Item = Corners<N>> {
-        self.slots.iter().map(|slots| self.pose.corners_in(slots.map(|slot| slot as usize)))
+        self.indices.iter().map(|indices| self.pose.corners_in(indices.map(|index| index as usize)))
     }
 
     /// See [`Corners::arms`].
     #[inline(always)]
     pub(crate) fn arms<S: Simd>(self, simd: S) -> [Triple<Wide<S>>; N] {
-        let (starts, shifts) = (self.gather(simd, self.pose.start), self.shifts(simd));
+        let (starts, displacements) =
+            (self.gather(simd, self.pose.start), self.displacements(simd));
         let mut arms = [starts[0].zero(); N];
         for i in 1..N {
-            arms[i] = (starts[i] - starts[0]) + (shifts[i] - shifts[0]);
+            arms[i] = (starts[i] - starts[0]) + (displacements[i] - displacements[0]);
         }
         arms
     }
 
     #[inline(always)]
-    pub(crate) fn shifts<S: Simd>(self, simd: S) -> [Triple<Wide<S>>; N] {
-        self.gather(simd, self.pose.shift)
+    pub(crate) fn displacements<S: Simd>(self, simd: S) -> [Triple<Wide<S>>; N] {
+        self.gather(simd, self.pose.displacement)
     }
 
     #[inline(always)]
@@ -54,7 +55,8 @@ impl<'a, const N: usize> GroupPose<'a, N> {
         for (i, gathered) in gathered.iter_mut().enumerate() {
             let mut lanes = Triple::default();
             for lane in 0..LANES {
-                lanes.set(lane, vectors[self.slots[lane.min(self.slots.len() - 1)][i] as usize]);
+                lanes
+                    .set(lane, vectors[self.indices[lane.min(self.indices.len() - 1)][i] as usize]);
             }
             *gathered = Triple::load(simd, &lanes);
         }

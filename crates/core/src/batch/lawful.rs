@@ -73,7 +73,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                 cap.linearise(
                     group.elements[lane].law(),
                     column(&state.strain, lane),
-                    view.pose.basis.slack,
+                    view.pose.context.slack,
                 );
             }
             let group = Group { caps: &self.caps, ..group };
@@ -144,7 +144,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
         for (tangent, state) in self.tangents.iter().zip(&mut self.states) {
             state.rate = tangent.rate(direction.stencils, &direction.pose);
             let change = respond(&tangent.stiffness, &state.rate);
-            state.predicted = mix([(1.0, &state.stress), (1.0, &change)]);
+            state.predicted = combine([(1.0, &state.stress), (1.0, &change)]);
         }
         self.misfit = 0.0;
         for (group, state) in
@@ -163,17 +163,17 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
         self.caps.iter().any(|cap| cap.line.is_some()).then_some(self.misfit)
     }
 
-    fn overshoot(&mut self, View { stencils, .. }: View, size: f64, forces: &mut [Vec3]) {
+    fn linearisation_error(&mut self, View { stencils, .. }: View, size: f64, forces: &mut [Vec3]) {
         for (tangent, state) in self.tangents.iter().zip(&self.states) {
             let unforeseen =
-                mix([(1.0, &state.reached), (-1.0, &state.strain), (-size, &state.rate)]);
+                combine([(1.0, &state.reached), (-1.0, &state.strain), (-size, &state.rate)]);
             tangent.add_forces(stencils, &respond(&tangent.stiffness, &unforeseen), forces);
         }
     }
 
     fn carry_stress(&mut self, fraction: f64) {
         for State { carried, predicted, .. } in &mut self.states {
-            *carried = mix([(1.0 - fraction, carried), (fraction, predicted)]);
+            *carried = combine([(1.0 - fraction, carried), (fraction, predicted)]);
         }
         self.caps.iter_mut().for_each(|cap| cap.carry(fraction));
     }
@@ -193,12 +193,12 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 }
 
-/// Up to eight elements at a pose, from the `first` of their run on.
+/// Up to eight elements at a pose, from the `first` of their chunk on.
 struct Group<'a, E, const N: usize, const M: usize> {
     view: &'a View<'a>,
     first: usize,
     elements: &'a [E],
-    /// Those of the whole run.
+    /// Those of the whole chunk.
     caps: &'a [Cap<M>],
 }
 
@@ -256,7 +256,7 @@ impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
         stiffness
     }
 
-    /// Adds `JᵀKJ + G` to the run's `blocks`.
+    /// Adds `JᵀKJ + G` to the chunk's `blocks`.
     fn add_blocks(
         &self,
         tangent: &Tangent<N, M>,
@@ -281,10 +281,12 @@ impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
             set_column(&mut stress, lane, &column(&state.carried, lane));
         }
         let strains = strains(self.elements);
-        let tautness =
-            clamped.then(|| Strain::tauten_group(&strains, self.at(), &stress)).flatten();
-        tangent.add_blocks(stencils, stiffness, tautness.as_ref(), blocks);
-        for (lane, at) in self.at().each().enumerate().take_while(|_| tautness.is_none()) {
+        let geometric_stiffness = clamped
+            .then(|| Strain::geometric_stiffness_group(&strains, self.at(), &stress))
+            .flatten();
+        tangent.add_blocks(stencils, stiffness, geometric_stiffness.as_ref(), blocks);
+        for (lane, at) in self.at().each().enumerate().take_while(|_| geometric_stiffness.is_none())
+        {
             let (strain, stress) = (&strains[lane], column(&stress, lane));
             let geometric = if clamped {
                 strain.convex_curvature(&at, &stress)
@@ -309,7 +311,7 @@ fn strains<E: Elastic<N, M>, const N: usize, const M: usize>(
 
 /// The sum of `parts`, each times its weight.
 #[inline(always)]
-fn mix<const M: usize, const K: usize>(parts: [(f64, &Components<M>); K]) -> Components<M> {
+fn combine<const M: usize, const K: usize>(parts: [(f64, &Components<M>); K]) -> Components<M> {
     let mut sums = State::NONE;
     for (weight, part) in parts {
         for (Lanes(sums), Lanes(part)) in sums.iter_mut().zip(part) {

@@ -1,4 +1,4 @@
-//! A run of one term's elements as the solver works on it: evaluated once at a base pose, and then
+//! A chunk of one term's elements as the solver works on it: evaluated once at a base pose, and then
 //! asked many things about the model that it has there.
 
 mod caps;
@@ -64,7 +64,7 @@ impl View<'_> {
     }
 }
 
-/// What a run adds up to: a number for each element, a vector for each of its different points, and a
+/// What a chunk adds up to: a number for each element, a vector for each of its different points, and a
 /// block for each of its pairs.
 #[derive(Debug, Default)]
 pub struct Sums {
@@ -78,7 +78,7 @@ pub struct Sums {
     pub blocks: Vec<Mat3>,
 }
 
-/// The model of a run. Every method adds to the forces or sums that it is given, but for the values.
+/// The model of a chunk. Every method adds to the forces or sums that it is given, but for the values.
 ///
 /// A law on a strain `c` has the Jacobian `J`, stress `s` and stiffness `K`, and carries a stress `t`.
 /// The defaults are for other terms, which have none of these.
@@ -99,14 +99,14 @@ pub trait Batch: Send + Sync {
     fn gradient(&mut self, view: View, forces: &mut [Vec3]);
 
     /// Adds the Hessian at the base, with nothing clamped and under the predicted stress, times the
-    /// shift of `vector`.
+    /// displacement of `vector`.
     fn multiply(&mut self, base: View, vector: &Pose, forces: &mut [Vec3]);
 
     /// Adds the gradient at the base under the carried stress, which a stiff element gets right long
     /// before its actual one.
     fn carried_gradient(&mut self, base: View, forces: &mut [Vec3]);
 
-    /// Predicts the stress `s + K J d`, where `d` is the shift of the pose.
+    /// Predicts the stress `s + K J d`, where `d` is the displacement of the pose.
     fn predict_stress(&mut self, _direction: View) {}
 
     /// How far the predicted stresses of capped laws are from those laws, in m, unless it has none.
@@ -116,7 +116,7 @@ pub trait Batch: Send + Sync {
 
     /// Adds `Jᵀ K (c(trial) - c - size J d)` for the last trial and prediction: the force from the
     /// strain that the linear model did not foresee.
-    fn overshoot(&mut self, _base: View, _size: f64, _forces: &mut [Vec3]) {}
+    fn linearisation_error(&mut self, _base: View, _size: f64, _forces: &mut [Vec3]) {}
 
     /// Moves the carried stress by `fraction` of the way to the predicted one.
     fn carry_stress(&mut self, _fraction: f64) {}

@@ -63,7 +63,7 @@ impl Batch for Plain {
             for (&row, blocks) in corners.iter().zip(blocks.chunks_exact(arity)) {
                 for (&column, block) in corners.iter().zip(blocks) {
                     forces[usize::from(row)] +=
-                        block * vector.shift(stencils.points[usize::from(column)]);
+                        block * vector.displacement(stencils.points[usize::from(column)]);
                 }
             }
         }

@@ -1,19 +1,19 @@
-//! The points of a run of elements, numbered among themselves. Neighbouring elements share most of
+//! The points of a chunk of elements, numbered among themselves. Neighbouring elements share most of
 //! their points, so their forces and blocks are summed while they are in cache.
 
-use crate::{Mat3, Nodes, Point, Slots};
+use crate::{DofVector, Mat3, Nodes, Point};
 
-/// The stencils of a run, which has at most 2¹⁶ points in all.
+/// The stencils of a chunk, which has at most 2¹⁶ points in all.
 #[derive(Debug)]
 pub struct Stencils {
     /// The points of an element.
     pub arity: usize,
-    /// The different points. A run sums one force for each.
+    /// The different points. A chunk sums one force for each.
     pub points: Vec<Point>,
-    /// The row and column of each block that the run sums, among those. The row is not the earlier.
+    /// The row and column of each block that the chunk sums, among those. The row is not the earlier.
     pub pairs: Vec<[u16; 2]>,
-    /// For each point of each element: its slot, and its place among the different points.
-    pub(super) slots: Vec<u32>,
+    /// For each point of each element: its index, and its place among the different points.
+    pub(super) indices: Vec<u32>,
     pub(super) corners: Vec<u16>,
     /// For each element, where its blocks on and below the diagonal go, row by row.
     targets: Vec<Target>,
@@ -26,9 +26,9 @@ pub(super) struct Target(u32);
 impl Stencils {
     /// Numbers `stencils`, which lie end to end, and their blocks if they are `coupled` by any.
     pub fn new(nodes: &Nodes, stencils: &[Point], arity: usize, coupled: bool) -> Self {
-        let slot = |&point: &Point| Slots::index_of(nodes, point) as u32;
-        let slots: Vec<u32> = stencils.iter().map(slot).collect();
-        let (firsts, corners) = number(slots.iter().copied());
+        let index = |&point: &Point| DofVector::index_of(nodes, point) as u32;
+        let indices: Vec<u32> = stencils.iter().map(index).collect();
+        let (firsts, corners) = number(indices.iter().copied());
         let corners: Vec<u16> = corners.into_iter().map(|corner| corner as u16).collect();
 
         let blocks = corners
@@ -48,7 +48,7 @@ impl Stencils {
             arity,
             points: firsts.into_iter().map(|at| stencils[at]).collect(),
             pairs: first_blocks.into_iter().map(|at| pair(blocks[at])).collect(),
-            slots,
+            indices,
             corners,
             targets: sums.into_iter().zip(&blocks).map(target).collect(),
         }
@@ -56,7 +56,7 @@ impl Stencils {
 
     /// The number of elements.
     pub fn elements(&self) -> usize {
-        self.slots.len() / self.arity
+        self.indices.len() / self.arity
     }
 
     /// Whether the elements have blocks.

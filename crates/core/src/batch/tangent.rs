@@ -7,14 +7,14 @@ use pulp::{Arch, Simd, WithSimd};
 use super::group::first_group;
 use super::{GroupPose, Jacobian, Stencils, Vectors};
 use crate::lanes::{LANES, Lanes, Triple, Wide};
-use crate::{Mat3, Pose, Tautness, Vec3};
+use crate::{GeometricStiffness, Mat3, Pose, Vec3};
 
 /// For eight elements, each component of a strain or a stress, and each entry of a stiffness.
 pub(super) type Components<const M: usize> = [Lanes; M];
 pub(super) type Stiffness<const M: usize> = [Components<M>; M];
 
 pub(super) struct Tangent<const N: usize, const M: usize> {
-    /// The place of the first element in its run.
+    /// The place of the first element in its chunk.
     pub first: usize,
     pub jacobian: Jacobian<N, M>,
     /// Its positive semidefinite part, and whether that is not the whole.
@@ -28,7 +28,7 @@ impl<const N: usize, const M: usize> Tangent<N, M> {
         Self { first, jacobian, stiffness, softens: false }
     }
 
-    /// `J d`, where `d` is the shift of `direction`.
+    /// `J d`, where `d` is the displacement of `direction`.
     #[inline(always)]
     pub fn rate(&self, stencils: &Stencils, direction: &Pose) -> Components<M> {
         let direction = GroupPose::new(direction, stencils, self.first);
@@ -41,7 +41,7 @@ impl<const N: usize, const M: usize> Tangent<N, M> {
         Arch::new().dispatch(Spread { jacobian: &self.jacobian, stress, forces: parts });
     }
 
-    /// Adds `Jᵀ stress` to the run's `forces`.
+    /// Adds `Jᵀ stress` to the chunk's `forces`.
     #[inline(always)]
     pub fn add_forces(&self, stencils: &Stencils, stress: &Components<M>, forces: &mut [Vec3]) {
         let mut parts = [Triple::default(); N];
@@ -49,7 +49,7 @@ impl<const N: usize, const M: usize> Tangent<N, M> {
         self.scatter(stencils, &parts, |point, part| forces[point] += part);
     }
 
-    /// Hands each of `parts` to `add`, with the place of its point in the run.
+    /// Hands each of `parts` to `add`, with the place of its point in the chunk.
     #[inline(always)]
     pub fn scatter(
         &self,
@@ -63,17 +63,24 @@ impl<const N: usize, const M: usize> Tangent<N, M> {
         }
     }
 
-    /// Adds `Jᵀ stiffness J` and the `tautness` to the run's `blocks`.
+    /// Adds `Jᵀ stiffness J` and the `geometric_stiffness` to the chunk's `blocks`.
     #[inline(always)]
     pub fn add_blocks(
         &self,
         stencils: &Stencils,
         stiffness: &Stiffness<M>,
-        tautness: Option<&Tautness<Lanes, N, M>>,
+        geometric_stiffness: Option<&GeometricStiffness<Lanes, N, M>>,
         blocks: &mut [Mat3],
     ) {
         let Self { first, ref jacobian, .. } = *self;
-        Arch::new().dispatch(Stiffen { jacobian, stiffness, tautness, stencils, first, blocks });
+        Arch::new().dispatch(Stiffen {
+            jacobian,
+            stiffness,
+            geometric_stiffness,
+            stencils,
+            first,
+            blocks,
+        });
     }
 }
 
@@ -96,11 +103,12 @@ impl<const N: usize, const M: usize> WithSimd for Rate<'_, N, M> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> [Lanes; M] {
-        let (shifts, mut rates) = (self.direction.shifts(simd), [Lanes::default(); M]);
+        let (displacements, mut rates) =
+            (self.direction.displacements(simd), [Lanes::default(); M]);
         for (m, rate) in rates.iter_mut().enumerate() {
             let mut sum = Wide::new(simd, *rate);
-            for (slopes, shift) in self.jacobian.iter().zip(shifts) {
-                sum = sum + Triple::load(simd, &slopes[m]).dot(shift);
+            for (slopes, displacement) in self.jacobian.iter().zip(displacements) {
+                sum = sum + Triple::load(simd, &slopes[m]).dot(displacement);
             }
             *rate = sum.lanes;
         }
@@ -150,7 +158,7 @@ impl<const N: usize, const M: usize> WithSimd for Spread<'_, N, M> {
 struct Stiffen<'a, const N: usize, const M: usize> {
     jacobian: &'a Jacobian<N, M>,
     stiffness: &'a Stiffness<M>,
-    tautness: Option<&'a Tautness<Lanes, N, M>>,
+    geometric_stiffness: Option<&'a GeometricStiffness<Lanes, N, M>>,
     stencils: &'a Stencils,
     first: usize,
     blocks: &'a mut [Mat3],
@@ -168,7 +176,7 @@ impl<const N: usize, const M: usize> WithSimd for Stiffen<'_, N, M> {
             let mut weighted = [[Lanes::default(); M]; 3];
             for (m, row) in self.stiffness.iter().enumerate() {
                 let mut sum = combine(simd, left, row);
-                if let Some(Tautness { along, .. }) = self.tautness {
+                if let Some(GeometricStiffness { along, .. }) = self.geometric_stiffness {
                     sum = sum - Triple::load(simd, &left[m]) * Wide::new(simd, along[m]);
                 }
                 let Triple([x, y, z]) = sum.lanes();
@@ -178,7 +186,7 @@ impl<const N: usize, const M: usize> WithSimd for Stiffen<'_, N, M> {
                 let mut rows = [Triple::default(); 3];
                 for (axis, (row, weights)) in rows.iter_mut().zip(&weighted).enumerate() {
                     let mut sum = combine(simd, right, weights);
-                    if let Some(Tautness { weights, .. }) = self.tautness {
+                    if let Some(GeometricStiffness { weights, .. }) = self.geometric_stiffness {
                         sum.0[axis] = sum.0[axis] + Wide::new(simd, weights[i][j]);
                     }
                     *row = sum.lanes();

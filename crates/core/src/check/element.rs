@@ -2,7 +2,9 @@
 
 use super::difference::{Ladder, RATIO, Sample, Verdict};
 use super::{CheckReport, Fault, Mismatch};
-use crate::{Axis, Buffers, Convexity, Error, Mat3, Point, Pose, Slots, Term, Vec3, Want, extent};
+use crate::{
+    Axis, Buffers, Convexity, DofVector, Error, Mat3, Point, Pose, Term, Vec3, Want, extent,
+};
 
 /// How far points are displaced, as a fraction of the element's size.
 const DISPLACEMENT: f64 = 0.1;
@@ -21,9 +23,9 @@ pub(super) struct Inspector<'a> {
     /// The size of the scene, for elements that have none of their own.
     scene_size: f64,
     /// Every point out of place. An element that minds its own stencil cannot tell.
-    scrambled: Slots,
+    scrambled: DofVector,
     /// `scrambled`, but for the points of the element in hand.
-    shift: Slots,
+    displacement: DofVector,
     element: usize,
     points: Vec<Point>,
     displaced: bool,
@@ -45,15 +47,16 @@ impl<'a> Inspector<'a> {
         let sizes = [extent(positions()), farthest];
         let scene_size = sizes.into_iter().find(|&size| size > 0.0).unwrap_or(1.0);
         let mut random = fastrand::Rng::with_seed(0);
-        let mut scrambled = Slots::zeros(nodes);
-        for (shift, point) in scrambled.iter_mut().zip(nodes.points()) {
-            *shift = pose.shift(point) + scene_size * jolt(&mut random, nodes.dimension());
+        let mut scrambled = DofVector::zeros(nodes);
+        for (displacement, point) in scrambled.iter_mut().zip(nodes.points()) {
+            *displacement =
+                pose.displacement(point) + scene_size * jolt(&mut random, nodes.dimension());
         }
         Self {
             term,
             pose,
             scene_size,
-            shift: scrambled.clone(),
+            displacement: scrambled.clone(),
             scrambled,
             element: 0,
             points: Vec::new(),
@@ -67,12 +70,12 @@ impl<'a> Inspector<'a> {
     pub fn check(&mut self, term: &'a dyn Term, element: usize) -> Result<CheckReport, Error> {
         self.report = CheckReport { elements: 1, idle: 1, ..CheckReport::default() };
         (self.term, self.element, self.points) = (term, element, term.points_of(element));
-        let slots: Vec<usize> = self.points.iter().map(|&point| self.slot(point)).collect();
+        let indices: Vec<usize> = self.points.iter().map(|&point| self.index(point)).collect();
         let size = self.element_size();
 
         self.displaced = false;
-        for (&slot, &point) in slots.iter().zip(&self.points) {
-            self.shift[slot] = self.pose.shift(point);
+        for (&index, &point) in indices.iter().zip(&self.points) {
+            self.displacement[index] = self.pose.displacement(point);
         }
         self.check_stencil()?;
         let claims = self.claims()?;
@@ -81,9 +84,9 @@ impl<'a> Inspector<'a> {
         self.displaced = true;
         let mut random = fastrand::Rng::with_seed(element as u64);
         for _ in 0..DISPLACED_POSES {
-            for (&slot, &point) in slots.iter().zip(&self.points) {
+            for (&index, &point) in indices.iter().zip(&self.points) {
                 let jolt = jolt(&mut random, self.pose.nodes().dimension());
-                self.shift[slot] = self.pose.shift(point) + size * jolt;
+                self.displacement[index] = self.pose.displacement(point) + size * jolt;
             }
             // The displaced element may have left the region where its energy is defined.
             if self.read()[0].is_finite() {
@@ -92,8 +95,8 @@ impl<'a> Inspector<'a> {
             }
         }
 
-        for &slot in &slots {
-            self.shift[slot] = self.scrambled[slot];
+        for &index in &indices {
+            self.displacement[index] = self.scrambled[index];
         }
         self.hessian_fault.take().map_or(Ok(self.report), Err)
     }
@@ -120,8 +123,8 @@ impl<'a> Inspector<'a> {
         let mut before = self.read();
         for point in self.pose.nodes().points() {
             for axis in 0..self.dimension() {
-                let (slot, home) = (self.slot(point), self.pose.shift(point)[axis]);
-                let moved = std::mem::replace(&mut self.shift[slot][axis], home) - home;
+                let (index, home) = (self.index(point), self.pose.displacement(point)[axis]);
+                let moved = std::mem::replace(&mut self.displacement[index][axis], home) - home;
                 let after = self.read();
                 if !differs(&after) {
                     let entry = (0..truth.len()).find(|&at| before[at] != truth[at]).unwrap_or(0);
@@ -139,7 +142,12 @@ impl<'a> Inspector<'a> {
     fn claims(&mut self) -> Result<Buffers, Error> {
         let mut claims = Buffers::default();
         let run = self.element..self.element + 1;
-        claims.evaluate(self.term, &self.pose.with_shift(&self.shift), run, Want::ALL);
+        claims.evaluate(
+            self.term,
+            &self.pose.with_displacement(&self.displacement),
+            run,
+            Want::ALL,
+        );
         self.report.evaluations += 1;
         claims.require_finite(self.term, self.element).map(|()| claims)
     }
@@ -264,18 +272,18 @@ impl<'a> Inspector<'a> {
     }
 
     fn read_moved(&mut self, point: Point, axis: usize, by: f64) -> Reading {
-        let slot = self.slot(point);
-        let home = self.shift[slot];
-        self.shift[slot][axis] += by;
+        let index = self.index(point);
+        let home = self.displacement[index];
+        self.displacement[index][axis] += by;
         let reading = self.read();
-        self.shift[slot] = home;
+        self.displacement[index] = home;
         reading
     }
 
     fn read(&mut self) -> Reading {
-        let shift = std::mem::take(&mut self.shift);
-        let reading = self.read_at(self.pose.with_shift(&shift));
-        self.shift = shift;
+        let displacement = std::mem::take(&mut self.displacement);
+        let reading = self.read_at(self.pose.with_displacement(&displacement));
+        self.displacement = displacement;
         reading
     }
 
@@ -326,8 +334,8 @@ impl<'a> Inspector<'a> {
         }))
     }
 
-    fn slot(&self, point: Point) -> usize {
-        Slots::index_of(self.pose.nodes(), point)
+    fn index(&self, point: Point) -> usize {
+        DofVector::index_of(self.pose.nodes(), point)
     }
 
     fn dimension(&self) -> usize {

@@ -28,19 +28,19 @@ pub trait Kernel<const N: usize, const M: usize>: Sized {
 
     /// The positive semidefinite part of the curvature, if it has one for the solver's matrix.
     #[inline(always)]
-    fn tautness<T: Number>(
+    fn geometric_stiffness<T: Number>(
         _of: impl Fields<Self, T>,
         arms: &[Triple<T>; N],
         _stress: [T; M],
-    ) -> Tautness<T, N, M> {
+    ) -> GeometricStiffness<T, N, M> {
         let zero = arms[0].0[0].like(0.0);
-        Tautness { weights: [[zero; N]; N], along: [zero; M] }
+        GeometricStiffness { weights: [[zero; N]; N], along: [zero; M] }
     }
 }
 
 /// The stiffness that tension gives: `weights[i][j] I` between points `i` and `j`, less `Jᵀ diag(along) J`.
 #[derive(Clone, Copy, Debug)]
-pub struct Tautness<T, const N: usize, const M: usize> {
+pub struct GeometricStiffness<T, const N: usize, const M: usize> {
     /// Alike in every direction, in N/m.
     pub weights: [[T; N]; N],
     /// What it lacks of that along the gradient of each component.
@@ -114,7 +114,8 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> Strain<N, M> for K {
     }
 
     fn convex_curvature(&self, at: &Corners<N>, stress: &SVector<f64, M>) -> Blocks<N> {
-        let Tautness { weights, along } = K::tautness(self, &at.arms(), (*stress).into());
+        let GeometricStiffness { weights, along } =
+            K::geometric_stiffness(self, &at.arms(), (*stress).into());
         let (jacobian, along) = (self.jacobian(at), SMatrix::from_diagonal(&along.into()));
         let block = |i: usize, j: usize| {
             Mat3::from_diagonal_element(weights[i][j])
@@ -123,12 +124,12 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> Strain<N, M> for K {
         from_fn(|i| from_fn(|j| block(i, j)))
     }
 
-    fn tauten_group(
+    fn geometric_stiffness_group(
         group: &[Self; LANES],
         at: GroupPose<N>,
         stress: &[Lanes; M],
-    ) -> Option<Tautness<Lanes, N, M>> {
-        Some(Arch::new().dispatch(Tautening { group, at, stress }))
+    ) -> Option<GeometricStiffness<Lanes, N, M>> {
+        Some(Arch::new().dispatch(Stressing { group, at, stress }))
     }
 
     fn measure_group(
@@ -187,10 +188,10 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Bending<'_, K
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (arms, shifts) = (self.at.arms(simd), self.along.shifts(simd));
+        let (arms, displacements) = (self.at.arms(simd), self.along.displacements(simd));
         let mut moving = [Triple::moving(arms[0], arms[0]); N];
         for i in 1..N {
-            moving[i] = Triple::moving(arms[i], shifts[i] - shifts[0]);
+            moving[i] = Triple::moving(arms[i], displacements[i] - displacements[0]);
         }
         let sums = stressed_slopes((simd, self.group), &moving, Wide::all(simd, self.stress));
         for (product, sum) in self.product.iter_mut().zip(sums) {
@@ -199,23 +200,26 @@ impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Bending<'_, K
     }
 }
 
-struct Tautening<'a, K, const N: usize, const M: usize> {
+struct Stressing<'a, K, const N: usize, const M: usize> {
     group: &'a [K; LANES],
     at: GroupPose<'a, N>,
     stress: &'a [Lanes; M],
 }
 
-impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Tautening<'_, K, N, M> {
-    type Output = Tautness<Lanes, N, M>;
+impl<K: Kernel<N, M>, const N: usize, const M: usize> WithSimd for Stressing<'_, K, N, M> {
+    type Output = GeometricStiffness<Lanes, N, M>;
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
-        let wide =
-            K::tautness((simd, self.group), &self.at.arms(simd), Wide::all(simd, self.stress));
+        let wide = K::geometric_stiffness(
+            (simd, self.group),
+            &self.at.arms(simd),
+            Wide::all(simd, self.stress),
+        );
         let mut weights = [[Lanes::default(); N]; N];
         for (row, wide) in weights.iter_mut().zip(&wide.weights) {
             *row = Wide::lanes_of(wide);
         }
-        Tautness { weights, along: Wide::lanes_of(&wide.along) }
+        GeometricStiffness { weights, along: Wide::lanes_of(&wide.along) }
     }
 }

@@ -4,15 +4,15 @@
 //! and the curved search like any stiffness.
 //!
 //! - A viscosity `C` has `K = rate · C`, with `c₀` the strain and `s₀ = C J v` the stress at the
-//!   held pose. Once that pose has caught up, the stress is `C J v` exactly.
+//!   lagged configuration. Once that pose has caught up, the stress is `C J v` exactly.
 //! - A rigid law has the penalty of an augmented Lagrangian for `K`.
 
 use std::array::from_fn;
 
 use nalgebra::{SMatrix, SVector};
 
-use super::rigid::grip;
-use crate::{Blocks, Corners, Elastic, Law, Mat3, Pose, Rigidity, Slots, Strain, Vec3};
+use super::rigid::penalty;
+use crate::{Blocks, Corners, DofVector, Elastic, Law, Mat3, Pose, Rigidity, Strain, Vec3};
 
 /// An element's law, at its strain.
 pub(crate) struct Material<L, const M: usize> {
@@ -64,7 +64,7 @@ pub(crate) fn material<E: Elastic<N, M>, const N: usize, const M: usize>(
     measured: SVector<f64, M>,
 ) -> Material<impl Law<M>, M> {
     let added = if E::RIGID {
-        let stiffness = SMatrix::from_diagonal_element(grip(pose, element.points()).stiffness);
+        let stiffness = SMatrix::from_diagonal_element(penalty(pose, element.points()).stiffness);
         Some(Linear { origin: SVector::zeros(), stress: SVector::zeros(), stiffness })
     } else {
         element.viscosity().map(|viscosity| viscous(element, pose, viscosity))
@@ -82,11 +82,11 @@ pub fn viscous<E: Elastic<N, M>, const N: usize, const M: usize>(
     let at_start =
         E::HAS_CAP.then(|| element.viscosity_at(&strain.measure(&pose.corners(points).at_start())));
     let viscosity = at_start.flatten().unwrap_or(viscosity);
-    let (at, velocities) = if pose.basis.differenced {
-        let at_start = |point| pose.basis.velocity[Slots::index_of(pose.nodes(), point)];
+    let (at, velocities) = if pose.context.differenced {
+        let at_start = |point| pose.context.velocity[DofVector::index_of(pose.nodes(), point)];
         (pose.corners(points).at_start(), points.map(at_start))
     } else {
-        (pose.held().corners(points), points.map(|point| pose.held().velocity(point)))
+        (pose.lagged().corners(points), points.map(|point| pose.lagged().velocity(point)))
     };
     let mut stress = SVector::zeros();
     if velocities != [Vec3::zeros(); N] {
@@ -95,22 +95,22 @@ pub fn viscous<E: Elastic<N, M>, const N: usize, const M: usize>(
     Linear { origin: strain.measure(&at), stress, stiffness: pose.rate() * viscosity }
 }
 
-/// A rigid element's strain is offset so that, once the held pose has caught up, it is zero just when
+/// A rigid element's strain is offset so that, once the lagged configuration has caught up, it is zero just when
 /// the true one is zero at the end of the step.
 #[inline(always)]
 pub(crate) fn local<E: Elastic<N, M>, const N: usize, const M: usize>(
     element: &E,
     pose: &Pose,
 ) -> Local<impl Strain<N, M>, impl Law<M>, N, M> {
-    let (strain, points, held) = (element.strain(), element.points(), pose.held());
+    let (strain, points, lagged) = (element.strain(), element.points(), pose.lagged());
     let straightened = is_straightened(E::RIGID, pose);
     let at = if straightened { pose.corners(points).at_start() } else { pose.corners(points) };
     let measured = if straightened {
-        let lead = points.map(|point| pose.shift(point) - held.shift(point));
-        strain.measure(&held.corners(points)) + rate(&strain.jacobian(&at), lead)
-    } else if E::RIGID && pose.basis.rigidity == Rigidity::AtDouble {
+        let lead = points.map(|point| pose.displacement(point) - lagged.displacement(point));
+        strain.measure(&lagged.corners(points)) + rate(&strain.jacobian(&at), lead)
+    } else if E::RIGID && pose.context.rigidity == Rigidity::AtDouble {
         let offset =
-            0.5 * strain.measure(&held.doubled(points)) - strain.measure(&held.corners(points));
+            0.5 * strain.measure(&lagged.doubled(points)) - strain.measure(&lagged.corners(points));
         strain.measure(&at) + offset
     } else {
         strain.measure(&at)
@@ -120,7 +120,7 @@ pub(crate) fn local<E: Elastic<N, M>, const N: usize, const M: usize>(
 
 /// Whether a strain is replaced by its tangent at the start, and so has no curvature.
 pub(crate) fn is_straightened(rigid: bool, pose: &Pose) -> bool {
-    rigid && pose.basis.rigidity == Rigidity::FromStart
+    rigid && pose.context.rigidity == Rigidity::FromStart
 }
 
 impl<L: Law<M>, const M: usize> Material<L, M> {

@@ -18,10 +18,10 @@ use crate::{
     Rigidity, Stage, Vec3,
 };
 pub use automatic::{Automatic, Measure};
-pub use kernel::{Fields, Kernel, Tautness};
+pub use kernel::{Fields, GeometricStiffness, Kernel};
 use local::local;
 pub use local::{Linear, viscous};
-pub use rigid::Slack;
+pub use rigid::ConstraintResidual;
 
 /// The second derivatives of an element of `N` points: by points `i` and `j` at `[i][j]`.
 pub type Blocks<const N: usize> = [[Mat3; N]; N];
@@ -45,11 +45,11 @@ pub trait Strain<const N: usize, const M: usize> {
 
     /// The same for a group of elements, if it has that form.
     #[doc(hidden)]
-    fn tauten_group(
+    fn geometric_stiffness_group(
         _group: &[Self; LANES],
         _at: GroupPose<N>,
         _stress: &[Lanes; M],
-    ) -> Option<Tautness<Lanes, N, M>>
+    ) -> Option<GeometricStiffness<Lanes, N, M>>
     where
         Self: Sized,
     {
@@ -74,7 +74,7 @@ pub trait Strain<const N: usize, const M: usize> {
         }
     }
 
-    /// Writes the curvatures of a group at the first pose, times the shift of the second.
+    /// Writes the curvatures of a group at the first pose, times the displacement of the second.
     #[doc(hidden)]
     fn bend_group(
         group: &[Self; LANES],
@@ -87,7 +87,10 @@ pub trait Strain<const N: usize, const M: usize> {
         for (lane, (at, along)) in at.each().zip(along.each()).enumerate() {
             let blocks = group[lane].curvature(&at, &column(stress, lane));
             for (product, row) in product.iter_mut().zip(blocks) {
-                let parts = row.iter().zip(along.shifts()).map(|(block, shift)| block * shift);
+                let parts = row
+                    .iter()
+                    .zip(along.displacements())
+                    .map(|(block, displacement)| block * displacement);
                 product.set(lane, parts.sum::<Vec3>());
             }
         }
@@ -254,11 +257,11 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         output.write(e, || local.material.energy(), || local.gradient(), || local.hessian());
     }
 
-    fn reads_held(&self, pose: &Pose) -> bool {
+    fn reads_lagged(&self, pose: &Pose) -> bool {
         if E::RIGID {
-            pose.basis.rigidity != Rigidity::AtStage
+            pose.context.rigidity != Rigidity::AtStage
         } else {
-            !pose.basis.differenced && self.viscosity().is_some()
+            !pose.context.differenced && self.viscosity().is_some()
         }
     }
 
@@ -279,12 +282,16 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         self.begin(stage);
     }
 
-    fn drop_stress(&mut self) {
+    fn reset_multiplier(&mut self) {
         self.memory_mut()[..M].fill(0.0);
     }
 
-    fn tighten_all(elements: &mut [Self], pose: &Pose, stress: &[f64]) -> Slack {
-        rigid::tighten(elements, pose, stress)
+    fn update_all_multipliers(
+        elements: &mut [Self],
+        pose: &Pose,
+        stress: &[f64],
+    ) -> ConstraintResidual {
+        rigid::update_multipliers(elements, pose, stress)
     }
 
     fn accept_pose(&mut self, stage: &Stage, pose: &Pose) {

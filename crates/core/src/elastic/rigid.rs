@@ -3,7 +3,7 @@
 
 use nalgebra::SVector;
 
-use crate::{Elastic, Grip, Point, Pose, Rigidity, Strain, Vec3};
+use crate::{Elastic, Penalty, Point, Pose, Rigidity, Strain, Vec3};
 
 /// The share of its length within which a rigid element is held.
 const RIGID_TOLERANCE: f64 = 1e-9;
@@ -17,7 +17,7 @@ const NEGLIGIBLE: f64 = 1e-3;
 
 /// How far the elements of a rigid term are from holding.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Slack {
+pub struct ConstraintResidual {
     /// Whether some element is past the tolerance, or its multiplier has not settled.
     pub unsettled: bool,
     /// Whether some element is past the tolerance.
@@ -31,23 +31,23 @@ pub struct Slack {
     pub error: f64,
 }
 
-/// The firmest grip on any node of an element.
-pub(super) fn grip<const N: usize>(pose: &Pose, points: [Point; N]) -> Grip {
+/// The firmest penalty on any node of an element.
+pub(super) fn penalty<const N: usize>(pose: &Pose, points: [Point; N]) -> Penalty {
     let nodes = points.into_iter().flat_map(|point| pose.nodes().weights(point));
-    let grips = nodes.filter_map(|(node, _)| pose.basis.grips.get(node).copied());
-    grips.max_by(|a, b| a.stiffness.total_cmp(&b.stiffness)).unwrap_or_default()
+    let penalties = nodes.filter_map(|(node, _)| pose.context.penalties.get(node).copied());
+    penalties.max_by(|a, b| a.stiffness.total_cmp(&b.stiffness)).unwrap_or_default()
 }
 
-pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
+pub(super) fn update_multipliers<E: Elastic<N, M>, const N: usize, const M: usize>(
     elements: &mut [E],
     pose: &Pose,
     stress: &[f64],
-) -> Slack {
-    let mut slack = Slack::default();
+) -> ConstraintResidual {
+    let mut slack = ConstraintResidual::default();
     for (index, (element, stress)) in elements.iter_mut().zip(stress.chunks_exact(M)).enumerate() {
         let (points, stress) = (element.points(), SVector::<f64, M>::from_column_slice(stress));
-        let Grip { stiffness, size } = grip(pose, points);
-        let end = if pose.basis.rigidity == Rigidity::AtDouble {
+        let Penalty { stiffness, size } = penalty(pose, points);
+        let end = if pose.context.rigidity == Rigidity::AtDouble {
             pose.doubled(points)
         } else {
             pose.corners(points)
@@ -58,7 +58,7 @@ pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
         // No solve can mend the rounding of fixed positions.
         let rounding =
             4.0 * f64::EPSILON * end.positions().iter().map(Vec3::amax).fold(0.0, f64::max);
-        // Between two anchors there is no node to grip, and so nothing to mend an error with.
+        // Between two anchors there is no node to penalty, and so nothing to mend an error with.
         let give = if stiffness > 0.0 { change / stiffness } else { error };
         let give = if give > rounding.max(NEGLIGIBLE * RIGID_TOLERANCE * length) {
             give / length
@@ -69,7 +69,7 @@ pub(super) fn tighten<E: Elastic<N, M>, const N: usize, const M: usize>(
         let holds = error <= rounding.max(0.5 * RIGID_TOLERANCE * length);
         let steady = give == 0.0 || change <= STEADY * stress.amax();
         if !(holds && steady) && (!slack.unsettled || give > slack.give) {
-            slack = Slack { unsettled: true, give, element: index, error, ..slack };
+            slack = ConstraintResidual { unsettled: true, give, element: index, error, ..slack };
         }
         slack.violated |= !holds;
         element.memory_mut()[..M].copy_from_slice(stress.as_slice());

@@ -25,10 +25,10 @@ impl Nodes {
         self.weights(point).next().is_none()
     }
 
-    /// Moves each node by its shift, and gives it a new velocity.
-    pub fn advance(&mut self, shifts: &[Vec3], velocities: &[Vec3]) {
+    /// Moves each node by its displacement, and gives it a new velocity.
+    pub fn advance(&mut self, displacements: &[Vec3], velocities: &[Vec3]) {
         for node in 0..self.len() {
-            self.positions[node] += shifts[node];
+            self.positions[node] += displacements[node];
             self.velocities[node] = self.free_part(node, velocities[node]);
         }
     }

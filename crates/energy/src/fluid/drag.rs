@@ -47,8 +47,9 @@ impl Term for Drag {
             let (point, damping) = (Point::Node(node), self.rate * pose.nodes().masses()[node]);
             // The value is the work along this lead. In a stage it must not depend on the held
             // pose, since this term does not lag, and outside one it must be zero at that pose.
-            let origin = if pose.rate() > 0.0 { Vec3::zeros() } else { pose.held().shift(point) };
-            let lead = pose.shift(point) - origin;
+            let origin =
+                if pose.rate() > 0.0 { Vec3::zeros() } else { pose.lagged().displacement(point) };
+            let lead = pose.displacement(point) - origin;
             output.write(
                 e,
                 || damping * (pose.velocity(point) - 0.5 * pose.rate() * lead).dot(&lead),

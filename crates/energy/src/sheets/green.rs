@@ -10,7 +10,7 @@
 //! In a planar scene `A` takes the sign of the area, so an inverted triangle turns back.
 
 use nalgebra::{Matrix3, Matrix3x2, Vector2, Vector3};
-use tautcloth_core::{Fields, Kernel, Number, Tautness, Triple, Vec3};
+use tautcloth_core::{Fields, GeometricStiffness, Kernel, Number, Triple, Vec3};
 
 /// An orthonormal pair with parts along every axis, to open a collapsed triangle along.
 const OPENING: [Vec3; 2] =
@@ -66,11 +66,11 @@ impl Kernel<3, 4> for Green {
 
     /// The principal stresses that are tensions.
     #[inline(always)]
-    fn tautness<T: Number>(
+    fn geometric_stiffness<T: Number>(
         of: impl Fields<Self, T>,
         _: &[Triple<T>; 3],
         [xx, yy, xy, _]: [T; 4],
-    ) -> Tautness<T, 3, 4> {
+    ) -> GeometricStiffness<T, 3, 4> {
         let (mean, half_difference, zero) =
             ((xx + yy).times(0.5), (xx - yy).times(0.5), xx.like(0.0));
         let radius = (half_difference * half_difference + xy * xy).sqrt();
@@ -90,7 +90,7 @@ impl Kernel<3, 4> for Green {
                 *weight = (a * xx + b * xy) * c + (a * xy + b * yy) * d;
             }
         }
-        Tautness { weights, along: [zero; 4] }
+        GeometricStiffness { weights, along: [zero; 4] }
     }
 }
 

@@ -4,7 +4,7 @@
 //! first. At `l = 0` the length has no derivative: `n` is then a fixed direction, so coincident
 //! ends part the same way every time, and the curvature is left out.
 
-use tautcloth_core::{Fields, Kernel, Number, Tautness, Triple, Vec3};
+use tautcloth_core::{Fields, GeometricStiffness, Kernel, Number, Triple, Vec3};
 
 /// A unit vector with a part along every axis, so that ends part whichever axes are fixed.
 const PARTING: Vec3 = Vec3::new(2.0 / 7.0, 3.0 / 7.0, 6.0 / 7.0);
@@ -51,15 +51,18 @@ impl Kernel<2, 1> for Length {
 
     /// Tension stiffens a spring sideways; compression, which would soften it, is left out.
     #[inline(always)]
-    fn tautness<T: Number>(
+    fn geometric_stiffness<T: Number>(
         of: impl Fields<Self, T>,
         &[_, span]: &[Triple<T>; 2],
         [stress]: [T; 1],
-    ) -> Tautness<T, 2, 1> {
+    ) -> GeometricStiffness<T, 2, 1> {
         let ([_, beyond], length, zero) = (Self::rest(of), span.square().sqrt(), stress.like(0.0));
         let tension = stress.if_positive(stress, zero);
         let sideways = length.if_positive(tension / length, zero);
         let weight = beyond.if_positive(sideways, tension);
-        Tautness { weights: [[weight, -weight], [-weight, weight]], along: [beyond * sideways] }
+        GeometricStiffness {
+            weights: [[weight, -weight], [-weight, weight]],
+            along: [beyond * sideways],
+        }
     }
 }

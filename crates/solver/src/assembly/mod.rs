@@ -12,7 +12,9 @@ mod structure;
 mod unknowns;
 
 use rayon::prelude::*;
-use tautcloth_core::{Batch, Convexity, Curvature, Error, Nodes, Point, Slots, Term, Vec3, View};
+use tautcloth_core::{
+    Batch, Convexity, Curvature, DofVector, Error, Nodes, Point, Term, Vec3, View,
+};
 use tautcloth_sparse::{Block, BlockPattern, Lists};
 
 use crate::objective::Objective;
@@ -115,28 +117,28 @@ impl Assembly {
         });
     }
 
-    /// Evaluates energies and `gradient` at `shift`, and Hessians too if a `curvature` is given.
+    /// Evaluates energies and `gradient` at `displacement`, and Hessians too if a `curvature` is given.
     /// This is the base that the methods below start from.
     pub fn evaluate(
         &mut self,
         objective: &Objective,
-        shift: &Slots,
+        displacement: &DofVector,
         curvature: Option<Curvature>,
         gradient: &mut [Vec3],
     ) -> Result<(), Error> {
-        let pose = objective.pose(shift);
+        let pose = objective.pose(displacement);
         self.for_each_run(objective, |run, term| run.evaluate(term, pose, curvature));
         self.sum_gradients(objective, gradient)
     }
 
-    /// Brings the energies and `gradient` up to date after the held pose has moved.
+    /// Brings the energies and `gradient` up to date after the lagged configuration has moved.
     pub fn evaluate_lagging(
         &mut self,
         objective: &Objective,
-        shift: &Slots,
+        displacement: &DofVector,
         gradient: &mut [Vec3],
     ) -> Result<(), Error> {
-        let pose = objective.pose(shift);
+        let pose = objective.pose(displacement);
         self.for_each_run(objective, |run, term| {
             if objective.lagging[run.term] {
                 run.evaluate(term, pose, None);
@@ -176,8 +178,8 @@ impl Assembly {
     }
 
     /// The gradient along the fixed axes, under the carried stresses.
-    pub fn reactions(&mut self, objective: &Objective, shift: &Slots) -> Vec<Vec3> {
-        self.sum_forces(objective, shift, |batch, view, forces| {
+    pub fn reactions(&mut self, objective: &Objective, displacement: &DofVector) -> Vec<Vec3> {
+        self.sum_forces(objective, displacement, |batch, view, forces| {
             batch.carried_gradient(view, forces)
         });
         let mut reactions = vec![Vec3::zeros(); objective.nodes.len()];
@@ -189,15 +191,15 @@ impl Assembly {
         reactions
     }
 
-    /// How much higher the objective is at `trial` than at `shift`, good to about `resolution`;
+    /// How much higher the objective is at `trial` than at `displacement`, good to about `resolution`;
     /// infinite where it is not defined. `halfway` is the mean of the two.
     pub fn change(
         &mut self,
         objective: &Objective,
-        [shift, halfway, trial]: [&Slots; 3],
+        [displacement, halfway, trial]: [&DofVector; 3],
         resolution: f64,
     ) -> f64 {
-        let poses = [shift, halfway, trial].map(|shift| objective.pose(shift));
+        let poses = [displacement, halfway, trial].map(|displacement| objective.pose(displacement));
         let share = resolution / self.runs.len() as f64;
         self.for_each_run(objective, |run, term| run.measure_change(term, poses, share));
         let change: f64 = self.runs.iter().map(|run| run.change).sum();
@@ -206,21 +208,21 @@ impl Assembly {
 
     /// The forces from the strain at the last trial that a move of `size` along the last predicted
     /// direction did not foresee.
-    pub fn overshoot(
+    pub fn linearisation_error(
         &mut self,
         objective: &Objective,
-        shift: &Slots,
+        displacement: &DofVector,
         size: f64,
         forces: &mut [Vec3],
     ) {
-        self.sum_forces(objective, shift, |batch, view, forces| {
-            batch.overshoot(view, size, forces)
+        self.sum_forces(objective, displacement, |batch, view, forces| {
+            batch.linearisation_error(view, size, forces)
         });
         self.gather_free(objective, forces, |run| &run.forces);
     }
 
     /// Predicts the stresses after a whole move along `direction`.
-    pub fn predict_stress(&mut self, objective: &Objective, direction: &Slots) {
+    pub fn predict_stress(&mut self, objective: &Objective, direction: &DofVector) {
         let pose = objective.pose(direction);
         self.for_each_run(objective, |Run { first, stencils, batch, .. }, term| {
             batch.predict_stress(View { term, first: *first, stencils, pose });
@@ -241,11 +243,11 @@ impl Assembly {
     pub fn multiply(
         &mut self,
         objective: &Objective,
-        [shift, vector]: [&Slots; 2],
+        [displacement, vector]: [&DofVector; 2],
         product: &mut [Vec3],
     ) {
         let vector = objective.pose(vector);
-        self.sum_forces(objective, shift, |batch, view, forces| {
+        self.sum_forces(objective, displacement, |batch, view, forces| {
             batch.multiply(view, &vector, forces)
         });
         self.gather_free(objective, product, |run| &run.forces);
@@ -259,10 +261,12 @@ impl Assembly {
     fn sum_forces(
         &mut self,
         objective: &Objective,
-        shift: &Slots,
+        displacement: &DofVector,
         add: impl Fn(&mut dyn Batch, View, &mut [Vec3]) + Sync,
     ) {
-        self.for_each_run(objective, |run, term| run.sum_forces(term, objective.pose(shift), &add));
+        self.for_each_run(objective, |run, term| {
+            run.sum_forces(term, objective.pose(displacement), &add)
+        });
     }
 
     fn gather_free(

@@ -87,7 +87,7 @@ impl Run {
         batch.linearise(view, curvature, base);
 
         // Energies are rounded, and so are the positions that they are computed from.
-        let reach = |point| pose.position(point).amax() + pose.shift(point).amax();
+        let reach = |point| pose.position(point).amax() + pose.displacement(point).amax();
         let parts = stencils.points.iter().zip(&base.magnitudes);
         let work: f64 = parts.map(|(&point, force)| force * reach(point)).sum();
         let energy: f64 = base.values.iter().map(|value| value.abs()).sum();
@@ -123,7 +123,11 @@ impl Run {
 
         let work = |run: &Self, gradient: &[Vec3]| -> f64 {
             let parts = run.stencils.points.iter().zip(gradient);
-            parts.map(|(&point, part)| part.dot(&(to.shift(point) - from.shift(point)))).sum()
+            parts
+                .map(|(&point, part)| {
+                    part.dot(&(to.displacement(point) - from.displacement(point)))
+                })
+                .sum()
         };
         let mut simpson = work(self, &self.base.gradient) / 6.0;
         for (pose, weight) in [(halfway, 4.0 / 6.0), (to, 1.0 / 6.0)] {

@@ -6,7 +6,7 @@
 
 use std::f64::consts::LN_2;
 
-use tautcloth_core::{Basis, Slots, Term, Vec3, Want, evaluate_sum};
+use tautcloth_core::{DofVector, StageContext, Term, Vec3, Want, evaluate_sum};
 
 use super::{Integrator, Motion, Step};
 use crate::Error;
@@ -45,27 +45,27 @@ impl Work<'_> {
     pub(super) fn audited(
         &mut self,
         step: &Step,
-        scheme: fn(&mut Self, &Step, &Slots) -> Result<Motion, Setback>,
+        scheme: fn(&mut Self, &Step, &DofVector) -> Result<Motion, Setback>,
     ) -> Result<Motion, Setback> {
         let before =
-            self.explicit_forces(step, 0.0, [&Slots::zeros(self.nodes), &step.velocity])?;
+            self.explicit_forces(step, 0.0, [&DofVector::zeros(self.nodes), &step.velocity])?;
         let outcome = scheme(self, step, &before).and_then(|end| {
-            Ok((self.explicit_forces(step, 1.0, [&end.shift, &end.velocity])?, end))
+            Ok((self.explicit_forces(step, 1.0, [&end.displacement, &end.velocity])?, end))
         });
         let (after, end) = match outcome {
             Err(Setback::Failed(Error::Model(tautcloth_core::Error::NotFinite { .. })))
                 if self.settings.integrator.is_explicit() =>
             {
-                let stable_dt = self.stable_step(step.dt, &Slots::zeros(self.nodes))?;
+                let stable_dt = self.stable_step(step.dt, &DofVector::zeros(self.nodes))?;
                 // The bound has not seen the stiffness that the step ran into.
                 return Err(self.blew_up(step.dt, stable_dt.min(0.5 * step.dt)));
             }
             other => other?,
         };
         if !self.passes_audit(step, &end, [&before, &after]) {
-            let stable_dt = self.stable_step(step.dt, &Slots::zeros(self.nodes))?;
-            let stable_dt =
-                stable_dt.min(self.stable_step(step.dt, &end.shift).unwrap_or(0.5 * step.dt));
+            let stable_dt = self.stable_step(step.dt, &DofVector::zeros(self.nodes))?;
+            let stable_dt = stable_dt
+                .min(self.stable_step(step.dt, &end.displacement).unwrap_or(0.5 * step.dt));
             if stable_dt < step.dt {
                 return Err(self.blew_up(step.dt, stable_dt));
             }
@@ -74,15 +74,20 @@ impl Work<'_> {
             let reaction = |node| self.nodes.free_part(node, after[node]) - after[node];
             self.state.reactions = (0..self.nodes.len()).map(reaction).collect();
         }
-        Ok(self.require_clear_path(&end.shift).map(|()| end)?)
+        Ok(self.require_clear_path(&end.displacement).map(|()| end)?)
     }
 
-    fn passes_audit(&mut self, step: &Step, end: &Motion, [before, after]: [&Slots; 2]) -> bool {
+    fn passes_audit(
+        &mut self,
+        step: &Step,
+        end: &Motion,
+        [before, after]: [&DofVector; 2],
+    ) -> bool {
         let (nodes, audit, mut passes) = (&*self.nodes, &mut self.state.audit, true);
         audit.ledgers.resize(nodes.len(), Ledger::default());
         audit.forces.resize(nodes.len(), Vec3::zeros());
         for piece in Piece::under(nodes, self.terms) {
-            let dot = |a: &Slots, b: &Slots| {
+            let dot = |a: &DofVector, b: &DofVector| {
                 piece.nodes.iter().map(|&node| a[node].dot(&b[node])).sum::<f64>()
             };
             let kinetic = |velocity: &dyn Fn(usize) -> Vec3| -> f64 {
@@ -92,7 +97,8 @@ impl Work<'_> {
             let (at_start, at_end) =
                 (kinetic(&|node| step.velocity[node]), kinetic(&|node| end.velocity[node]));
             // A force that has just been switched on gives speed before it has done any work.
-            let newest = if dot(&end.shift, &end.shift) == 0.0 { after } else { before };
+            let newest =
+                if dot(&end.displacement, &end.displacement) == 0.0 { after } else { before };
             let jolt = kinetic(&|node| {
                 let jump =
                     (before[node] - audit.forces[node]).abs() + (newest[node] - before[node]).abs();
@@ -103,13 +109,14 @@ impl Work<'_> {
 
             // The first is exact for springs. But a damper that overshoots seems by it to do work,
             // which its power never does.
-            let by_distance = 0.5 * (dot(before, &end.shift) + dot(after, &end.shift));
+            let by_distance =
+                0.5 * (dot(before, &end.displacement) + dot(after, &end.displacement));
             let by_power =
                 0.5 * step.dt * (dot(before, &step.velocity) + dot(after, &end.velocity));
             let work = if by_distance - by_power > *peak { by_power } else { by_distance };
             *created += if end.acceleration.is_some() {
                 // The work of the implicit forces is real, and backward Euler loses `|Δv|²_M / 2`.
-                dot(before, &end.shift)
+                dot(before, &end.displacement)
                     - kinetic(&|node| end.velocity[node] - step.velocity[node])
                     - work
             } else {
@@ -128,9 +135,9 @@ impl Work<'_> {
             .into()
     }
 
-    /// A step that is stable for the stiffness and damping at `shift`.
-    fn stable_step(&self, dt: f64, shift: &Slots) -> Result<f64, Error> {
-        let (frequency, decay) = self.fastest_rates(dt, shift)?;
+    /// A step that is stable for the stiffness and damping at `displacement`.
+    fn stable_step(&self, dt: f64, displacement: &DofVector) -> Result<f64, Error> {
+        let (frequency, decay) = self.fastest_rates(dt, displacement)?;
         let within = |limit: f64| MARGIN * limit / (frequency + decay);
         // Two schemes feed every vibration, so the best to ask is that its energy at most doubles.
         let duration = self.state.audit.duration.max(dt);
@@ -145,13 +152,14 @@ impl Work<'_> {
     }
 
     /// Gershgorin's bounds, in 1/s, on the frequencies and rates of decay of the explicit terms.
-    fn fastest_rates(&self, dt: f64, shift: &Slots) -> Result<(f64, f64), Error> {
+    fn fastest_rates(&self, dt: f64, displacement: &DofVector) -> Result<(f64, f64), Error> {
         let nodes = &*self.nodes;
         let terms = self.terms.iter().zip(self.explicit_terms()).filter(|&(_, explicit)| explicit);
         let terms: Vec<&dyn Term> = terms.map(|(term, _)| term.as_ref()).collect();
         let hessian = |rate: f64| {
-            let basis = Basis { rate, held: shift.clone(), ..Basis::present(nodes) };
-            let sum = evaluate_sum(&terms, &basis.pose(nodes), Want::HESSIAN);
+            let context =
+                StageContext { rate, lagged: displacement.clone(), ..StageContext::present(nodes) };
+            let sum = evaluate_sum(&terms, &context.pose(nodes), Want::HESSIAN);
             sum.map(|sum| sum.hessian.unwrap_or_default())
         };
         let dimension = nodes.dimension();

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use tautcloth_core::{Nodes, Point, Slots, Vec3, record};
+use tautcloth_core::{DofVector, Nodes, Point, Vec3, record};
 
 use super::{Motion, Step, combine};
 
@@ -12,20 +12,20 @@ use super::{Motion, Step, combine};
 pub(crate) struct History {
     pub(super) dt: f64,
     /// How much the positions changed, and the velocities.
-    pub(super) shift: Slots,
-    pub(super) kick: Slots,
-    pub(super) acceleration: Option<Slots>,
-    positions: Slots,
+    pub(super) displacement: DofVector,
+    pub(super) kick: DofVector,
+    pub(super) acceleration: Option<DofVector>,
+    positions: DofVector,
     velocities: Vec<Vec3>,
 }
 
-record!(History { dt, shift, kick, acceleration, positions, velocities });
+record!(History { dt, displacement, kick, acceleration, positions, velocities });
 
 impl History {
     /// Whether it has every vector for every node, as one from a file may not.
     pub fn is_whole(&self) -> bool {
         let mut vectors =
-            [&self.shift, &self.kick, &self.positions].into_iter().chain(&self.acceleration);
+            [&self.displacement, &self.kick, &self.positions].into_iter().chain(&self.acceleration);
         vectors.all(|vectors| vectors.len() >= self.velocities.len())
     }
 
@@ -40,13 +40,13 @@ impl History {
 
     /// For `nodes` that statics has left at rest. No step is short enough to build on it.
     pub fn at_rest(nodes: &Nodes) -> Self {
-        let (still, velocities) = (Slots::zeros(nodes), nodes.velocities().to_vec());
+        let (still, velocities) = (DofVector::zeros(nodes), nodes.velocities().to_vec());
         Self {
             dt: 0.0,
-            shift: still.clone(),
+            displacement: still.clone(),
             kick: still,
             acceleration: None,
-            positions: Slots::positions(nodes),
+            positions: DofVector::positions(nodes),
             velocities,
         }
     }
@@ -56,9 +56,9 @@ impl History {
         Self {
             dt: step.dt,
             kick: combine([(1.0, &motion.velocity), (-1.0, &step.velocity)]),
-            shift: motion.shift,
+            displacement: motion.displacement,
             acceleration: motion.acceleration,
-            positions: Slots::positions(nodes),
+            positions: DofVector::positions(nodes),
             velocities: nodes.velocities().to_vec(),
         }
     }
@@ -84,9 +84,10 @@ impl History {
             && self.left_in_place(nodes)
             && agree(nodes, nodes.velocities(), &self.velocities);
         // Nodes may have been fixed since, and places added.
-        let fit = |old: &Slots| Slots::from_fn(nodes, |node| nodes.free_part(node, old[node]));
+        let fit =
+            |old: &DofVector| DofVector::from_fn(nodes, |node| nodes.free_part(node, old[node]));
         unbroken.then(|| Self {
-            shift: fit(&self.shift),
+            displacement: fit(&self.displacement),
             kick: fit(&self.kick),
             acceleration: self.acceleration.as_ref().map(fit),
             ..self

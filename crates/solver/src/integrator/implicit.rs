@@ -3,7 +3,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use tautcloth_core::{Basis, Nodes, Rigidity, Slots};
+use tautcloth_core::{DofVector, Nodes, Rigidity, StageContext};
 
 use super::{Motion, Step, combine};
 use crate::Settings;
@@ -26,19 +26,22 @@ const MOST_REBOUND: f64 = 0.1;
 pub(crate) struct Implicit {
     h: f64,
     /// `x̂`, from the start of the step.
-    origin: Slots,
+    origin: DofVector,
     /// `v̂`.
-    coast: Slots,
+    coast: DofVector,
     differenced: bool,
     rigidity: Rigidity,
 }
 
 impl Implicit {
     pub fn backward_euler(nodes: &Nodes, step: &Step) -> Self {
-        Self { differenced: true, ..Self::new(step.dt, Slots::zeros(nodes), step.velocity.clone()) }
+        Self {
+            differenced: true,
+            ..Self::new(step.dt, DofVector::zeros(nodes), step.velocity.clone())
+        }
     }
 
-    fn new(h: f64, origin: Slots, coast: Slots) -> Self {
+    fn new(h: f64, origin: DofVector, coast: DofVector) -> Self {
         Self { h, origin, coast, differenced: false, rigidity: Rigidity::AtStage }
     }
 
@@ -51,21 +54,21 @@ impl Implicit {
         fraction: f64,
     ) -> Problem {
         let Self { h, differenced, rigidity, .. } = *self;
-        let basis = step.basis(nodes, fraction, &combine([(-1.0 / h, &self.origin)]));
-        let basis = Basis { rate: 1.0 / h, differenced, rigidity, ..basis };
+        let context = step.context(nodes, fraction, &combine([(-1.0 / h, &self.origin)]));
+        let context = StageContext { rate: 1.0 / h, differenced, rigidity, ..context };
         let stage = step.stage(fraction);
         let rigid_stage = if rigidity == Rigidity::AtDouble { step.stage(1.0) } else { stage };
         let stiffness = nodes.masses().iter().map(|mass| mass / (h * h)).collect();
         let aim = combine([(1.0, &self.origin), (h, &self.coast)]);
         let inertia = Inertia { aim, ..Inertia::new(nodes, stiffness) };
-        Problem { stage, rigid_stage, basis, inertia, goal: Goal::of_step(settings, stage.dt, h) }
+        Problem { stage, rigid_stage, context, inertia, goal: Goal::of_step(settings, stage.dt, h) }
     }
 
-    fn motion(&self, shift: Slots) -> Motion {
-        let mut velocity = combine([(1.0, &shift), (-1.0, &self.origin)]);
+    fn motion(&self, displacement: DofVector) -> Motion {
+        let mut velocity = combine([(1.0, &displacement), (-1.0, &self.origin)]);
         velocity.iter_mut().for_each(|velocity| *velocity /= self.h);
         let acceleration = combine([(1.0 / self.h, &velocity), (-1.0 / self.h, &self.coast)]);
-        Motion { shift, velocity, acceleration: Some(acceleration) }
+        Motion { displacement, velocity, acceleration: Some(acceleration) }
     }
 }
 
@@ -83,7 +86,7 @@ impl Work<'_> {
         let carry = ratio * ratio / (1.0 + 2.0 * ratio);
         let stage = Implicit::new(
             step.dt * (1.0 + ratio) / (1.0 + 2.0 * ratio),
-            combine([(carry, &last.shift)]),
+            combine([(carry, &last.displacement)]),
             combine([(1.0, &step.velocity), (carry, &last.kick)]),
         );
         self.unless_it_rebounds(step, |work| work.solve_calm(step, 1.0, &stage, None))
@@ -92,22 +95,24 @@ impl Work<'_> {
     /// Half a backward Euler step, and as far again. No search vets that second half, so where it
     /// would pass a limit, TR-BDF2 takes the step instead.
     pub(super) fn implicit_midpoint(&mut self, step: &Step) -> Result<Motion, Setback> {
-        let half = Implicit::new(0.5 * step.dt, Slots::zeros(self.nodes), step.velocity.clone());
+        let half =
+            Implicit::new(0.5 * step.dt, DofVector::zeros(self.nodes), step.velocity.clone());
         let middle =
             self.solve(step, 0.5, &Implicit { rigidity: Rigidity::AtDouble, ..half }, None)?;
-        let shift = combine([(2.0, &middle.shift)]);
+        let displacement = combine([(2.0, &middle.displacement)]);
         let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
-        let (end, basis) = (step.stage(1.0), step.moved(self.nodes, 1.0, [&shift, &velocity]));
-        let pose = basis.pose(self.nodes);
+        let (end, context) =
+            (step.stage(1.0), step.moved(self.nodes, 1.0, [&displacement, &velocity]));
+        let pose = context.pose(self.nodes);
         let mut limited = self.terms.iter().filter(|term| term.has_barrier());
-        if self.require_clear_path(&shift).is_err()
+        if self.require_clear_path(&displacement).is_err()
             || limited.any(|term| energy(term.as_ref(), &pose).is_err())
         {
             self.log.fallbacks += 1;
             return self.tr_bdf2(step);
         }
         self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
-        Ok(Motion { shift, velocity, acceleration: None })
+        Ok(Motion { displacement, velocity, acceleration: None })
     }
 
     /// The trapezoidal rule over part of the step, and BDF2 over the rest.
@@ -120,7 +125,7 @@ impl Work<'_> {
         let acceleration = match step.last.as_ref().and_then(|last| last.acceleration.clone()) {
             Some(known) => known,
             None => {
-                let (still, every) = (Slots::zeros(self.nodes), vec![true; self.terms.len()]);
+                let (still, every) = (DofVector::zeros(self.nodes), vec![true; self.terms.len()]);
                 let forces = self.forces_of(&every, step, 0.0, [&still, &step.velocity])?;
                 self.over_masses(&forces)
             }
@@ -128,7 +133,7 @@ impl Work<'_> {
         let (h, velocity) = (0.5 * TRAPEZOID * step.dt, &step.velocity);
         let kicked = combine([(1.0, velocity), (h, &acceleration)]);
         // The acceleration may be that of an impact which is over.
-        if self.rebounds(step, 0.0, [&Slots::zeros(self.nodes), &kicked], h) {
+        if self.rebounds(step, 0.0, [&DofVector::zeros(self.nodes), &kicked], h) {
             return Ok(None);
         }
         let first = Implicit::new(h, combine([(h, velocity)]), kicked);
@@ -136,10 +141,10 @@ impl Work<'_> {
         let reach = 1.0 / (TRAPEZOID * (2.0 - TRAPEZOID));
         let second = Implicit::new(
             h,
-            combine([(reach, &middle.shift)]),
+            combine([(reach, &middle.displacement)]),
             combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
         );
-        self.solve_calm(step, 1.0, &second, Some((TRAPEZOID, middle.shift)))
+        self.solve_calm(step, 1.0, &second, Some((TRAPEZOID, middle.displacement)))
     }
 
     /// A second-order scheme extrapolates through an impact that it does not resolve, and can return twice
@@ -164,57 +169,59 @@ impl Work<'_> {
         step: &Step,
         fraction: f64,
         stage: &Implicit,
-        before: Option<(f64, Slots)>,
+        before: Option<(f64, DofVector)>,
     ) -> Result<Option<Motion>, Setback> {
         let motion = self.solve(step, fraction, stage, before)?;
-        let rebounds = self.rebounds(step, fraction, [&motion.shift, &motion.velocity], stage.h);
+        let rebounds =
+            self.rebounds(step, fraction, [&motion.displacement, &motion.velocity], stage.h);
         Ok((!rebounds).then_some(motion))
     }
 
     /// Whether the last forces of contact, acting for `h` on this motion, would do too much work.
-    fn rebounds(&mut self, step: &Step, fraction: f64, motion: [&Slots; 2], h: f64) -> bool {
+    fn rebounds(&mut self, step: &Step, fraction: f64, motion: [&DofVector; 2], h: f64) -> bool {
         self.roves() && {
-            let basis = step.moved(self.nodes, fraction, motion);
-            let (pose, terms) = (basis.pose(self.nodes), self.terms.iter_mut());
+            let context = step.moved(self.nodes, fraction, motion);
+            let (pose, terms) = (context.pose(self.nodes), self.terms.iter_mut());
             let work = terms.filter_map(|term| Some(term.roving()?.rebound(&pose, h)));
             work.sum::<f64>() > MOST_REBOUND * self.nodes.kinetic_energy()
         }
     }
 
     /// Backward Euler under the constant `forces` of the explicit terms.
-    pub(super) fn imex(&mut self, step: &Step, forces: &Slots) -> Result<Motion, Setback> {
+    pub(super) fn imex(&mut self, step: &Step, forces: &DofVector) -> Result<Motion, Setback> {
         self.solve_pushed(step, forces, Rigidity::AtStage)
     }
 
     pub(super) fn solve_pushed(
         &mut self,
         step: &Step,
-        forces: &Slots,
+        forces: &DofVector,
         rigidity: Rigidity,
     ) -> Result<Motion, Setback> {
         let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step) };
         let mut problem = stage.problem(self.nodes, self.settings, step, 1.0);
         problem.inertia.push.copy_from_slice(forces);
-        let mut shift = Slots::zeros(self.nodes);
-        self.solve_stage(problem, &self.explicit_terms(), &mut shift)?;
-        Ok(stage.motion(shift))
+        let mut displacement = DofVector::zeros(self.nodes);
+        self.solve_stage(problem, &self.explicit_terms(), &mut displacement)?;
+        Ok(stage.motion(displacement))
     }
 
-    /// Solves a stage that holds at `fraction` of the step, from the fraction and the shift of the stage `before`,
+    /// Solves a stage that holds at `fraction` of the step, from the fraction and the displacement of the stage `before`,
     /// or from the start.
     fn solve(
         &mut self,
         step: &Step,
         fraction: f64,
         stage: &Implicit,
-        before: Option<(f64, Slots)>,
+        before: Option<(f64, DofVector)>,
     ) -> Result<Motion, Setback> {
         let problem = stage.problem(self.nodes, self.settings, step, fraction);
-        let (reached, mut shift) = before.unwrap_or_else(|| (0.0, Slots::zeros(self.nodes)));
+        let (reached, mut displacement) =
+            before.unwrap_or_else(|| (0.0, DofVector::zeros(self.nodes)));
         if self.roves() {
-            step.hold_back(fraction - reached, &mut shift);
+            step.hold_back(fraction - reached, &mut displacement);
         }
-        self.solve_stage(problem, &[], &mut shift)?;
-        Ok(stage.motion(shift))
+        self.solve_stage(problem, &[], &mut displacement)?;
+        Ok(stage.motion(displacement))
     }
 }

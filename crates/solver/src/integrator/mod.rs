@@ -7,7 +7,7 @@ mod history;
 mod implicit;
 mod step;
 
-use tautcloth_core::{Pose, Slots, Vec3};
+use tautcloth_core::{DofVector, Pose, Vec3};
 
 use crate::work::{Setback, Work};
 use crate::{Error, Stop};
@@ -19,14 +19,14 @@ pub(crate) use step::{Drive, Step};
 
 /// Where a step or a stage ends.
 struct Motion {
-    shift: Slots,
-    velocity: Slots,
+    displacement: DofVector,
+    velocity: DofVector,
     /// Known after an implicit stage.
-    acceleration: Option<Slots>,
+    acceleration: Option<DofVector>,
 }
 
 /// `Σ weight · vectors`.
-fn combine<const N: usize>(parts: [(f64, &Slots); N]) -> Slots {
+fn combine<const N: usize>(parts: [(f64, &DofVector); N]) -> DofVector {
     let mut sum = parts[0].1.clone();
     for (slot, sum) in sum.iter_mut().enumerate() {
         *sum = parts.iter().map(|(weight, vectors)| *weight * vectors[slot]).sum::<Vec3>();
@@ -72,8 +72,8 @@ impl Work<'_> {
             Integrator::ExplicitMidpoint => self.audited(&step, Self::explicit_midpoint),
             Integrator::Rk4 => self.audited(&step, Self::rk4),
         }?;
-        let basis = step.moved(self.nodes, 1.0, [&end.shift, &end.velocity]);
-        self.commit(step.stage(1.0), &basis)?;
+        let context = step.moved(self.nodes, 1.0, [&end.displacement, &end.velocity]);
+        self.commit(step.stage(1.0), &context)?;
         self.state.history = Some(History::new(self.nodes, &step, end));
         Ok(())
     }
@@ -89,10 +89,12 @@ impl Work<'_> {
         marks.collect()
     }
 
-    /// Fails if a term forbids the straight move to `shift`, which no search has vetted.
-    fn require_clear_path(&self, shift: &Slots) -> Result<(), Stop> {
+    /// Fails if a term forbids the straight move to `displacement`, which no search has vetted.
+    fn require_clear_path(&self, displacement: &DofVector) -> Result<(), Stop> {
         let clear = self.nodes.at_present(|from: &Pose| {
-            self.terms.iter().all(|term| term.step_limit(from, &from.with_shift(shift)) >= 1.0)
+            self.terms
+                .iter()
+                .all(|term| term.step_limit(from, &from.with_displacement(displacement)) >= 1.0)
         });
         if clear { Ok(()) } else { Err(Stop::Blocked) }
     }

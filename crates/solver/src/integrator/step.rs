@@ -1,6 +1,6 @@
 //! A step, or a part of one, that is about to be taken, and where its supports are on the way.
 
-use tautcloth_core::{Basis, Nodes, Slots, Stage};
+use tautcloth_core::{DofVector, Nodes, Stage, StageContext};
 
 use super::{History, combine};
 
@@ -9,23 +9,28 @@ use super::{History, combine};
 /// They travel there steadily. If they jumped, a damper would resist a node that only keeps up with
 /// its support, and TR-BDF2 would see them stand still in its second stage.
 pub(crate) struct Drive {
-    pub moves: Slots,
+    pub moves: DofVector,
     dt: f64,
 }
 
 impl Drive {
     /// From the `departure` of the scene, or else from the `last` step. Nothing travels from there if a
     /// free node was moved too, since the scene has then been laid out anew.
-    pub fn new(nodes: &Nodes, departure: Option<&Slots>, last: Option<&History>, dt: f64) -> Self {
+    pub fn new(
+        nodes: &Nodes,
+        departure: Option<&DofVector>,
+        last: Option<&History>,
+        dt: f64,
+    ) -> Self {
         let last = last.filter(|last| last.left_in_place(nodes));
         let before = |point| match departure {
-            Some(departure) => Some(departure[Slots::index_of(nodes, point)]),
+            Some(departure) => Some(departure[DofVector::index_of(nodes, point)]),
             None => last?.position(point),
         };
         let moved = |point| Some(nodes.position(point).ok()? - before(point)?);
-        let mut moves = Slots::from_fn(nodes, |node| moved(node.into()).unwrap_or_default());
+        let mut moves = DofVector::from_fn(nodes, |node| moved(node.into()).unwrap_or_default());
         for anchor in nodes.points().filter(|&point| nodes.is_anchor(point)) {
-            moves[Slots::index_of(nodes, anchor)] = moved(anchor).unwrap_or_default();
+            moves[DofVector::index_of(nodes, anchor)] = moved(anchor).unwrap_or_default();
         }
         Self { moves, dt }
     }
@@ -34,7 +39,7 @@ impl Drive {
 pub(crate) struct Step<'a> {
     pub(super) dt: f64,
     /// The velocities at its start.
-    pub(super) velocity: Slots,
+    pub(super) velocity: DofVector,
     /// The last step, if nothing free has been changed since.
     pub(super) last: Option<History>,
     time: f64,
@@ -52,7 +57,7 @@ impl<'a> Step<'a> {
         last: Option<History>,
     ) -> Self {
         let (velocity, last) =
-            (Slots::velocities(nodes), last.and_then(|last| last.if_unbroken(nodes)));
+            (DofVector::velocities(nodes), last.and_then(|last| last.if_unbroken(nodes)));
         Self { dt: (span[1] - span[0]) * drive.dt, velocity, last, time, span, drive }
     }
 
@@ -62,25 +67,30 @@ impl<'a> Step<'a> {
         Stage::new(self.time + fraction * self.dt, self.dt, progress)
     }
 
-    /// The basis at `fraction` of it, for free nodes that go at `velocity` at zero shift.
-    pub(super) fn basis(&self, nodes: &Nodes, fraction: f64, velocity: &Slots) -> Basis {
-        let (mut basis, Drive { moves, dt }) = (Basis::present(nodes), self.drive);
-        basis.start.mix(1.0, self.stage(fraction).progress - 1.0, moves);
-        Basis { velocity: combine([(1.0, velocity), (1.0 / dt, moves)]), ..basis }
+    /// The context at `fraction` of it, for free nodes that go at `velocity` at zero displacement.
+    pub(super) fn context(
+        &self,
+        nodes: &Nodes,
+        fraction: f64,
+        velocity: &DofVector,
+    ) -> StageContext {
+        let (mut context, Drive { moves, dt }) = (StageContext::present(nodes), self.drive);
+        context.start.axpby(1.0, self.stage(fraction).progress - 1.0, moves);
+        StageContext { velocity: combine([(1.0, velocity), (1.0 / dt, moves)]), ..context }
     }
 
-    /// Takes the supports in `shift` back by what they travel in this `fraction` of it.
-    pub(super) fn hold_back(&self, fraction: f64, shift: &mut Slots) {
-        shift.mix(1.0, -fraction * (self.span[1] - self.span[0]), &self.drive.moves);
+    /// Takes the supports in `displacement` back by what they travel in this `fraction` of it.
+    pub(super) fn hold_back(&self, fraction: f64, displacement: &mut DofVector) {
+        displacement.axpby(1.0, -fraction * (self.span[1] - self.span[0]), &self.drive.moves);
     }
 
-    /// The same outside any stage, held at `shift`.
+    /// The same outside any stage, held at `displacement`.
     pub(super) fn moved(
         &self,
         nodes: &Nodes,
         fraction: f64,
-        [shift, velocity]: [&Slots; 2],
-    ) -> Basis {
-        Basis { held: shift.clone(), ..self.basis(nodes, fraction, velocity) }
+        [displacement, velocity]: [&DofVector; 2],
+    ) -> StageContext {
+        StageContext { lagged: displacement.clone(), ..self.context(nodes, fraction, velocity) }
     }
 }

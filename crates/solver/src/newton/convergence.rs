@@ -158,7 +158,7 @@ impl Newton<'_> {
     /// Compares the move along the direction with the tolerances, node by node.
     pub(super) fn measure_progress(&self) -> Progress {
         let (goal, space) = (self.goal, &*self.space);
-        let pose = self.objective.pose(&space.shift);
+        let pose = self.objective.pose(&space.displacement);
         let mut progress = Progress {
             error: 0.0,
             worst_node: 0,
@@ -170,14 +170,14 @@ impl Newton<'_> {
         for (node, &size) in space.sizes.iter().enumerate() {
             // The square of a move under 1e-154 m is zero, and a huge stiffness makes such moves.
             let distance = space.direction[node].norm().max(space.direction[node].amax());
-            let travelled = space.shift[node].norm();
+            let travelled = space.displacement[node].norm();
             progress.correction = progress.correction.max(distance * goal.rate);
             progress.reach = progress.reach.max(if size > 0.0 { distance / size } else { 0.0 });
 
             // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened
             // the move by as much.
             let stiffness = space.system.stiffness[node];
-            let blur = (f64::EPSILON + space.system.shift()) * stiffness;
+            let blur = (f64::EPSILON + space.system.displacement()) * stiffness;
             let distance = distance * (blur / space.softness[node]).max(1.0);
 
             // A lone point has no size, so how far it moves stands in.

@@ -26,11 +26,11 @@ impl Newton<'_> {
         Ok(None)
     }
 
-    /// Evaluates the energies, the gradient and the residual at the present shift.
+    /// Evaluates the energies, the gradient and the residual at the present displacement.
     pub(super) fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
-        let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, gradient, .. } = &mut *self.space;
         timed(&mut self.log.timings.assembly, || {
-            assembly.evaluate(&self.objective, shift, curvature, gradient)
+            assembly.evaluate(&self.objective, displacement, curvature, gradient)
         })?;
         self.log.residual = gradient.iter().map(Vec3::amax).fold(0.0, f64::max);
         Ok(())
@@ -39,7 +39,7 @@ impl Newton<'_> {
     /// Forms the true gradient `g` and the matrix `H = a M + JᵀKJ + G(t)`.
     pub(super) fn linearise(&mut self, curvature: Curvature) -> Result<(), Error> {
         if self.objective.lags() {
-            self.objective.basis.held.copy_from_slice(&self.space.shift);
+            self.objective.context.lagged.copy_from_slice(&self.space.displacement);
         }
         self.evaluate(Some(curvature))?;
         let Workspace { assembly, system, .. } = &mut *self.space;

@@ -37,7 +37,7 @@ impl Newton<'_> {
         self.aim_at_coasting();
         let sound = self.try_trial() == Some(true);
         if sound {
-            swap(&mut self.space.shift, &mut self.space.trial);
+            swap(&mut self.space.displacement, &mut self.space.trial);
         }
         sound
     }
@@ -46,26 +46,26 @@ impl Newton<'_> {
     fn coast_while_clear(&mut self) {
         self.aim_at_coasting();
         self.bring_supports();
-        let Workspace { shift, trial, direction, .. } = &mut *self.space;
+        let Workspace { displacement, trial, direction, .. } = &mut *self.space;
         trial.follow_nodes(self.objective.nodes);
         direction.copy_from_slice(trial);
-        direction.mix(1.0, -1.0, shift);
+        direction.axpby(1.0, -1.0, displacement);
         let size = self.allowed(1.0);
         self.aim(size);
         if self.evaluate(None).is_ok() && self.assess(f64::NEG_INFINITY).is_finite() {
-            swap(&mut self.space.shift, &mut self.space.candidate);
+            swap(&mut self.space.displacement, &mut self.space.candidate);
         }
         self.relist(1.0);
     }
 
     fn aim_at_coasting(&mut self) {
-        let Workspace { pieces, shift, trial, .. } = &mut *self.space;
+        let Workspace { pieces, displacement, trial, .. } = &mut *self.space;
         let (Inertia { aim, stiffness, .. }, pose) =
-            (self.objective.inertia, self.objective.pose(shift));
-        trial.copy_from_slice(shift);
+            (self.objective.inertia, self.objective.pose(displacement));
+        trial.copy_from_slice(displacement);
         for piece in pieces.iter().filter(|piece| piece.sum(stiffness) > 0.0) {
             let held = piece.is_anchored(pose.nodes()).then(Vec3::zeros);
-            let moves = piece.nodes.iter().map(|&node| aim[node] - shift[node]).chain(held);
+            let moves = piece.nodes.iter().map(|&node| aim[node] - displacement[node]).chain(held);
             if extent(moves) <= CALM * piece.size(&pose) {
                 piece.nodes.iter().for_each(|&node| trial[node] = aim[node]);
             }
@@ -74,8 +74,8 @@ impl Newton<'_> {
 
     fn drift(&mut self) {
         let nodes = self.objective.nodes;
-        let Workspace { pieces, shift, gradient, trial, .. } = &mut *self.space;
-        trial.copy_from_slice(shift);
+        let Workspace { pieces, displacement, gradient, trial, .. } = &mut *self.space;
+        trial.copy_from_slice(displacement);
         let mut loaded = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
             let net = piece.free_sum(nodes, gradient);
@@ -87,7 +87,7 @@ impl Newton<'_> {
         }
         let Some(defined) = self.try_trial() else { return };
 
-        let Workspace { assembly, pieces, shift, gradient, trial, .. } = &mut *self.space;
+        let Workspace { assembly, pieces, displacement, gradient, trial, .. } = &mut *self.space;
         if !defined {
             // That is no error: a piece that would leave the domain of a term counts as held.
             let undefined = assembly.undefined_points().flat_map(|point| nodes.weights(point));
@@ -96,12 +96,12 @@ impl Newton<'_> {
         for (piece, net) in loaded.into_iter().map(|(index, net)| (&pieces[index], net)) {
             let left_over = piece.free_sum(nodes, gradient).norm() / net.norm();
             if left_over.is_nan() || left_over > LEFT_OVER {
-                piece.nodes.iter().for_each(|&node| trial[node] = shift[node]);
+                piece.nodes.iter().for_each(|&node| trial[node] = displacement[node]);
             }
         }
         trial.follow_nodes(nodes);
-        if self.objective.step_limit(shift, trial) == 1.0 {
-            swap(shift, trial);
+        if self.objective.step_limit(displacement, trial) == 1.0 {
+            swap(displacement, trial);
             self.relist(1.0);
         }
     }
@@ -109,9 +109,10 @@ impl Newton<'_> {
     /// Evaluates at the trial point, if it is a move that the terms allow, and says whether every
     /// energy is defined there.
     fn try_trial(&mut self) -> Option<bool> {
-        let Workspace { assembly, shift, gradient, trial, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, gradient, trial, .. } = &mut *self.space;
         trial.follow_nodes(self.objective.nodes);
-        let allowed = trial != shift && self.objective.step_limit(shift, trial) == 1.0;
+        let allowed =
+            trial != displacement && self.objective.step_limit(displacement, trial) == 1.0;
         let phase = &mut self.log.timings.assembly;
         allowed.then(|| {
             timed(phase, || assembly.evaluate(&self.objective, trial, None, gradient).is_ok())

@@ -8,7 +8,7 @@ use super::Newton;
 use super::convergence::Watch;
 use crate::Stop;
 
-/// Iterations without a new best, after which roving terms are held: the first time, and later.
+/// Iterations without a new best, after which roving terms are lagged: the first time, and later.
 const FIRST_PATIENCE: usize = 15;
 const LATER_PATIENCE: usize = 6;
 
@@ -25,7 +25,7 @@ impl Newton<'_> {
     pub(super) fn hold_if_stalled(&mut self, holding: &mut Holding, watch: &Watch) {
         let patience = if holding.holds == 0 { FIRST_PATIENCE } else { LATER_PATIENCE };
         if !holding.is_held && watch.stalls() >= patience {
-            let held = self.objective.ask_roving(&self.space.shift, |term, _| term.hold());
+            let held = self.objective.ask_roving(&self.space.displacement, |term, _| term.hold());
             holding.is_held = held.contains(&true);
             holding.holds += usize::from(holding.is_held);
         }
@@ -36,7 +36,7 @@ impl Newton<'_> {
         if !(std::mem::take(&mut holding.is_held) && stop.is_solved()) {
             return Some(stop);
         }
-        let faithful = self.objective.ask_roving(&self.space.shift, |term, _| term.let_go());
+        let faithful = self.objective.ask_roving(&self.space.displacement, |term, _| term.let_go());
         if holding.holds >= 2 && !faithful.contains(&false) {
             self.log.lagged += 1;
             return Some(stop);

@@ -19,41 +19,41 @@ const ENOUGH: f64 = 0.05;
 const TRUSTED: f64 = 0.1;
 
 impl Newton<'_> {
-    /// Moves the held pose from the shift to near the fixed point, and the direction with it.
+    /// Moves the lagged configuration from the displacement to near the fixed point, and the direction with it.
     pub(super) fn lead_held_pose(&mut self) -> Result<(), Error> {
         let (mut anderson, mut enough) = (Anderson::default(), None);
-        let mut best = (f64::INFINITY, self.space.shift.clone());
+        let mut best = (f64::INFINITY, self.space.displacement.clone());
         for _ in 0..MOST_GUESSES {
-            let Workspace { shift, direction, .. } = &*self.space;
-            let mut image = shift.clone();
-            image.mix(1.0, 1.0, direction);
+            let Workspace { displacement, direction, .. } = &*self.space;
+            let mut image = displacement.clone();
+            image.axpby(1.0, 1.0, direction);
             let mut residual = image.clone();
-            residual.mix(1.0, -1.0, &self.objective.basis.held);
+            residual.axpby(1.0, -1.0, &self.objective.context.lagged);
             let error = residual.dot(&residual).sqrt();
             if !(error.is_finite() && self.measure_progress().reach <= TRUSTED) {
                 break;
             } else if error <= *enough.get_or_insert(ENOUGH * error) {
                 return Ok(());
             } else if error < best.0 {
-                best = (error, self.objective.basis.held.clone());
+                best = (error, self.objective.context.lagged.clone());
             }
-            self.objective.basis.held = anderson.next(residual, image);
+            self.objective.context.lagged = anderson.next(residual, image);
             // A guess may lie where a term is not defined. The best so far still stands.
             if self.respond_to_held_pose().is_err() {
                 break;
             }
         }
-        if self.objective.basis.held == best.1 {
+        if self.objective.context.lagged == best.1 {
             return Ok(());
         }
-        self.objective.basis.held = best.1;
+        self.objective.context.lagged = best.1;
         self.respond_to_held_pose()
     }
 
     fn respond_to_held_pose(&mut self) -> Result<(), Error> {
-        let Workspace { assembly, shift, gradient, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, gradient, .. } = &mut *self.space;
         let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.evaluate_lagging(&self.objective, shift, gradient))?;
+        timed(phase, || assembly.evaluate_lagging(&self.objective, displacement, gradient))?;
         self.cancel_gradient()
     }
 }

@@ -47,7 +47,7 @@ use smoothing::STUMBLE;
 pub(crate) use topple::is_due_to_topple;
 pub(crate) use workspace::Workspace;
 
-/// One minimisation. It starts from the workspace's shift and stresses, and leaves its answer
+/// One minimisation. It starts from the workspace's displacement and stresses, and leaves its answer
 /// there.
 pub(crate) struct Newton<'a> {
     pub objective: Objective<'a>,
@@ -66,7 +66,7 @@ struct Outcome {
 
 impl Newton<'_> {
     pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
-        self.space.system.reset_shift();
+        self.space.system.reset_displacement();
         let mut course = Course::new(self);
         for iteration in 0..self.settings.max_iterations {
             self.give_up_smoothing_if_due(iteration, &mut course);
@@ -116,10 +116,10 @@ impl Newton<'_> {
 
     /// Has the roving terms follow a move, and says whether it went as they foresaw.
     fn relist(&mut self, trusted: f64) -> bool {
-        let Workspace { assembly, shift, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, .. } = &mut *self.space;
         timed(&mut self.log.timings.collision, || {
             let foreseen =
-                self.objective.ask_roving(shift, |term, pose| term.relist(pose, trusted));
+                self.objective.ask_roving(displacement, |term, pose| term.relist(pose, trusted));
             assembly.relist(&self.objective);
             !foreseen.contains(&false)
         })

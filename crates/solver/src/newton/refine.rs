@@ -6,7 +6,7 @@
 //! ones. Its move is then short, and would pass for convergence. Such errors lie in few directions,
 //! which is where conjugate gradients are quick.
 
-use tautcloth_core::{Nodes, Slots};
+use tautcloth_core::{DofVector, Nodes};
 
 use super::convergence::Progress;
 use super::{Newton, Workspace};
@@ -26,15 +26,15 @@ const MASSLESS_FLOOR: f64 = 1e-10;
 /// The vectors of the iteration. Forces are zero at places, so dot products run over the nodes.
 pub(super) struct Conjugate {
     /// `g + A d`.
-    pub residual: Slots,
-    pub heading: Slots,
-    product: Slots,
-    preconditioned: Slots,
+    pub residual: DofVector,
+    pub heading: DofVector,
+    product: DofVector,
+    preconditioned: DofVector,
 }
 
 impl Conjugate {
     pub fn new(nodes: &Nodes) -> Self {
-        let zeros = || Slots::zeros(nodes);
+        let zeros = || DofVector::zeros(nodes);
         Self { residual: zeros(), heading: zeros(), product: zeros(), preconditioned: zeros() }
     }
 }
@@ -57,7 +57,8 @@ impl Newton<'_> {
         settled: f64,
         share: f64,
     ) -> Result<Option<f64>, Error> {
-        let Workspace { assembly, system, shift, direction, conjugate, .. } = &mut *self.space;
+        let Workspace { assembly, system, displacement, direction, conjugate, .. } =
+            &mut *self.space;
         let Conjugate { residual, heading, product, preconditioned } = conjugate;
         let inertia = &self.objective.inertia.stiffness;
         heading.copy_from_slice(direction);
@@ -65,7 +66,7 @@ impl Newton<'_> {
         let mut descent = first_descent;
         for round in 1..=most_rounds {
             let phase = &mut self.log.timings.assembly;
-            timed(phase, || assembly.multiply(&self.objective, [shift, heading], product));
+            timed(phase, || assembly.multiply(&self.objective, [displacement, heading], product));
             for (node, &inertia) in inertia.iter().enumerate() {
                 let floor =
                     if inertia == 0.0 { MASSLESS_FLOOR * system.stiffness[node] } else { 0.0 };
@@ -79,7 +80,7 @@ impl Newton<'_> {
                 break;
             }
             if round == 1 || curvature > 0.0 {
-                direction.mix(if round == 1 { 0.0 } else { 1.0 }, length, heading);
+                direction.axpby(if round == 1 { 0.0 } else { 1.0 }, length, heading);
             }
             if curvature < 0.0 {
                 return Ok(Some(curvature));
@@ -87,14 +88,14 @@ impl Newton<'_> {
                 break;
             }
 
-            residual.mix(1.0, length, product);
+            residual.axpby(1.0, length, product);
             preconditioned.copy_from_slice(residual);
             system.cancel(&assembly.unknowns, preconditioned, self.log)?;
             let next_descent = -residual.dot(preconditioned);
             if next_descent < settled * first_descent {
                 break;
             }
-            heading.mix(next_descent / descent, 1.0, preconditioned);
+            heading.axpby(next_descent / descent, 1.0, preconditioned);
             heading.follow_nodes(self.objective.nodes);
             descent = next_descent;
         }

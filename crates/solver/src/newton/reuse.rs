@@ -49,9 +49,9 @@ impl Newton<'_> {
             return Ok(false);
         }
         let sound = self.find_direction()?;
-        let Workspace { assembly, shift, direction, gradient, trial, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, direction, gradient, trial, .. } = &mut *self.space;
         let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.multiply(&self.objective, [shift, direction], trial));
+        timed(phase, || assembly.multiply(&self.objective, [displacement, direction], trial));
         if sound && FAITHFUL.contains(&(-direction.dot(trial) / direction.dot(gradient))) {
             reuse.age = age + 1;
         } else {

@@ -33,13 +33,13 @@ impl Newton<'_> {
         let reach = self.measure_progress().reach;
         let Workspace { gradient, direction, conjugate, .. } = &mut *self.space;
         let scale = if reach > 0.0 { FIRST_REACH / reach } else { 1.0 };
-        direction.mix(0.0, scale.copysign(-gradient.dot(direction)), &conjugate.heading);
+        direction.axpby(0.0, scale.copysign(-gradient.dot(direction)), &conjugate.heading);
         self.predict_stress();
         let mut size = self.allowed(1.0);
         for _ in 0..MOST_BACKTRACKS {
             let slope = 0.5 * size * scale * scale * curvature;
             if self.attempt(size, slope)? < SUFFICIENT * size * slope {
-                swap(&mut self.space.shift, &mut self.space.trial);
+                swap(&mut self.space.displacement, &mut self.space.trial);
                 self.relist(1.0);
                 return Ok(true);
             }

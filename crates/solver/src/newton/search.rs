@@ -41,7 +41,7 @@ pub(super) struct Stride {
 }
 
 impl Newton<'_> {
-    /// Moves the shift to a lower point, if it finds one.
+    /// Moves the displacement to a lower point, if it finds one.
     pub(super) fn search(&mut self, refined: bool) -> Result<Stride, Error> {
         let mut size = self.propose()?;
         let slope = self.space.gradient.dot(&self.space.direction);
@@ -57,7 +57,7 @@ impl Newton<'_> {
                 if size == 1.0 && self.settings.method == Method::CarriedStress {
                     size = self.lengthen(slope, change)?;
                 }
-                swap(&mut self.space.shift, &mut self.space.best);
+                swap(&mut self.space.displacement, &mut self.space.best);
                 return Ok(Stride { size, delivered, room });
             }
             size /= if refined && change > -FAR_UP * size * slope { 4.0 } else { 2.0 };
@@ -106,21 +106,21 @@ impl Newton<'_> {
     /// Sets the candidate to `y - H⁻¹ Jᵀ K (c(y) - c - size J d)` for the trial point `y`, which
     /// takes its strains back to what the linear model predicted.
     fn pull_back(&mut self, size: f64) -> Result<(), Error> {
-        let Workspace { assembly, system, shift, trial, candidate, .. } = &mut *self.space;
+        let Workspace { assembly, system, displacement, trial, candidate, .. } = &mut *self.space;
         timed(&mut self.log.timings.search, || {
-            assembly.overshoot(&self.objective, shift, size, candidate);
+            assembly.linearisation_error(&self.objective, displacement, size, candidate);
         });
         system.cancel(&assembly.unknowns, candidate, self.log)?;
-        candidate.mix(1.0, 1.0, trial);
+        candidate.axpby(1.0, 1.0, trial);
         candidate.follow_nodes(self.objective.nodes);
         Ok(())
     }
 
     /// Sets the candidate to `size` along the straight direction.
     pub(super) fn aim(&mut self, size: f64) {
-        let Workspace { shift, direction, candidate, .. } = &mut *self.space;
-        candidate.copy_from_slice(shift);
-        candidate.mix(1.0, size, direction);
+        let Workspace { displacement, direction, candidate, .. } = &mut *self.space;
+        candidate.copy_from_slice(displacement);
+        candidate.axpby(1.0, size, direction);
     }
 
     /// The largest step size, up to `size`, that the terms allow along the straight direction.
@@ -131,22 +131,26 @@ impl Newton<'_> {
 
     /// The fraction of the way to the candidate that the terms allow.
     pub(super) fn step_limit(&mut self) -> f64 {
-        let Workspace { shift, candidate, .. } = &*self.space;
+        let Workspace { displacement, candidate, .. } = &*self.space;
         let Timings { collision, search, .. } = &mut self.log.timings;
         let phase = if self.objective.roves() { collision } else { search };
-        timed(phase, || self.objective.step_limit(shift, candidate))
+        timed(phase, || self.objective.step_limit(displacement, candidate))
     }
 
-    /// The change of the objective from the present shift to the candidate.
+    /// The change of the objective from the present displacement to the candidate.
     pub(super) fn assess(&mut self, promised: f64) -> f64 {
-        let Workspace { assembly, shift, candidate, halfway, .. } = &mut *self.space;
+        let Workspace { assembly, displacement, candidate, halfway, .. } = &mut *self.space;
         let unlisted = timed(&mut self.log.timings.collision, || {
             self.objective.ask_roving(candidate, |term, pose| term.unlisted_energy(pose))
         });
         let listed = timed(&mut self.log.timings.search, || {
-            halfway.copy_from_slice(shift);
-            halfway.mix(0.5, 0.5, candidate);
-            assembly.change(&self.objective, [shift, halfway, candidate], -RESOLUTION * promised)
+            halfway.copy_from_slice(displacement);
+            halfway.axpby(0.5, 0.5, candidate);
+            assembly.change(
+                &self.objective,
+                [displacement, halfway, candidate],
+                -RESOLUTION * promised,
+            )
         });
         unlisted.into_iter().fold(listed, |sum, energy| sum + energy)
     }

@@ -28,11 +28,12 @@ fn slack(reach: f64) -> f64 {
 impl Newton<'_> {
     /// The first slack follows from how far the velocities would deform or turn an object.
     pub fn start_smoothing(&mut self) {
-        let (pose, aim) = (self.objective.pose(&self.space.shift), &self.objective.inertia.aim);
+        let (pose, aim) =
+            (self.objective.pose(&self.space.displacement), &self.objective.inertia.aim);
         let reach =
             |piece: &Piece| extent(piece.nodes.iter().map(|&node| aim[node])) / piece.size(&pose);
         let reach = self.space.pieces.iter().map(reach).fold(0.0, f64::max);
-        self.objective.basis.slack =
+        self.objective.context.slack =
             (self.settings.method == Method::CarriedStress).then(|| slack(reach));
     }
 
@@ -40,7 +41,7 @@ impl Newton<'_> {
     pub(super) fn follow_caps(&mut self, progress: &mut Progress) {
         let Some(misfit) = self.space.assembly.cap_misfit() else { return };
         progress.error = progress.error.max(misfit / progress.allowed);
-        self.objective.basis.slack = Some(slack(progress.reach));
+        self.objective.context.slack = Some(slack(progress.reach));
     }
 
     /// Goes on with the laws themselves, if their tangents have not led to the solution.
@@ -48,7 +49,7 @@ impl Newton<'_> {
         let is_due =
             course.stumbles >= MOST_STUMBLES || 2 * iteration >= self.settings.max_iterations;
         if is_due
-            && self.objective.basis.slack.take().is_some()
+            && self.objective.context.slack.take().is_some()
             && self.space.assembly.cap_misfit().is_some()
         {
             course.watch.restart();

@@ -1,6 +1,6 @@
 //! The first move of a search, which roving terms bend round what is in its way, and learn from.
 
-use tautcloth_core::{Slots, Vec3};
+use tautcloth_core::{DofVector, Vec3};
 
 use super::{Newton, Workspace};
 use crate::Error;
@@ -33,22 +33,22 @@ impl Newton<'_> {
                 break;
             }
             size = steered;
-            self.objective.ask_roving(&self.space.shift, |term, _| term.keep_steering());
+            self.objective.ask_roving(&self.space.displacement, |term, _| term.keep_steering());
             self.predict_stress();
         }
-        let Workspace { shift, candidate, gradient, .. } = &*self.space;
+        let Workspace { displacement, candidate, gradient, .. } = &*self.space;
         timed(&mut self.log.timings.collision, || {
-            self.objective.ask_roving(shift, |term, from| {
-                term.foresee(from, &from.with_shift(candidate), gradient)
+            self.objective.ask_roving(displacement, |term, from| {
+                term.foresee(from, &from.with_displacement(candidate), gradient)
             })
         });
         Ok(size)
     }
 
     fn steer(&mut self) -> Result<(), Error> {
-        let Workspace { assembly, system, shift, direction, .. } = &mut *self.space;
+        let Workspace { assembly, system, displacement, direction, .. } = &mut *self.space;
         let (nodes, mut outcome) = (self.objective.nodes, Ok(()));
-        let mut respond = |vectors: &mut Slots| {
+        let mut respond = |vectors: &mut DofVector| {
             for (slot, vector) in vectors.iter_mut().enumerate() {
                 *vector =
                     if slot < nodes.len() { nodes.free_part(slot, *vector) } else { Vec3::zeros() };
@@ -58,7 +58,8 @@ impl Newton<'_> {
             }
             vectors.follow_nodes(nodes);
         };
-        self.objective.ask_roving(shift, |term, from| term.steer(from, direction, &mut respond));
+        self.objective
+            .ask_roving(displacement, |term, from| term.steer(from, direction, &mut respond));
         Ok(outcome?)
     }
 }

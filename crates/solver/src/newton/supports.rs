@@ -1,6 +1,6 @@
 //! What holds the nodes besides finite stiffness: the penalties of rigid laws, and fixed axes.
 
-use tautcloth_core::{Grip, Vec3};
+use tautcloth_core::{Penalty, Vec3};
 
 use super::{Newton, Workspace};
 use crate::Error;
@@ -22,7 +22,7 @@ impl Newton<'_> {
         }
         self.linearise(self.settings.method.curvature())?;
         let Workspace { system, pieces, sizes, softness, .. } = &*self.space;
-        let mut grips = vec![Grip::default(); sizes.len()];
+        let mut penalties = vec![Penalty::default(); sizes.len()];
         for piece in pieces {
             let soft = Some(piece.sum(softness)).filter(|soft| soft.is_finite()).unwrap_or(0.0);
             let soft = soft.max(piece.sum(&self.objective.inertia.stiffness));
@@ -34,15 +34,15 @@ impl Newton<'_> {
             piece
                 .nodes
                 .iter()
-                .for_each(|&node| grips[node] = Grip { stiffness, size: sizes[node] });
+                .for_each(|&node| penalties[node] = Penalty { stiffness, size: sizes[node] });
         }
-        self.objective.basis.grips = grips;
+        self.objective.context.penalties = penalties;
         Ok(())
     }
 
     /// The force that holds each node along its fixed axes. It also brings the residual up to date.
     pub fn reactions(&mut self) -> Result<Vec<Vec3>, Error> {
         self.evaluate(None)?;
-        Ok(self.space.assembly.reactions(&self.objective, &self.space.shift))
+        Ok(self.space.assembly.reactions(&self.objective, &self.space.displacement))
     }
 }

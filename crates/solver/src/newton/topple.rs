@@ -34,11 +34,13 @@ pub(crate) fn is_due_to_topple(stage: &Stage) -> bool {
 impl Newton<'_> {
     /// Needs the factor and the prediction of the last iteration.
     pub fn topple(&mut self) -> Result<(), Error> {
-        let (h, pose) = (self.objective.basis.rate.recip(), self.objective.pose(&self.space.shift));
-        let (shift, aim) = (&self.space.shift, &self.objective.inertia.aim);
+        let (h, pose) =
+            (self.objective.context.rate.recip(), self.objective.pose(&self.space.displacement));
+        let (displacement, aim) = (&self.space.displacement, &self.objective.inertia.aim);
         let has_sheets =
             pose.nodes().dimension() == 3 && self.space.assembly.cap_misfit().is_some();
-        let is_still = |&node: &usize| shift[node].norm().max(aim[node].norm()) < STILL * h * h;
+        let is_still =
+            |&node: &usize| displacement[node].norm().max(aim[node].norm()) < STILL * h * h;
         let is_poised = |piece: &&Piece| {
             piece.nodes.iter().all(is_still) || (has_sheets && is_flat(piece, &pose))
         };
@@ -74,7 +76,7 @@ impl Newton<'_> {
             let size = self.allowed(error.recip());
             self.aim(size);
             if self.assess(f64::NEG_INFINITY).is_finite() {
-                swap(&mut self.space.shift, &mut self.space.candidate);
+                swap(&mut self.space.displacement, &mut self.space.candidate);
                 self.relist(1.0);
             }
         }

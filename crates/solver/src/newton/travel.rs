@@ -1,12 +1,12 @@
 //! Supports that have been moved, and must reach their places without passing through anything.
 //!
-//! They start the stage with a shift that puts them where they were, and have arrived when it is zero. Each
+//! They start the stage with a displacement that puts them where they were, and have arrived when it is zero. Each
 //! leg takes the free nodes along as the matrix has them respond, `d = -H⁻¹ H_s r` for the rest of the way
 //! `r`, as far as the terms allow.
 
 use std::mem::swap;
 
-use tautcloth_core::{Nodes, Slots, Vec3};
+use tautcloth_core::{DofVector, Nodes, Vec3};
 
 use super::{Newton, Workspace};
 use crate::Error;
@@ -29,13 +29,13 @@ impl Travel {
     }
 }
 
-/// The part of `shift` that belongs to supports, at each node and anchor.
-fn lateness(nodes: &Nodes, shift: &Slots) -> impl Iterator<Item = Vec3> {
-    nodes.points().zip(shift.iter()).enumerate().map(|(slot, (point, &shift))| {
+/// The part of `displacement` that belongs to supports, at each node and anchor.
+fn lateness(nodes: &Nodes, displacement: &DofVector) -> impl Iterator<Item = Vec3> {
+    nodes.points().zip(displacement.iter()).enumerate().map(|(slot, (point, &displacement))| {
         if slot < nodes.len() {
-            shift - nodes.free_part(slot, shift)
+            displacement - nodes.free_part(slot, displacement)
         } else if nodes.is_anchor(point) {
-            shift
+            displacement
         } else {
             Vec3::zeros()
         }
@@ -45,7 +45,8 @@ fn lateness(nodes: &Nodes, shift: &Slots) -> impl Iterator<Item = Vec3> {
 impl Newton<'_> {
     pub(super) fn is_late(&self) -> bool {
         self.objective.roves()
-            && lateness(self.objective.nodes, &self.space.shift).any(|late| late != Vec3::zeros())
+            && lateness(self.objective.nodes, &self.space.displacement)
+                .any(|late| late != Vec3::zeros())
     }
 
     /// Puts the supports of the trial point in their places.
@@ -53,7 +54,7 @@ impl Newton<'_> {
         let Workspace { trial, halfway, .. } = &mut *self.space;
         halfway.copy_from_slice(trial);
         let late = lateness(self.objective.nodes, halfway);
-        trial.iter_mut().zip(late).for_each(|(shift, late)| *shift -= late);
+        trial.iter_mut().zip(late).for_each(|(displacement, late)| *displacement -= late);
     }
 
     /// Takes one leg, unless the matrix is singular.
@@ -66,20 +67,21 @@ impl Newton<'_> {
         self.space.direction.fill(Vec3::zeros());
         self.predict_stress();
 
-        let Workspace { assembly, system, shift, direction, best: rest, .. } = &mut *self.space;
-        rest.iter_mut().zip(lateness(nodes, shift)).for_each(|(rest, late)| *rest = -late);
+        let Workspace { assembly, system, displacement, direction, best: rest, .. } =
+            &mut *self.space;
+        rest.iter_mut().zip(lateness(nodes, displacement)).for_each(|(rest, late)| *rest = -late);
         rest.follow_nodes(nodes);
         let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.multiply(&self.objective, [shift, rest], direction));
+        timed(phase, || assembly.multiply(&self.objective, [displacement, rest], direction));
         system.cancel(&assembly.unknowns, direction, self.log)?;
-        direction.mix(1.0, 1.0, rest);
+        direction.axpby(1.0, 1.0, rest);
         direction.follow_nodes(nodes);
 
         let mut size = self.propose()?;
         for _ in 0..MOST_BACKTRACKS {
             self.aim(size);
             if self.assess(f64::NEG_INFINITY).is_finite() {
-                swap(&mut self.space.shift, &mut self.space.candidate);
+                swap(&mut self.space.displacement, &mut self.space.candidate);
                 break;
             }
             size /= 2.0;

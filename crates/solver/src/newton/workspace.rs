@@ -1,7 +1,7 @@
 //! The plans and vectors of Newton's method, kept from step to step so that an iteration
 //! allocates nothing that grows with the mesh.
 
-use tautcloth_core::Slots;
+use tautcloth_core::DofVector;
 use tautcloth_sparse::Options;
 
 use super::refine::Conjugate;
@@ -15,7 +15,7 @@ use crate::report::timed;
 pub(crate) struct Workspace {
     pub assembly: Assembly,
     /// The unknown: how far each point has moved since the start of the step.
-    pub shift: Slots,
+    pub displacement: DofVector,
     /// The node that the last iteration found furthest from converging.
     pub worst_node: usize,
     pub(super) system: LinearSystem,
@@ -24,13 +24,13 @@ pub(crate) struct Workspace {
     pub(super) sizes: Vec<f64>,
     /// For each node, the least stiffness in N/m that inertia and loads give its piece's motions.
     pub(super) softness: Vec<f64>,
-    pub(super) gradient: Slots,
-    pub(super) direction: Slots,
+    pub(super) gradient: DofVector,
+    pub(super) direction: DofVector,
     /// The search's point in hand, the point that might replace it, and its best point so far.
-    pub(super) trial: Slots,
-    pub(super) candidate: Slots,
-    pub(super) best: Slots,
-    pub(super) halfway: Slots,
+    pub(super) trial: DofVector,
+    pub(super) candidate: DofVector,
+    pub(super) best: DofVector,
+    pub(super) halfway: DofVector,
     pub(super) conjugate: Conjugate,
 }
 
@@ -77,9 +77,9 @@ impl Workspace {
     fn new(objective: &Objective, coupling: Coupling, options: Options, old: Option<Self>) -> Self {
         let old = old.map(|old| old.system);
         let (nodes, assembly) = (objective.nodes, Assembly::new(objective, coupling));
-        let zeros = || Slots::zeros(nodes);
+        let zeros = || DofVector::zeros(nodes);
         Self {
-            shift: zeros(),
+            displacement: zeros(),
             worst_node: 0,
             system: LinearSystem::new(&assembly, options, old),
             pieces: Piece::find(nodes, assembly.stencils()),
@@ -99,7 +99,7 @@ impl Workspace {
     /// Needs the assembly to have been evaluated. A tether drives no motion that could be lost, so
     /// in `statics` only loads count toward the softness.
     pub(super) fn measure_pieces(&mut self, objective: &Objective, statics: bool) {
-        let (pose, loads) = (objective.pose(&self.shift), &mut self.halfway);
+        let (pose, loads) = (objective.pose(&self.displacement), &mut self.halfway);
         self.assembly.loads(objective, loads);
         for piece in &self.pieces {
             let size = piece.size(&pose);

@@ -5,7 +5,7 @@ mod tightening;
 
 use std::time::Duration;
 
-use tautcloth_core::{Basis, Pose, Refresh, Slots, Squeeze, Stage, Term, validate};
+use tautcloth_core::{DofVector, Pose, Refresh, Squeeze, Stage, StageContext, Term, validate};
 
 use crate::assembly::Coupling;
 use crate::inertia::Inertia;
@@ -22,21 +22,21 @@ pub(crate) struct Problem {
     pub stage: Stage,
     /// Where rigid laws hold, which can be later.
     pub rigid_stage: Stage,
-    pub basis: Basis,
+    pub context: StageContext,
     pub inertia: Inertia,
     pub goal: Goal,
 }
 
 impl Work<'_> {
-    /// Moves `shift` to the solution of `problem` under the terms that are not `left_out`.
+    /// Moves `displacement` to the solution of `problem` under the terms that are not `left_out`.
     pub(crate) fn solve_stage(
         &mut self,
         problem: Problem,
         left_out: &[bool],
-        shift: &mut Slots,
+        displacement: &mut DofVector,
     ) -> Result<(), Setback> {
         let time = problem.stage.time;
-        self.take_rounds(problem, left_out, shift)
+        self.take_rounds(problem, left_out, displacement)
             .map_err(|setback| self.blame_squeeze(setback, time))
     }
 
@@ -58,24 +58,24 @@ impl Work<'_> {
 
     fn take_rounds(
         &mut self,
-        Problem { stage, rigid_stage, mut basis, inertia, goal }: Problem,
+        Problem { stage, rigid_stage, mut context, inertia, goal }: Problem,
         left_out: &[bool],
-        shift: &mut Slots,
+        displacement: &mut DofVector,
     ) -> Result<(), Setback> {
         let Self { settings, state, workspace, observer, log, .. } = self;
         let nodes = &*self.nodes;
         let terms = self.terms.iter_mut().enumerate();
         let terms = terms.filter(|(index, _)| left_out.get(*index) != Some(&true));
         let mut terms: Vec<&mut dyn Term> = terms.map(|(_, term)| term.as_mut()).collect();
-        basis.held.copy_from_slice(shift);
+        context.lagged.copy_from_slice(displacement);
         for term in &mut terms {
             if term.is_rigid() {
-                term.slacken();
+                term.reset_multipliers();
             }
             let stage = if term.is_rigid() { &rigid_stage } else { &stage };
             let phase =
                 if term.roves() { &mut log.timings.collision } else { &mut Duration::default() };
-            timed(phase, || term.begin(stage, &basis.pose(nodes)));
+            timed(phase, || term.begin(stage, &context.pose(nodes)));
         }
 
         let mut tightening = Tightening::default();
@@ -83,7 +83,7 @@ impl Work<'_> {
             // `begin` and `refresh` may have changed stencils and parameters.
             terms.iter().try_for_each(|term| validate(*term, nodes))?;
             let members = terms.iter_mut().filter_map(|term| Member::of(*term));
-            let objective = Objective::new(nodes, &mut basis, &inertia, members);
+            let objective = Objective::new(nodes, &mut context, &inertia, members);
             let coupling = if goal.stable { Coupling::Whole } else { Coupling::Narrow };
             let space =
                 Workspace::fit(workspace.take(), &objective, coupling, settings.cholesky, log);
@@ -91,7 +91,7 @@ impl Work<'_> {
             if round == 0 {
                 space.start_afresh();
             }
-            space.shift.copy_from_slice(shift);
+            space.displacement.copy_from_slice(displacement);
             space.assembly.load_stress(&state.stress);
 
             log.rounds += 1;
@@ -100,7 +100,9 @@ impl Work<'_> {
                 newton.in_pool(Newton::grip)?;
             }
             if settings.check_derivatives {
-                timed(&mut newton.log.timings.check, || check_objective(&newton.objective, shift))?;
+                timed(&mut newton.log.timings.check, || {
+                    check_objective(&newton.objective, displacement)
+                })?;
             }
             newton.start_smoothing();
             if round == 0 {
@@ -115,10 +117,10 @@ impl Work<'_> {
             }
             state.reactions = newton.in_pool(Newton::reactions)?;
             state.stress = space.assembly.save_stress();
-            basis.slack = None;
-            shift.copy_from_slice(&space.shift);
+            context.slack = None;
+            displacement.copy_from_slice(&space.displacement);
 
-            let pose = Pose::new(nodes, &basis, shift);
+            let pose = Pose::new(nodes, &context, displacement);
             let answers = terms.iter_mut().map(|term| term.refresh(&stage, &pose));
             let settled = answers.filter(|&answer| answer != Refresh::Settled).count() == 0;
             let tight = tightening.update(&mut terms, &pose, &state.stress);
@@ -126,7 +128,7 @@ impl Work<'_> {
                 log.stop = if stop == Stop::Converged { log.stop } else { stop };
                 return Ok(());
             } else if settled {
-                tightening.stiffen_if_slow(&mut basis.grips)?;
+                tightening.stiffen_if_slow(&mut context.penalties)?;
             }
         }
         Err(tightening.violation().map_or(Stop::RoundLimit.into(), Setback::from))

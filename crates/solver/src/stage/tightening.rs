@@ -1,6 +1,6 @@
 //! Follows the rigid laws through the rounds of a stage, and finds out those that cannot hold.
 
-use tautcloth_core::{Grip, Pose, Term};
+use tautcloth_core::{Penalty, Pose, Term};
 
 use crate::Error;
 use crate::assembly::Stresses;
@@ -30,7 +30,7 @@ impl Tightening {
         // Friction leaves forces undetermined, so beside it multipliers need never settle.
         let forces_wander = terms.iter().any(|term| term.roves());
         for (index, term) in terms.iter_mut().enumerate().filter(|(_, term)| term.is_rigid()) {
-            let slack = term.tighten(pose, stress.of_term(index));
+            let slack = term.update_multipliers(pose, stress.of_term(index));
             let unsettled = if forces_wander { slack.violated } else { slack.unsettled };
             if unsettled && slack.give >= self.give {
                 (self.give, self.worst) =
@@ -40,10 +40,10 @@ impl Tightening {
         self.worst.is_none()
     }
 
-    pub fn stiffen_if_slow(&mut self, grips: &mut [Grip]) -> Result<(), Error> {
+    pub fn stiffen_if_slow(&mut self, penalties: &mut [Penalty]) -> Result<(), Error> {
         let left = if self.give_before > 0.0 { self.give / self.give_before } else { 0.0 };
         if left > SLOW && self.stiffenings < MOST_STIFFENINGS {
-            grips.iter_mut().for_each(|grip| grip.stiffness *= STIFFENING);
+            penalties.iter_mut().for_each(|grip| grip.stiffness *= STIFFENING);
             (self.stiffenings, self.give) = (self.stiffenings + 1, 0.0);
         } else if left > STUCK {
             return self.violation().map_or(Ok(()), Err);

@@ -1,4 +1,4 @@
-//! The solver's model of a run of a plate. Up to ten facets read one hinge, so the geometry is worked out for each hinge,
+//! The solver's model of a chunk of a plate. Up to ten facets read one hinge, so the geometry is worked out for each hinge,
 //! and a facet only weighs angles and adds to torques.
 
 use std::any::Any;
@@ -11,7 +11,7 @@ use super::facet::{Facet, POINTS, TiltLaw};
 use crate::bending::dihedral::Dihedral;
 
 pub(super) struct PlateBatch {
-    /// The numbers in the plate of the hinges that the run reads, and a gauge on each.
+    /// The numbers in the plate of the hinges that the chunk reads, and a gauge on each.
     hinges: Vec<u32>,
     gauges: Gauges<4>,
     /// The turn of each from rest at the base, once a minimisation has one. The next is taken within half a turn of it, since the
@@ -53,7 +53,7 @@ impl State {
     }
 }
 
-/// The plate of a `view`, and the facets of its run.
+/// The plate of a `view`, and the facets of its chunk.
 fn plate<'a>(view: &View<'a>) -> (&'a Plates, &'a [Facet]) {
     let plates: &Plates =
         (view.term as &dyn Any).downcast_ref().expect("a batch is given the term that made it");
@@ -123,7 +123,7 @@ impl PlateBatch {
         self.gauges.add_blocks(&self.torques, blocks);
     }
 
-    /// Adds `JᵀKJ` to the run's `blocks`, and unless the `curvature` is clamped, the geometric part.
+    /// Adds `JᵀKJ` to the chunk's `blocks`, and unless the `curvature` is clamped, the geometric part.
     fn add_blocks(&self, view: &View, curvature: Curvature, blocks: &mut [Mat3]) {
         let (plates, facets) = plate(view);
         for (e, (facet, state)) in facets.iter().zip(&self.facets).enumerate() {
@@ -258,7 +258,7 @@ impl Batch for PlateBatch {
         }
     }
 
-    fn overshoot(&mut self, base: View, size: f64, forces: &mut [Vec3]) {
+    fn linearisation_error(&mut self, base: View, size: f64, forces: &mut [Vec3]) {
         let facets = plate(&base).1;
         self.add_forces(facets, forces, |e, batch| {
             let State { tilts, rate, reached, .. } = &batch.facets[e];

@@ -16,8 +16,8 @@ use std::ops::Range;
 
 use nalgebra::Matrix1;
 use tautcloth_core::{
-    Batch, Elastic, Error, Linear, Mat3, Nodes, Output, Point, Pose, Slots, Stage, Strain, Term,
-    Vec3, viscous,
+    Batch, DofVector, Elastic, Error, Linear, Mat3, Nodes, Output, Point, Pose, Stage, Strain,
+    Term, Vec3, viscous,
 };
 
 use crate::{Hinge, Hinges};
@@ -141,7 +141,7 @@ impl Plates {
 fn ordered(nodes: &Nodes, given: [Point; 4]) -> ([Point; 4], f64) {
     let (mut stencil, mut sign) = (given, 1.0);
     for pair in stencil.as_chunks_mut::<2>().0 {
-        if Slots::index_of(nodes, pair[0]) > Slots::index_of(nodes, pair[1]) {
+        if DofVector::index_of(nodes, pair[0]) > DofVector::index_of(nodes, pair[1]) {
             pair.reverse();
             sign = -sign;
         }

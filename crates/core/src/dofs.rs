@@ -6,11 +6,11 @@ use crate::{Nodes, Point, Vec3};
 
 /// One vector for every point: the nodes first, then the places.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Slots(Vec<Vec3>);
+pub struct DofVector(Vec<Vec3>);
 
-crate::record!(Slots { 0 });
+crate::record!(DofVector { 0 });
 
-impl Slots {
+impl DofVector {
     /// A zero for every point of `nodes`.
     pub fn zeros(nodes: &Nodes) -> Self {
         Self(nodes.points().map(|_| Vec3::zeros()).collect())
@@ -28,18 +28,18 @@ impl Slots {
 
     /// `of_node(node)` at each node, and at each place what follows from those.
     pub fn from_fn(nodes: &Nodes, of_node: impl Fn(usize) -> Vec3) -> Self {
-        let mut slots = Self::zeros(nodes);
-        (0..nodes.len()).for_each(|node| slots[node] = of_node(node));
-        slots.follow_nodes(nodes);
-        slots
+        let mut indices = Self::zeros(nodes);
+        (0..nodes.len()).for_each(|node| indices[node] = of_node(node));
+        indices.follow_nodes(nodes);
+        indices
     }
 
-    /// Given the nodes' shifts, fills in those of the places that are not anchors.
+    /// Given the nodes' displacements, fills in those of the places that are not anchors.
     pub fn follow_nodes(&mut self, nodes: &Nodes) {
         let (of_nodes, of_places) = self.0.split_at_mut(nodes.len());
-        for (place, shift) in of_places.iter_mut().enumerate() {
+        for (place, displacement) in of_places.iter_mut().enumerate() {
             if !nodes.is_anchor(Point::Place(place)) {
-                *shift = nodes.blend(Point::Place(place), of_nodes);
+                *displacement = nodes.blend(Point::Place(place), of_nodes);
             }
         }
     }
@@ -50,7 +50,7 @@ impl Slots {
     }
 
     /// Sets this to `own · self + weight · other`.
-    pub fn mix(&mut self, own: f64, weight: f64, other: &Self) {
+    pub fn axpby(&mut self, own: f64, weight: f64, other: &Self) {
         self.iter_mut().zip(other.iter()).for_each(|(a, b)| *a = own * *a + weight * b);
     }
 
@@ -64,13 +64,13 @@ impl Slots {
     }
 }
 
-impl FromIterator<Vec3> for Slots {
+impl FromIterator<Vec3> for DofVector {
     fn from_iter<I: IntoIterator<Item = Vec3>>(vectors: I) -> Self {
         Self(Vec::from_iter(vectors))
     }
 }
 
-impl Deref for Slots {
+impl Deref for DofVector {
     type Target = [Vec3];
 
     fn deref(&self) -> &[Vec3] {
@@ -78,7 +78,7 @@ impl Deref for Slots {
     }
 }
 
-impl DerefMut for Slots {
+impl DerefMut for DofVector {
     fn deref_mut(&mut self) -> &mut [Vec3] {
         &mut self.0
     }
