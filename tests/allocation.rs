@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use common::*;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use tautcloth::sparse::SymmetricMatrix;
-use tautcloth::{Existing, Format, Mesh, Recorder, Result, Scene};
+use tautcloth::{Existing, Format, Mesh, Recorder, Result, Scene, Simulation, Wind};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -58,7 +58,13 @@ fn a_recorder_keeps_nothing_of_its_frames() -> Result<()> {
 }
 
 fn an_iteration_allocates_less_than_a_byte_a_node() -> Result<()> {
-    let mut sim = net(64, 1e6)?;
+    let mut windy = Simulation::new();
+    let cloth = windy.add_cloth(sheet(64, 1e6).fixed(0..64))?;
+    windy.add(Wind::on(cloth.triangles(), [0.0, 1.0, 3.0]))?;
+    [net(64, 1e6)?, windy].into_iter().try_for_each(allocates_little)
+}
+
+fn allocates_little(mut sim: Simulation) -> Result<()> {
     run(&mut sim, 2, FRAME)?;
     let mut totals = Vec::with_capacity(500);
     sim.step_observed(FRAME, |_| {

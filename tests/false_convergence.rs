@@ -111,6 +111,7 @@ impl Formula<1> for Tether {
     }
 }
 
+/// The answer is right, but as the manual says, only a law on a strain gets there in few iterations.
 #[test]
 fn a_very_stiff_formula_swings_as_a_rod() -> Result<()> {
     for stiffness in [1e9, 1e12] {

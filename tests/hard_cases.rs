@@ -279,7 +279,8 @@ fn a_resting_scene_stays_still() -> Result<()> {
     let mut weightless = Simulation::new();
     weightless.add_cloth(sheet(8, 1e9).translate([0.1, 0.2, 0.3]))?;
     let before = bits(&weightless);
-    assert_eq!(mean_factorisations(&run(&mut weightless, 20, FRAME)?), 1.0);
+    // The one factorisation is the test of stability.
+    assert_eq!(mean_factorisations(&run(&mut weightless, 20, FRAME)?), 1.0 / 20.0);
     assert_eq!(bits(&weightless), before);
 
     let mut loaded = Simulation::new();
@@ -343,5 +344,17 @@ fn random_networks_converge_and_are_seldom_halved() -> Result<()> {
         }
     }
     assert!(halved <= 3, "{halved} halvings in 900 steps");
+    Ok(())
+}
+
+#[test]
+fn the_unsmoothed_law_has_the_same_solution() -> Result<()> {
+    let (mut smoothed, mut cut_short) = (hang(5, 1e3)?, hang(5, 1e3)?);
+    let iterations = smoothed.step(0.1)?.iterations;
+    cut_short.settings_mut().max_iterations = 2 * iterations - 1;
+    let report = run(&mut cut_short, 1, 0.1)?.remove(0);
+    assert!(report.fired(tautcloth::Safeguard::UnsmoothedLaw));
+    (0..25)
+        .for_each(|node| assert_near(position(&cut_short, node), position(&smoothed, node), 4e-4));
     Ok(())
 }

@@ -216,14 +216,14 @@ fn no_move_passes_a_terms_step_limit() -> Result<()> {
 fn a_failed_step_puts_back_what_elements_remember() -> Result<()> {
     let mut sim = falling_mass()?;
     let cloth = Cloth::grid([4, 4], [1.0, 1.0]).fabric(Fabric::COTTON).fixed([0, 3]);
-    let plates = sim.add_cloth(cloth)?.plates();
+    let creases = sim.add_cloth(cloth.crease(4..8, 1e-3))?.creases()[0];
     let drag = sim.add(Drag { deadline: 0.06, ..IDLE })?;
-    let flat = sim.term(plates)?.save();
+    let flat = sim.term(creases)?.save();
     // The first half is accepted before the second fails.
     assert!(sim.step(0.1).is_err());
-    assert_eq!(sim.term(plates)?.save(), flat);
+    assert_eq!(sim.term(creases)?.save(), flat);
     sim.remove(drag)?;
     sim.step(0.05)?;
-    assert_ne!(sim.term(plates)?.save(), flat);
+    assert_ne!(sim.term(creases)?.save(), flat);
     Ok(())
 }

@@ -171,7 +171,7 @@ fn pins_and_anchors_lead_their_nodes_without_a_new_analysis() -> Result<()> {
     let mut sim = Simulation::planar();
     let [pinned, tied] = [sim.add_node([0.0, 0.0], 0.0)?, sim.add_node([0.0, 0.0], 0.0)?];
     let anchor = sim.nodes_mut().add_anchor([0.0, 0.0])?;
-    let pins = sim.add(Pins::new([Pin::new(pinned, [0.0, 0.0], 10.0)]))?;
+    let pins = sim.add(Pins::new([Pin::new(pinned, [0.5, 0.0], 10.0)]))?;
     sim.add(Springs::new([Spring::new(anchor, tied, 10.0, 0.0)]))?;
     sim.step(FRAME)?;
     for x in [1.0, 2.0, 3.0] {

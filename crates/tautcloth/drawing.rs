@@ -55,9 +55,9 @@ fn draw_surfaces(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
 
 /// A level plane is a floor. Another is drawn a little larger than the scene.
 fn draw_obstacles(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
-    let (nodes, up) = (sim.nodes.positions(), sim.nodes.dimension() - 1);
+    let (nodes, up) = (sim.state.nodes.positions(), sim.state.nodes.dimension() - 1);
     for script in &sim.roster.scripts {
-        let mesh = script.surface(&sim.nodes)?;
+        let mesh = script.surface(&sim.state.nodes)?;
         let (mut positions, mut triangles) = (mesh.positions().to_vec(), mesh.triangles());
         let mut threads = mesh.threads().to_vec();
         if let (true, &[point, along, across]) = (script.is_plane(), &positions[..]) {
@@ -95,18 +95,19 @@ fn draw_links(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
             .chain(sim.terms.elements::<Joint, _>().map(|it| (it.ends, 0.0)))
             .chain(sim.terms.elements::<Slider, _>().map(|it| (it.rail, 0.0)));
     for (points @ [a, b], rest_length) in links {
-        let ends = [sim.nodes.position(a)?, sim.nodes.position(b)?];
+        let ends = [sim.state.nodes.position(a)?, sim.state.nodes.position(b)?];
         // Only the shape is drawn, so the law does not matter.
-        let strain = Spring::new(a, b, 0.0, rest_length).relative_extension(&sim.nodes)?.abs();
+        let strain =
+            Spring::new(a, b, 0.0, rest_length).relative_extension(&sim.state.nodes)?.abs();
         drawing.lines.push(Line { ends, strain });
-        let anchors = (0..2).filter(|&end| sim.nodes.is_anchor(points[end]));
+        let anchors = (0..2).filter(|&end| sim.state.nodes.is_anchor(points[end]));
         drawing.pins.extend(anchors.map(|end| ends[end]));
     }
     Ok(())
 }
 
 fn draw_points(sim: &Simulation, drawing: &mut Drawing) -> Result<()> {
-    let (nodes, mut covered) = (&sim.nodes, vec![false; sim.nodes.len()]);
+    let (nodes, mut covered) = (&sim.state.nodes, vec![false; sim.state.nodes.len()]);
     sim.cloths.iter().for_each(|cloth| covered[cloth.nodes()].fill(true));
     sim.bodies.iter().for_each(|body| covered[body.nodes()].fill(true));
     for ((&position, free), covered) in nodes.positions().iter().zip(nodes.free_axes()).zip(covered)

@@ -76,6 +76,15 @@ pub enum Error {
         /// Those that there are.
         names: Vec<String>,
     },
+    /// A path names no parameter, or more than one.
+    #[error("the parameter {path:?} is refused: {problem}")]
+    #[non_exhaustive]
+    Parameter {
+        /// The path that was asked for.
+        path: String,
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
     /// A name is that of no file and no built-in scene.
     #[error("there is no file {}, and the built-in scenes are {}", name.display(), Example::names())]
     #[non_exhaustive]

@@ -2,7 +2,7 @@
 //!
 //! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`]. Each
 //! [`step`](Simulation::step) is by default a backward Euler step, solved by Newton's method until it
-//! has converged, whatever the stiffness. Units are SI. Up is z, or y in a planar scene.
+//! has converged. Units are SI. Up is z, or y in a planar scene.
 //!
 //! ```
 //! use tautcloth::{Cloth, Gravity, Simulation};
@@ -32,6 +32,7 @@
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
 //! | Control the solver | [`Settings`], [`StepReport`], [`with_threads`] |
+//! | Read and set parameters by path | [`Simulation::set_parameter`] |
 //! | Make pictures | [`Film`], [`View`], [`Plot`] |
 //! | Solve sparse systems | [`sparse`] |
 
@@ -45,6 +46,7 @@ mod files;
 mod film;
 mod lab;
 mod memory;
+mod parameters;
 mod recorder;
 mod scene;
 mod simulation;
@@ -59,6 +61,7 @@ pub use error::{Error, Result};
 pub use film::Film;
 pub use lab::{Cusick, Peirce};
 pub use memory::memory_allowed;
+pub use parameters::Parameter;
 pub use recorder::{Existing, Format, Recorder};
 pub use scene::{Example, Scene, SceneError, SceneObject};
 pub use simulation::Simulation;
@@ -70,8 +73,8 @@ pub use tautcloth_core::{
     Automatic, Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity,
     Coordinates, Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError,
     Evaluation, Fault, Formula, Law, Load, MAX_ARITY, MAX_NODES, Mat3, Measure, Mismatch, Nodes,
-    Output, Point, Pose, Real, Refresh, Stage, Strain, Term, Triplet, Vec3, Want,
-    check_derivatives, evaluate,
+    Output, Point, Pose, Real, Refresh, Safeguard, Safeguards, Stage, Strain, Term, Triplet, Vec3,
+    Want, check_derivatives, evaluate,
 };
 pub use tautcloth_energy::{
     AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,

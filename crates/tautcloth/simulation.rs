@@ -5,10 +5,11 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use tautcloth_contact::Contacts;
 use tautcloth_core::{Stage, check_terms, evaluate, evaluate_sum, validate};
-use tautcloth_solver::{Stepper, validate_step};
+use tautcloth_solver::{State, Stepper, check_step, step_matrix, validate_step};
 
-use crate::cloth::Placed;
+use crate::cloth::{Placed, Recipe};
 use crate::contact::{Member, Roster, Source};
 use crate::memory::{self, Footprint};
 use crate::sparse::SymmetricMatrix;
@@ -21,11 +22,16 @@ use crate::{
 /// Nodes, the terms that act on them, and the solver that moves them.
 ///
 /// A new simulation has no forces at all: add [`Gravity`](crate::Gravity) like any other term.
-#[derive(Default)]
+///
+/// A clone goes on with the same bits as the original, and handles work in both. The two share each term until one has to change
+/// it, which for a term of your own takes [`Term::duplicate`].
+#[derive(Clone, Default)]
 pub struct Simulation {
-    pub(crate) nodes: Nodes,
+    pub(crate) state: State,
     pub(crate) terms: Terms,
     pub(crate) cloths: Vec<Arc<Placed>>,
+    /// The description of each cloth, with its present parameters.
+    pub(crate) recipes: Vec<Arc<dyn Recipe>>,
     pub(crate) bodies: Vec<BodyHandle>,
     pub(crate) roster: Roster,
     pub(crate) stepper: Stepper,
@@ -42,40 +48,43 @@ impl Simulation {
 
     /// An empty scene in the x-y plane, with two unknowns a node.
     pub fn planar() -> Self {
-        Self { nodes: Nodes::planar(), ..Self::default() }
+        let mut sim = Self::default();
+        sim.state.nodes = Nodes::planar();
+        sim
     }
 
     /// The nodes: their positions, velocities and masses.
     pub fn nodes(&self) -> &Nodes {
-        &self.nodes
+        &self.state.nodes
     }
 
     /// The nodes, to move, fix or release between steps.
     pub fn nodes_mut(&mut self) -> &mut Nodes {
-        &mut self.nodes
+        &mut self.state.nodes
     }
 
     /// Adds a node at rest at `position` (m) with `mass` (kg), and returns its number.
     pub fn add_node(&mut self, position: impl Coordinates, mass: f64) -> Result<usize> {
-        Ok(self.nodes.add(position, mass)?)
+        Ok(self.state.nodes.add(position, mass)?)
     }
 
     /// Adds the nodes and terms of a cloth. Its vertices become the next nodes, in their order.
     #[inline(never)]
     pub fn add_cloth<B: Build>(&mut self, cloth: Cloth<B>) -> Result<ClothHandle<B>> {
-        let footprint = self.footprint + cloth.footprint(self.nodes.dimension());
+        let footprint = self.footprint + cloth.footprint(self.state.nodes.dimension());
         memory::require(footprint.to_build(), None)?;
-        let handle = self.nodes.all_or_none(|nodes| cloth.add_to(nodes, &mut self.terms))?;
+        let handle = self.state.nodes.all_or_none(|nodes| cloth.add_to(nodes, &mut self.terms))?;
         self.footprint = footprint;
         self.cloths.push(Arc::clone(&handle.placed));
         let source = Source::Cloth(Arc::clone(&handle.placed), cloth.translation);
-        self.roster.members.push(Member::new(&cloth.name, cloth.skin, source));
+        self.roster.members.push(Member::new(&cloth.name, cloth.skin.clone(), source));
+        self.recipes.push(Arc::new(cloth));
         Ok(handle)
     }
 
     /// Adds a rigid body. It takes the next four nodes.
     pub fn add_body(&mut self, body: Body) -> Result<BodyHandle> {
-        let handle = self.nodes.all_or_none(|nodes| body.add_to(nodes, &mut self.terms))?;
+        let handle = self.state.nodes.all_or_none(|nodes| body.add_to(nodes, &mut self.terms))?;
         self.bodies.push(handle.clone());
         let source = Source::Body(Arc::clone(&handle.placed));
         self.roster.members.push(Member::new(&body.name, body.skin, source));
@@ -84,7 +93,7 @@ impl Simulation {
 
     /// Checks a term and adds it.
     pub fn add<T: Term>(&mut self, term: T) -> Result<Handle<T>> {
-        validate(&term, &self.nodes)?;
+        validate(&term, &self.state.nodes)?;
         Ok(self.terms.insert(term))
     }
 
@@ -98,7 +107,7 @@ impl Simulation {
         self.terms.of_type()
     }
 
-    /// A term, to change between steps. The next step checks it again.
+    /// A term, to change between steps. The next step validates it again.
     pub fn term_mut<T: Term>(&mut self, handle: Handle<T>) -> Result<&mut T> {
         self.terms.get_mut(handle)
     }
@@ -129,7 +138,7 @@ impl Simulation {
 
     /// The sum of the steps taken, in s.
     pub fn time(&self) -> f64 {
-        self.stepper.time()
+        self.state.time
     }
 
     /// Takes a step of `dt` seconds, by the integrator of the settings.
@@ -172,20 +181,23 @@ impl Simulation {
     /// axes, and before the node's first step. For the force of a pin or any other term, see
     /// [`forces_of`](Self::forces_of).
     pub fn reaction(&self, node: usize) -> Result<Vec3> {
-        if node >= self.nodes.len() {
-            return Err(ModelError::no_such_node("reaction".into(), node, self.nodes.len()).into());
+        if node >= self.state.nodes.len() {
+            return Err(
+                ModelError::no_such_node("reaction".into(), node, self.state.nodes.len()).into()
+            );
         }
-        Ok(self.stepper.reactions().get(node).copied().unwrap_or_default())
+        Ok(self.state.reactions.get(node).copied().unwrap_or_default())
     }
 
     /// The force of a term on each node in N, at the present positions and velocities. That of a rigid element is
     /// the one of the last step.
     pub fn forces_of<T: Term>(&self, handle: Handle<T>) -> Result<Vec<Vec3>> {
-        let gradient =
-            evaluate(self.term(handle)?, &self.nodes, Want::GRADIENT)?.gradient.unwrap_or_default();
+        let gradient = evaluate(self.term(handle)?, &self.state.nodes, Want::GRADIENT)?
+            .gradient
+            .unwrap_or_default();
         let force =
             |part: &[f64]| Vec3::from_fn(|axis, _| part.get(axis).map_or(0.0, |slope| -slope));
-        Ok(gradient.as_slice().chunks(self.nodes.dimension()).map(force).collect())
+        Ok(gradient.as_slice().chunks(self.state.nodes.dimension()).map(force).collect())
     }
 }
 
@@ -194,7 +206,7 @@ impl Simulation {
     /// The wanted parts of the total potential energy. For one term, see
     /// [`evaluate`].
     pub fn evaluate(&self, want: Want) -> Result<Evaluation> {
-        self.with_terms(|terms| self.nodes.at_present(|pose| evaluate_sum(terms, pose, want)))
+        self.with_terms(|terms| self.state.nodes.at_present(|pose| evaluate_sum(terms, pose, want)))
     }
 
     /// The exact Hessian of the potential energy in N/m, numbered as in [`Evaluation`].
@@ -206,19 +218,27 @@ impl Simulation {
     /// The matrix that a backward Euler step of `dt` seconds would factorise first, in N/m: mass over `dt²` plus
     /// a positive semidefinite part of the Hessian. Its rows are the free coordinates, in order.
     pub fn step_matrix(&self, dt: f64) -> Result<SymmetricMatrix> {
-        self.with_terms(|terms| self.stepper.step_matrix(&self.nodes, terms, dt))
+        Ok(step_matrix(
+            (&self.terms.model, &self.state, self.validated_contact()?.as_mut().map(|it| it as _)),
+            self.settings(),
+            dt,
+        )?)
     }
 
     /// Checks the derivatives of every term, as [`check_derivatives`](crate::check_derivatives)
     /// does for one.
     pub fn check_derivatives(&self) -> Result<CheckReport> {
-        self.with_terms(|terms| self.nodes.at_present(|pose| check_terms(terms, pose)))
+        self.with_terms(|terms| self.state.nodes.at_present(|pose| check_terms(terms, pose)))
     }
 
     /// Checks the objective of a step of `dt` seconds: every term, the inertia, and the gradient
     /// and matrix that the solver assembles from them.
     pub fn check_step(&self, dt: f64) -> Result<CheckReport> {
-        self.with_terms(|terms| self.stepper.check_step(&self.nodes, terms, dt))
+        Ok(check_step(
+            (&self.terms.model, &self.state, self.validated_contact()?.as_mut().map(|it| it as _)),
+            self.settings(),
+            dt,
+        )?)
     }
 
     /// Shows `look` the terms, once they are validated, with contact as it is at the present positions.
@@ -226,23 +246,29 @@ impl Simulation {
         &self,
         look: impl FnOnce(&[&dyn Term]) -> Result<T, E>,
     ) -> Result<T> {
+        let contacts = self.validated_contact()?;
+        look(&Vec::from_iter(self.terms.iter().chain(contacts.iter().map(|it| it as _))))
+            .map_err(Into::into)
+    }
+
+    /// Validates the terms, and returns contact with its active set at the present positions, if it is on.
+    fn validated_contact(&self) -> Result<Option<Contacts>> {
+        self.terms.iter().try_for_each(|term| validate(term, self.nodes()))?;
         let mut contacts = self.present_contacts().map(Cow::into_owned);
         if let Some(contacts) = &mut contacts {
-            self.nodes.at_present(|pose| contacts.begin(&Stage::new(self.time(), 0.0, 1.0), pose));
+            self.nodes()
+                .at_present(|pose| contacts.begin(&Stage::new(self.time(), 0.0, 1.0), pose));
         }
-        let terms: Vec<&dyn Term> =
-            self.lasting_terms().chain(contacts.iter().map(|it| it as _)).collect();
-        terms.iter().try_for_each(|&term| validate(term, &self.nodes))?;
-        look(&terms).map_err(Into::into)
+        Ok(contacts)
     }
 }
 
 impl fmt::Debug for Simulation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let terms: Vec<&str> = self.terms.list.iter().map(|term| term.name()).collect();
+        let terms: Vec<&str> = self.terms.iter().map(|term| term.name()).collect();
         f.debug_struct("Simulation")
             .field("time", &self.time())
-            .field("nodes", &self.nodes.len())
+            .field("nodes", &self.state.nodes.len())
             .field("terms", &terms)
             .finish_non_exhaustive()
     }

@@ -4,13 +4,16 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
+
+use tautcloth_core::Version;
+use tautcloth_solver::Model;
 
 use crate::{Element, Elements, Error, Result, Term};
 
-/// Names a term of type `T` in the simulation that it was added to.
+/// Names a term of type `T` in the simulation that it was added to, and in clones of that.
 pub struct Handle<T> {
-    id: u64,
+    id: Version,
     term: PhantomData<fn() -> T>,
 }
 
@@ -42,57 +45,44 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
-/// Terms in the order they were added.
-#[derive(Default)]
+/// The solver's model, behind typed handles.
+#[derive(Clone, Default)]
 pub struct Terms {
-    pub list: Vec<Box<dyn Term>>,
-    /// In step with `list`: whether IMEX treats the term explicitly.
-    pub explicit: Vec<bool>,
-    /// Increasing, and in step with `list`.
-    ids: Vec<u64>,
+    pub model: Model,
 }
 
 impl Terms {
     pub fn insert<T: Term>(&mut self, term: T) -> Handle<T> {
-        // One count for all simulations, so that each can tell another's handles from its own.
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        self.list.push(Box::new(term));
-        self.explicit.push(false);
-        self.ids.push(id);
-        Handle { id, term: PhantomData }
+        Handle { id: self.model.insert(term), term: PhantomData }
     }
 
     pub fn get<T: Term>(&self, handle: Handle<T>) -> Result<&T> {
-        let term: &dyn Any = self.list[self.find(handle)?].as_ref();
-        term.downcast_ref().ok_or(STALE)
+        (self.model.get(self.find(handle)?) as &dyn Any).downcast_ref().ok_or(STALE)
     }
 
     pub fn get_mut<T: Term>(&mut self, handle: Handle<T>) -> Result<&mut T> {
-        let index = self.find(handle)?;
-        let term: &mut dyn Any = self.list[index].as_mut();
-        term.downcast_mut().ok_or(STALE)
+        (self.model.edit(self.find(handle)?)? as &mut dyn Any).downcast_mut().ok_or(STALE)
     }
 
     pub fn remove<T: Term>(&mut self, handle: Handle<T>) -> Result<T> {
-        let index = self.find(handle)?;
-        self.ids.remove(index);
-        self.explicit.remove(index);
-        let term: Box<dyn Any> = self.list.remove(index);
-        term.downcast().map(|term| *term).map_err(|_| STALE)
+        let term: Arc<dyn Any + Send + Sync> = self.model.remove(self.find(handle)?)?;
+        term.downcast().ok().and_then(Arc::into_inner).ok_or(STALE)
     }
 
     pub fn set_explicit<T>(&mut self, handle: Handle<T>, explicit: bool) -> Result<()> {
-        let index = self.find(handle)?;
-        self.explicit[index] = explicit;
+        self.model.set_explicit(self.find(handle)?, explicit);
         Ok(())
+    }
+
+    /// Every term, in the order they were added.
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Term> {
+        self.model.terms().map(|(_, term)| term)
     }
 
     /// Every term of type `T`.
     pub fn of_type<T: Term>(&self) -> impl Iterator<Item = (Handle<T>, &T)> {
-        self.ids.iter().zip(&self.list).filter_map(|(&id, term)| {
-            let term: &dyn Any = term.as_ref();
-            Some((Handle { id, term: PhantomData }, term.downcast_ref()?))
+        self.model.terms().filter_map(|(id, term)| {
+            Some((Handle { id, term: PhantomData }, (term as &dyn Any).downcast_ref()?))
         })
     }
 
@@ -102,7 +92,7 @@ impl Terms {
     }
 
     fn find<T>(&self, handle: Handle<T>) -> Result<usize> {
-        self.ids.binary_search(&handle.id).map_err(|_| STALE)
+        self.model.find(handle.id).ok_or(STALE)
     }
 }
 

@@ -55,7 +55,7 @@ fn bad_obstacles_and_colliders_are_named_and_leave_nothing_behind() -> Result<()
     assert_refused(sim.add_collider(Collider::beads([0], -1.0)), &["collider \"beads\"", "radius"]);
     assert_refused(sim.push_apart(f64::NAN), &["depth"]);
     assert_refused(sim.contact_force_on("thing"), &["\"thing\"", "particles"]);
-    assert_eq!(sim.nodes().points().count(), 1);
+    assert_eq!(sim.nodes().places().len(), 0);
     Ok(())
 }
 

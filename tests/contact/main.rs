@@ -10,6 +10,7 @@ mod guarantee;
 mod obstacles;
 mod others_files;
 mod planar;
+mod safeguards;
 #[path = "../../examples/collisions/scenes.rs"]
 mod scenes;
 mod solids;

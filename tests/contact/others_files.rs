@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use tautcloth::{Mesh, Result, Vec3};
-use tautcloth_contact::{Kind, clear_fraction};
+use tautcloth_contact::{Kind, time_of_impact};
 
 use crate::common::data;
 use crate::guarantee::heights;
@@ -40,7 +40,7 @@ fn no_collision_of_the_sample_queries_is_missed() {
         let (mut tally, queries) = ([[0; 2]; 2], queries(name));
         for ([from, to], collides) in &queries {
             tally[usize::from(*collides)]
-                [usize::from(clear_fraction(kind, [from, to], 0.0, 0.0) < 1.0)] += 1;
+                [usize::from(time_of_impact(kind, [from, to], 0.0, 0.0) < 1.0)] += 1;
         }
         let [[_, false_alarms], [missed, found]] = tally;
         println!("{name}: {found} found, {missed} missed, {false_alarms} false alarms");

@@ -1,73 +1,88 @@
-//! What the poses of one stage have in common. The integrator fills it in, so that no term has to
-//! know which integrator runs.
+//! What all the poses of one stage share. The integrator fills the context in, so that no term depends on the integrator.
 
-use crate::{DofVector, Nodes, Pose};
+use std::sync::Arc;
 
-/// The start of a stage, and how velocities and rigid laws follow from a displacement.
+use crate::{DofVector, Nodes, Pose, SafeguardLog};
+
+/// The start of a stage, and how velocities and constraints follow from a displacement.
 #[derive(Clone, Debug)]
 pub struct StageContext {
-    /// Where every point is at zero displacement, in m. Supports that move are where the stage has them.
+    /// Every point's position at zero displacement, in m. A moving support is where the stage puts it.
     pub start: DofVector,
-    /// The displacement at which whatever lags is held, in m.
+    /// The displacement of the lagged configuration, at which forces with no potential are taken, in m.
     pub lagged: DofVector,
-    /// The velocity is `velocity + rate · displacement`, in m/s.
+    /// Every point's velocity at zero displacement, in m/s. In general it is `velocity + rate · displacement`.
     pub velocity: DofVector,
-    /// In 1/s.
+    /// The derivative of a velocity by its displacement, in 1/s.
     pub rate: f64,
     /// Whether a strain's rate is its change since the start times `rate`. That has a potential
-    /// and spares rotation at any step size, but is of first order. Otherwise it is `J v`.
+    /// and spares rotation at any step size, but is of first order. Otherwise the strain's rate is `J v`.
     pub differenced: bool,
-    /// Where rigid laws hold.
+    /// Where constraints are enforced.
     pub rigidity: Rigidity,
-    /// For each node, how firmly rigid laws hold it. Without any, they act by their last stress.
+    /// The penalty of the constraints on each node. With none, a constraint acts by its multiplier alone.
     pub penalties: Vec<Penalty>,
-    /// While Newton's method linearises capped laws at their carried stress, how far it smooths their kinks, as a strain.
-    pub slack: Option<f64>,
+    /// While Newton's method linearises capped laws at their carried stress, the strain over which it smooths their kinks.
+    pub smoothing: Option<f64>,
+    /// Where the safeguards of the stage are recorded.
+    pub safeguards: Arc<SafeguardLog>,
 }
 
-/// Where a rigid law holds, and along which Jacobian its force acts.
+/// Where a constraint is enforced, and along which Jacobian its force acts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rigidity {
-    /// Both at the stage.
+    /// Both are those of the stage.
     AtStage,
-    /// It holds at twice the stage's displacement, and acts along the Jacobian of the stage.
+    /// The constraint is enforced at twice the stage's displacement, along the Jacobian of the stage.
     AtDouble,
-    /// It holds at the stage, and acts along the Jacobian of the start.
+    /// The constraint is enforced at the stage, along the Jacobian of the start, as in SHAKE.
     FromStart,
 }
 
-/// The penalty that stands in for a rigid law within one minimisation.
+/// The quadratic penalty of the augmented Lagrangian at one node.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Penalty {
-    /// In N/m.
+    /// The penalty's stiffness, in N/m.
     pub stiffness: f64,
-    /// The size of the node's object, in m.
+    /// The size of the node's connected component, in m.
     pub size: f64,
+    /// Whether that component is in contact. Friction leaves its forces undetermined, so its multipliers need not settle.
+    pub is_in_contact: bool,
 }
 
 impl StageContext {
     /// The present positions and velocities, outside any step.
     pub fn present(nodes: &Nodes) -> Self {
+        Self::new(
+            DofVector::positions(nodes),
+            DofVector::velocities(nodes),
+            DofVector::zeros(nodes),
+        )
+    }
+
+    /// A context in which nothing is being solved, so that the velocities are given.
+    pub fn new(start: DofVector, velocity: DofVector, lagged: DofVector) -> Self {
         Self {
-            start: DofVector::positions(nodes),
-            velocity: DofVector::velocities(nodes),
-            lagged: DofVector::zeros(nodes),
+            start,
+            velocity,
+            lagged,
             rate: 0.0,
             differenced: false,
             rigidity: Rigidity::AtStage,
             penalties: Vec::new(),
-            slack: None,
+            smoothing: None,
+            safeguards: Arc::default(),
         }
     }
 
-    /// The pose at the lagged displacement.
+    /// The pose of the lagged configuration.
     pub fn pose<'a>(&'a self, nodes: &'a Nodes) -> Pose<'a> {
         Pose::new(nodes, self, &self.lagged)
     }
 }
 
 impl Nodes {
-    /// Shows `look` the present pose.
+    /// Calls `look` with the present pose.
     #[doc(hidden)]
     pub fn at_present<T>(&self, look: impl FnOnce(&Pose) -> T) -> T {
         look(&StageContext::present(self).pose(self))

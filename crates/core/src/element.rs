@@ -25,6 +25,8 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue>;
     #[doc(hidden)]
+    fn duplicate_element(&self) -> Option<Self>;
+    #[doc(hidden)]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output);
     #[doc(hidden)]
     fn reads_lagged(&self, _pose: &Pose) -> bool {

@@ -7,7 +7,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::{
-    Batch, ConstraintResidual, Convexity, Element, Error, Nodes, Output, Point, Pose, Stage, Term,
+    Batch, ConstraintResidual, Convexity, Element, Error, Mutability, Nodes, Output, Point, Pose,
+    Stage, Term,
 };
 
 /// The fewest elements that are worth another thread.
@@ -214,6 +215,23 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.iter().any(|element| element.reads_lagged(pose))
     }
 
+    fn reads_velocity(&self, pose: &Pose) -> bool {
+        self.lags(pose)
+    }
+
+    fn mutability(&self) -> Mutability {
+        if self.iter().all(|element| element.state().is_empty()) {
+            Mutability::Nothing
+        } else {
+            Mutability::Memory
+        }
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        let elements = self.iter().map(E::duplicate_element).collect::<Option<_>>()?;
+        Some(Self { name: self.name.clone(), elements, ids: self.ids.clone(), ..*self })
+    }
+
     fn longest_step(&self, nodes: &Nodes) -> f64 {
         self.iter().map(|element| element.step_bound(nodes)).fold(f64::INFINITY, f64::min)
     }
@@ -235,7 +253,11 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     }
 
     fn save(&self) -> Vec<f64> {
-        self.iter().flat_map(E::state).copied().collect()
+        let mut state = Vec::with_capacity(
+            self.len() * self.iter().next().map_or(0, |first| first.state().len()),
+        );
+        self.iter().for_each(|element| state.extend_from_slice(element.state()));
+        state
     }
 
     fn restore(&mut self, state: &[f64]) {

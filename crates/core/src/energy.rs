@@ -29,6 +29,15 @@ pub trait Energy<const N: usize>: Send + Sync + 'static {
     fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
         Ok(())
     }
+
+    /// A copy, such as `Some(self.clone())`. A clone of a simulation shares its terms, and copies one when that has to change:
+    /// in `term_mut`. Without a copy, that is an error while the term is shared.
+    fn duplicate(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 /// The kind of an [`Elements`](crate::Elements) term of [`Energy`] elements.
@@ -46,6 +55,10 @@ impl<E: Energy<N>, const N: usize> Element<ByHand<N>> for E {
 
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue> {
         self.validate(nodes)
+    }
+
+    fn duplicate_element(&self) -> Option<Self> {
+        self.duplicate()
     }
 
     #[inline]

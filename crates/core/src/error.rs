@@ -80,6 +80,16 @@ pub enum Error {
         /// `"energy"`, `"gradient"` or `"Hessian"`.
         quantity: &'static str,
     },
+    /// A term must change, and cannot be copied from the clone that shares it.
+    #[error(
+        "term \"{term}\" must change, but a clone of the simulation shares it; give its type \
+         `fn duplicate(&self) -> Option<Self> {{ Some(self.clone()) }}`, or drop the clone"
+    )]
+    #[non_exhaustive]
+    SharedTerm {
+        /// The term's name.
+        term: String,
+    },
     /// The derivative checker found a mistake.
     #[error(transparent)]
     WrongDerivative(#[from] Box<Mismatch>),
@@ -98,7 +108,13 @@ impl Error {
         if let Self::WrongDerivative(mismatch) = self { Some(mismatch) } else { None }
     }
 
-    /// For other crates, which cannot write the variant.
+    /// [`SharedTerm`](Self::SharedTerm), for other crates, which cannot write the variant.
+    #[doc(hidden)]
+    pub fn shared_term(term: &str) -> Self {
+        Self::SharedTerm { term: term.into() }
+    }
+
+    /// [`NoSuchPoint`](Self::NoSuchPoint), likewise.
     #[doc(hidden)]
     pub fn no_such_node(subject: String, node: usize, count: usize) -> Self {
         Self::NoSuchPoint { subject, point: Point::Node(node), count }

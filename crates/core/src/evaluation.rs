@@ -65,6 +65,21 @@ pub fn evaluate_sum(terms: &[&dyn Term], pose: &Pose, want: Want) -> Result<Eval
     Ok(sum)
 }
 
+/// Calls `add(node, force)` for the force of each element of a valid `term` on each of its nodes.
+pub fn for_each_force(
+    term: &dyn Term,
+    pose: &Pose,
+    mut add: impl FnMut(usize, Vec3),
+) -> Result<(), Error> {
+    let (mut buffers, mut points) = (Buffers::default(), Vec::new());
+    term.stencils(pose.nodes(), &mut points);
+    buffers.evaluate(term, pose, 0..term.element_count(pose.nodes()), Want::GRADIENT);
+    for (&point, gradient) in points.iter().zip(&buffers.gradients) {
+        pose.nodes().weights(point).for_each(|(node, weight)| add(node, -weight * gradient));
+    }
+    buffers.require_finite(term, 0)
+}
+
 fn add_gradients(nodes: &Nodes, points: &[Point], parts: &[Vec3], sum: &mut DVector<f64>) {
     let dimension = nodes.dimension();
     for (&point, part) in points.iter().zip(parts) {

@@ -5,6 +5,7 @@
 
 mod batch;
 mod check;
+mod contact_set;
 mod context;
 mod coordinates;
 mod dofs;
@@ -22,9 +23,10 @@ mod output;
 mod pose;
 mod record;
 mod rounded;
-mod roving;
+mod safeguard;
 mod sets;
 mod term;
+mod version;
 
 pub use check::{CheckReport, Fault, Mismatch, check_derivatives};
 pub use coordinates::{Axis, Coordinates, Mat3, Vec3};
@@ -39,23 +41,26 @@ pub use load::{ByLoad, Load};
 pub use nodes::{MAX_NODES, Nodes, Point};
 pub use output::{Output, Want};
 pub use pose::{Corners, Pose};
+pub use safeguard::{Safeguard, Safeguards};
 pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term};
 
 #[doc(hidden)]
 pub use {
     batch::{Batch, Curvature, Gauges, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
+    contact_set::{ContactSet, Solve, Squeeze},
     context::{Penalty, Rigidity, StageContext},
     coordinates::{bounds, extent},
     dofs::DofVector,
     elastic::{ConstraintResidual, Fields, GeometricStiffness, Kernel, Linear, viscous},
-    evaluation::evaluate_sum,
+    evaluation::{evaluate_sum, for_each_force},
     lanes::{LANES, Number, Triple, differentiate},
     nodes::NodeState,
     output::Buffers,
     record::Record,
     rounded::Rounded,
-    roving::{Roving, Squeeze},
+    safeguard::SafeguardLog,
     sets::Sets,
-    term::validate,
+    term::{Mutability, validate},
+    version::Version,
 };

@@ -42,6 +42,15 @@ pub trait Load<const N: usize>: Send + Sync + 'static {
     fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
         Ok(())
     }
+
+    /// A copy, such as `Some(self.clone())`. A clone of a simulation shares its terms, and copies one when that has to change:
+    /// in `term_mut`. Without a copy, that is an error while the term is shared.
+    fn duplicate(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 /// The kind of an [`Elements`](crate::Elements) term of [`Load`] elements.
@@ -59,6 +68,10 @@ impl<E: Load<N>, const N: usize> Element<ByLoad<N>> for E {
 
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue> {
         self.validate(nodes)
+    }
+
+    fn duplicate_element(&self) -> Option<Self> {
+        self.duplicate()
     }
 
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {

@@ -23,7 +23,7 @@ impl<'a> Pose<'a> {
         Self { nodes, context, start: &context.start, displacement }
     }
 
-    /// The same start with another displacement.
+    /// The pose with the same start and another displacement.
     #[doc(hidden)]
     pub fn with_displacement<'b>(&self, displacement: &'b DofVector) -> Pose<'b>
     where
@@ -58,6 +58,24 @@ impl<'a> Pose<'a> {
             + self.rate() * self.displacement(point)
     }
 
+    /// The velocity of `point` as the step begins, in m/s. That of a support is the one that it has throughout the step.
+    #[doc(hidden)]
+    pub fn initial_velocity(&self, point: Point) -> Vec3 {
+        let given = self.context.velocity[DofVector::index_of(self.nodes, point)];
+        match point {
+            Point::Node(node) => {
+                self.nodes.velocities()[node] + given - self.nodes.free_part(node, given)
+            }
+            _ => given,
+        }
+    }
+
+    /// See [`SafeguardLog::fire`](crate::SafeguardLog::fire).
+    #[doc(hidden)]
+    pub fn fire(&self, safeguard: crate::Safeguard) -> bool {
+        self.context.safeguards.fire(safeguard)
+    }
+
     /// How much the velocity of a point grows with its position, in 1/s. It is zero outside an
     /// implicit step.
     #[inline(always)]
@@ -65,7 +83,7 @@ impl<'a> Pose<'a> {
         self.context.rate
     }
 
-    /// The pose that a search holds still, for forces that have no potential.
+    /// The lagged configuration: the pose at which forces with no potential are taken, which a line search does not move.
     ///
     /// A term that reads it says so in [`Term::lags`](crate::Term::lags). The solver then moves it
     /// at every iteration, so that it ends at the solution.

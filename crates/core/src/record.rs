@@ -87,6 +87,7 @@ by_way_of!(
     |&it| match it {
         Point::Node(node) => (false, node),
         Point::Place(place) => (true, place),
+        Point::Clock => (true, usize::MAX),
     },
     |(is_place, index)| Some(if is_place { Point::Place(index) } else { Point::Node(index) })
 );
@@ -121,6 +122,16 @@ impl<T: Record> Record for Option<T> {
 
     fn read(input: &mut &[u8]) -> Option<Self> {
         Some(if bool::read(input)? { Some(T::read(input)?) } else { None })
+    }
+}
+
+impl<T: Record> Record for std::sync::Arc<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        T::write(self, out);
+    }
+
+    fn read(input: &mut &[u8]) -> Option<Self> {
+        T::read(input).map(Self::new)
     }
 }
 

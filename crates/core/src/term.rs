@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
-use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose, Roving};
+use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -36,7 +36,7 @@ pub trait Term: Any + Send + Sync {
     /// one, definite or not. Where the energy is not defined, its value is NaN or infinite.
     fn evaluate(&self, pose: &Pose, elements: Range<usize>, output: Output);
 
-    /// Checks the parameters. It is called when the term is added and before each step.
+    /// Checks the parameters. It is called when the term is added, and before a step if the term or the nodes may have changed.
     fn validate(&self, _nodes: &Nodes) -> Result<(), Error> {
         Ok(())
     }
@@ -57,7 +57,7 @@ pub trait Term: Any + Send + Sync {
         0
     }
 
-    /// The solver's model of some of its `elements`.
+    /// The solver's model of a chunk of the term's `elements`.
     #[doc(hidden)]
     fn batch(&self, _nodes: &Nodes, _elements: Range<usize>) -> Box<dyn Batch> {
         Box::new(Plain::default())
@@ -66,34 +66,35 @@ pub trait Term: Any + Send + Sync {
     /// Whether an element may have fewer points than the arity. It then repeats its last, with no derivatives.
     #[doc(hidden)]
     fn is_padded(&self) -> bool {
-        self.roves()
+        false
     }
 
-    /// Whether it is a rigid law, which no finite stiffness can stand for.
+    /// Whether the term is a constraint, which no finite stiffness can stand for.
     #[doc(hidden)]
     fn is_rigid(&self) -> bool {
         false
     }
 
-    /// A rigid law forgets its multipliers, so that redundant ones keep no stress among themselves.
+    /// A constraint forgets its multipliers, so that redundant ones keep no stress among themselves.
     #[doc(hidden)]
     fn reset_multipliers(&mut self) {}
 
-    /// A rigid law takes the `stress` that a minimisation found as its multipliers.
+    /// A constraint takes the `stress` that a minimisation found as its multipliers.
     #[doc(hidden)]
     fn update_multipliers(&mut self, _pose: &Pose, _stress: &[f64]) -> ConstraintResidual {
         ConstraintResidual::default()
     }
 
-    /// Whether its elements come and go within a minimisation. It must then be [`roving`](Self::roving).
+    /// What the hooks of a step can change in the term.
     #[doc(hidden)]
-    fn roves(&self) -> bool {
-        false
+    fn mutability(&self) -> Mutability {
+        Mutability::Anything
     }
 
+    /// Whether the term's forces at `pose` can depend on the velocities.
     #[doc(hidden)]
-    fn roving(&mut self) -> Option<&mut dyn Roving> {
-        None
+    fn reads_velocity(&self, _pose: &Pose) -> bool {
+        true
     }
 
     /// Whether its energy becomes infinite at a limit. Explicit integrators refuse such a term.
@@ -112,7 +113,7 @@ pub trait Term: Any + Send + Sync {
     }
 
     /// The fraction of the straight move between two poses that is safe to take, from 0 to 1.
-    /// Every move of the solver is held to it.
+    /// Every move of the solver is limited by it.
     fn step_limit(&self, _from: &Pose, _to: &Pose) -> f64 {
         1.0
     }
@@ -120,7 +121,7 @@ pub trait Term: Any + Send + Sync {
     /// A stage of a step is about to be solved, starting at `pose`.
     fn begin(&mut self, _stage: &Stage, _pose: &Pose) {}
 
-    /// A minimisation has converged at `pose`. The term updates whatever it held still for it,
+    /// A minimisation has converged at `pose`. The term updates whatever it kept fixed during that,
     /// such as a multiplier or a force with no potential, and says whether to minimise again.
     fn refresh(&mut self, _stage: &Stage, _pose: &Pose) -> Refresh {
         Refresh::Settled
@@ -136,6 +137,30 @@ pub trait Term: Any + Send + Sync {
 
     /// Returns to a state from [`save`](Self::save).
     fn restore(&mut self, _state: &[f64]) {}
+
+    /// A copy, such as `Some(self.clone())`. A clone of a simulation shares its terms, and copies one when that has to change:
+    /// in a step, since the hooks take `&mut self`, and in `term_mut`. Without a copy, those are errors while the term is shared.
+    fn duplicate(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+}
+
+/// What [`Term::begin`], [`Term::refresh`] and [`Term::accept`] can change. The solver skips the checks that follow from it.
+///
+/// Unless it is `Anything`, the term reads no more of a pose than the positions and velocities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mutability {
+    /// The hooks do nothing.
+    Nothing,
+    /// They only count whole turns, which leaves the forces at the accepted pose as they were, bit for bit.
+    Turns,
+    /// They change only what [`Term::save`] returns.
+    Memory,
+    /// They may change stencils and parameters too.
+    Anything,
 }
 
 impl dyn Term {
@@ -183,7 +208,7 @@ pub enum Convexity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Refresh {
-    /// What the term held still is right, within its own tolerance.
+    /// What the term kept fixed is right, within its own tolerance.
     Settled,
     /// It was not, and has been updated.
     Changed,
@@ -225,7 +250,7 @@ pub fn validate(term: &dyn Term, nodes: &Nodes) -> Result<(), Error> {
         return Err(Error::TooMany { what, count, limit });
     }
     let mut points = vec![Point::Node(0); arity];
-    for element in (0..count).filter(|_| !term.roves()) {
+    for element in 0..count {
         term.stencil(element, &mut points);
         let padding = points.windows(2).rev().take_while(|pair| pair[0] == pair[1]).count();
         let count = if term.is_padded() { arity - padding } else { arity };

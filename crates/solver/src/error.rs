@@ -45,7 +45,7 @@ pub enum Error {
     },
     /// Rods, joints or bodies cannot all hold, or not with finite forces.
     #[error(
-        "{subject} cannot be lagged: it is off by {error:.1e} m, and its force grows without bound; \
+        "{subject} cannot be held: it is off by {error:.1e} m, and its force grows without bound; \
          correct the lengths and fixed nodes that contradict it, or give a taut chain some slack"
     )]
     #[non_exhaustive]
@@ -127,7 +127,7 @@ pub enum Error {
     /// The solver's gradient or matrix is not the sum of the elements' parts.
     #[error(
         "the assembled {quantity} at node {node} is {assembled:e}, but its elements sum to \
-         {expected:e}; make each term's output independent of how its elements are split into runs"
+         {expected:e}; make each term's output independent of how its elements are split into chunks"
     )]
     #[non_exhaustive]
     WrongAssembly {

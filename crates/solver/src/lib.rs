@@ -1,25 +1,27 @@
-//! Assembly, Newton's method, time stepping and statics, over any terms.
+//! Assembly, Newton's method, time stepping and statics, over any terms. `docs/architecture.md` shows how the parts fit.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
 //! change. It names no energy.
 
 mod assembly;
+mod component;
 mod error;
-mod inertia;
+mod forces;
 mod inspect;
 mod integrator;
 mod linear;
+mod model;
 mod newton;
 mod objective;
-mod pieces;
+mod plan;
 mod pool;
 mod report;
 mod settings;
 mod stage;
+mod state;
 mod statics;
 mod stepper;
-mod sums;
-mod work;
+mod transaction;
 
 pub use error::Error;
 pub use integrator::Integrator;
@@ -28,6 +30,15 @@ pub use settings::{Method, Settings};
 
 #[doc(hidden)]
 pub use {
+    inspect::{check_step, step_matrix},
+    model::Model,
     report::Observer,
-    stepper::{Scene, Stepper, validate_step},
+    state::State,
+    stepper::{Stepper, System, validate_step},
 };
+
+/// A share of a quantity that is too small to change any decision.
+const NEGLIGIBLE: f64 = 1e-2;
+
+/// The relative error that a short chain of roundings can leave.
+const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -1,179 +1,135 @@
-//! The linear system of a Newton iteration: the factor of the assembly's matrix, and solves over nodes.
+//! The linear solver of Newton's method: a trait, and the sparse Cholesky factorisation of an assembly.
 
-use tautcloth_core::Vec3;
-use tautcloth_sparse::{Error, Factor, Options, Precision};
+use std::sync::Arc;
 
-use crate::StepReport;
+use tautcloth_core::{DofVector, Safeguard, SafeguardLog};
+use tautcloth_sparse::{Factor, Options, Precision};
+
 use crate::assembly::{Assembly, Unknowns};
+use crate::objective::Hessian;
 use crate::report::timed;
+use crate::{Error, ROUNDING, StepReport};
 
-/// A clamped matrix is positive semidefinite by construction, so only rounding can spoil a pivot. These
-/// multiples of each node's largest diagonal entry are then added to its diagonal, in turn.
-const SHIFTS: [f64; 6] = [0.0, 1e-15, 1e-14, 1e-12, 1e-10, 1e-8];
+/// A factor of more entries than this leaves the cache, so a solve takes as long as reading it, and a factorisation as long as
+/// many solves.
+const LARGE_FACTOR: usize = 1 << 19;
 
-/// A factor of more entries than this leaves the cache, so solves take as long as reading it, and a
-/// factorisation as long as many of them.
-const LARGE: usize = 1 << 19;
+/// A factor that is rounded to single precision gives Newton's direction to about 1e-3, up to this ratio of each node's stiffness
+/// to its inertia.
+const SINGLE_PRECISION_CONTRAST: f64 = 3e8;
 
-/// A factor that is rounded to single precision gives Newton's direction to about 1e-3, up to this ratio
-/// of each node's stiffness to its inertia. The stiffness must be in a range whose square roots `f32` holds with room to spare.
-const MOST_CONTRAST: f64 = 3e8;
-const SINGLE_RANGE: std::ops::Range<f64> = 1e-30..1e30;
+/// Factorises matrices of type `M`, and solves with the last factor.
+pub(crate) trait LinearSolver<M>: Send {
+    /// Factorises `matrix` with `damping` times its inertia added. Returns false if that is not positive definite.
+    fn factorise(&mut self, matrix: &mut M, kind: Hessian, damping: f64) -> Result<bool, Error>;
 
-/// How the factor stands to the assembly.
-#[derive(Clone, Copy, PartialEq)]
-enum Fit {
-    /// The assembly is not in its order.
-    Unarranged,
-    /// It is, but the blocks that roving terms have added are to be dropped.
-    Afresh,
-    Growing,
+    /// Replaces a gradient `g` by the move `-H⁻¹ g`. The move is not finite if there is no factor.
+    fn solve(&mut self, vector: &mut DofVector);
+
+    /// Whether a factorisation costs so much more than a solve that an old factor is worth trying.
+    fn is_costly(&self) -> bool {
+        false
+    }
 }
 
-pub(crate) struct LinearSystem {
-    factor: Option<Factor>,
+#[derive(Default)]
+pub(crate) struct SparseCholesky {
     pub options: Options,
-    fit: Fit,
-    /// For each node, its largest diagonal entry in N/m, and what is added to its diagonal.
-    pub stiffness: Vec<f64>,
-    added: Vec<f64>,
-    /// Which of [`SHIFTS`] is in use.
-    level: usize,
-    precision: Precision,
+    pub safeguards: Arc<SafeguardLog>,
+    /// The counts and times since they were last taken.
+    pub work: StepReport,
+    factor: Option<Factor>,
+    unknowns: Arc<Unknowns>,
     packed: Vec<f64>,
 }
 
-impl LinearSystem {
-    /// A system for `assembly`, which must be new. It takes over what it can of an `old` one.
-    pub fn new(assembly: &Assembly, options: Options, old: Option<Self>) -> Self {
-        let zeros = vec![0.0; assembly.unknowns.places.len()];
-        Self {
-            factor: old.and_then(|old| old.factor),
-            options,
-            fit: Fit::Unarranged,
-            stiffness: zeros.clone(),
-            added: zeros,
-            level: 0,
-            precision: Precision::Double,
-            packed: vec![0.0; assembly.unknowns.len()],
-        }
+impl SparseCholesky {
+    /// Makes the symbolic analysis fit the pattern of the `assembly`, which contact may have added to.
+    fn analyse(&mut self, assembly: &mut Assembly) -> Result<(), Error> {
+        let matrix = assembly.matrix_mut();
+        let (was_growing, has_grown) = matrix.pattern.grow();
+        let (pattern, is_new) =
+            (&matrix.pattern.blocks, !Arc::ptr_eq(&self.unknowns, &matrix.unknowns));
+        let (factor, is_reordered) = match self.factor.take() {
+            Some(mut factor) if was_growing && !is_new => {
+                self.work.analyses += usize::from(has_grown && factor.grow(pattern.clone())?);
+                (factor, has_grown)
+            }
+            Some(factor) if factor.suits(pattern, self.options) => (factor, is_new),
+            old => {
+                self.work.analyses += 1;
+                (Factor::replace(old, pattern.clone(), self.options)?, true)
+            }
+        };
+        matrix.arrange(is_reordered.then(|| factor.block_order()).as_deref());
+        (self.factor, self.unknowns) = (Some(factor), Arc::clone(&matrix.unknowns));
+        self.packed.resize(self.unknowns.len(), 0.0);
+        Ok(())
     }
 
-    /// Makes the next factor that of the pattern alone, whatever has been factorised before. No later
-    /// result then depends on how the pattern grew, so that is no part of the state.
-    pub fn start_afresh(&mut self) {
-        if self.fit == Fit::Growing {
-            self.fit = Fit::Afresh;
-        }
+    /// Single precision halves what a solve reads, where it keeps enough digits and its range has room to spare.
+    fn precision(&self, assembly: &Assembly) -> Precision {
+        let range = f64::from(f32::MIN_POSITIVE / f32::EPSILON)..f64::from(f32::MAX * f32::EPSILON);
+        let mut nodes = self
+            .unknowns
+            .loose
+            .iter()
+            .map(|loose| &assembly.matrix().diagonal[loose.node as usize]);
+        let is_enough = self.is_costly()
+            && nodes.all(|node| {
+                node.stiffness <= SINGLE_PRECISION_CONTRAST * node.inertia
+                    && range.contains(&node.stiffness)
+            });
+        if is_enough { Precision::Single } else { Precision::Double }
     }
+}
 
-    /// Plans the factor for the blocks that `assembly` now has.
-    pub fn accommodate(
+impl LinearSolver<Assembly> for SparseCholesky {
+    /// Only rounding can spoil a pivot of a projected Hessian. Its diagonal is then shifted by a growing share of each node's
+    /// stiffness, up to half the digits. An exact Hessian gets only the least shift, since its failure is an answer.
+    fn factorise(
         &mut self,
         assembly: &mut Assembly,
-        log: &mut StepReport,
-    ) -> Result<(), Error> {
-        timed(&mut log.timings.analysis, || {
-            let fit = std::mem::replace(&mut self.fit, Fit::Unarranged);
-            let grows = assembly.grow(fit != Fit::Growing);
-            let (pattern, options) = (assembly.pattern(), self.options);
-            let (factor, rearranged) = match self.factor.take() {
-                Some(mut factor) if fit == Fit::Growing => {
-                    log.analyses += usize::from(grows && factor.grow(pattern.clone())?);
-                    (factor, grows)
-                }
-                Some(factor) if factor.suits(pattern, options) => (factor, fit == Fit::Unarranged),
-                old => {
-                    log.analyses += 1;
-                    (Factor::replace(old, pattern.clone(), options)?, true)
-                }
+        kind: Hessian,
+        damping: f64,
+    ) -> Result<bool, Error> {
+        let began = std::time::Instant::now();
+        self.analyse(assembly)?;
+        self.work.timings.analysis += began.elapsed();
+        let (precision, least) = (self.precision(assembly), 4.0 * f64::EPSILON);
+        let mut shift =
+            assembly.matrix().shift.max(if kind == Hessian::Exact { least } else { 0.0 });
+        while shift < f64::EPSILON.sqrt() {
+            assembly.matrix_mut().shift = shift;
+            self.work.factorisations += 1;
+            let factorise = |factor: &mut Factor| {
+                factor.factorise(&assembly.blocks(damping), precision).is_ok()
             };
-            assembly.arrange(rearranged.then(|| factor.block_order()).as_deref());
-            (self.factor, self.fit) = (Some(factor), Fit::Growing);
-            Ok(())
-        })
-    }
-
-    /// Whether its factor is worth saving work on.
-    pub fn is_large(&self) -> bool {
-        self.factor.as_ref().is_some_and(|factor| factor.entries() > LARGE)
-    }
-
-    /// Chooses the precision for the present `stiffness`, at which each node has this `inertia`.
-    pub fn choose_precision(&mut self, assembly: &Assembly, inertia: &[f64]) {
-        let single = self.is_large()
-            && assembly.unknowns.loose.iter().map(|loose| loose.node as usize).all(|node| {
-                let (stiffness, inertia) = (self.stiffness[node], inertia[node]);
-                stiffness <= MOST_CONTRAST * inertia && SINGLE_RANGE.contains(&stiffness)
-            });
-        self.precision = if single { Precision::Single } else { Precision::Double };
-    }
-
-    /// Forgets the displacement that earlier matrices needed.
-    pub fn reset_displacement(&mut self) {
-        self.level = 0;
-    }
-
-    /// The displacement in the factor, relative to the `stiffness`.
-    pub fn displacement(&self) -> f64 {
-        SHIFTS[self.level]
-    }
-
-    /// Factorises with `support(node, stiffness)` added to the diagonal of each node, and says
-    /// whether that succeeded.
-    pub fn factorise(
-        &mut self,
-        assembly: &Assembly,
-        support: impl Fn(usize, f64) -> f64,
-        log: &mut StepReport,
-    ) -> bool {
-        (self.level..SHIFTS.len()).any(|level| self.factorise_at(level, assembly, &support, log))
-    }
-
-    /// The same for a matrix that may be indefinite, with only the displacement that rounding can need.
-    pub fn factorise_if_definite(
-        &mut self,
-        assembly: &Assembly,
-        support: impl Fn(usize, f64) -> f64,
-        log: &mut StepReport,
-    ) -> bool {
-        self.factorise_at(self.level.max(1), assembly, support, log)
-    }
-
-    fn factorise_at(
-        &mut self,
-        level: usize,
-        assembly: &Assembly,
-        support: impl Fn(usize, f64) -> f64,
-        log: &mut StepReport,
-    ) -> bool {
-        self.level = level;
-        for (node, (added, &stiffness)) in self.added.iter_mut().zip(&self.stiffness).enumerate() {
-            *added = support(node, stiffness) + SHIFTS[level] * stiffness;
+            if timed(&mut self.work.timings.factorisation, || {
+                self.factor.as_mut().is_some_and(factorise)
+            }) {
+                return Ok(true);
+            } else if kind == Hessian::Exact || !self.safeguards.fire(Safeguard::DiagonalShift) {
+                break;
+            }
+            shift = (shift * ROUNDING / f64::EPSILON).max(least);
         }
-        log.factorisations += 1;
-        let blocks = assembly.blocks(&self.added);
-        let factorise = |factor: &mut Factor| factor.factorise(&blocks, self.precision).is_ok();
-        timed(&mut log.timings.factorisation, || self.factor.as_mut().is_some_and(factorise))
+        Ok(false)
     }
 
-    /// Replaces gradients by the moves that cancel them: `-H⁻¹ g`.
-    pub fn cancel(
-        &mut self,
-        unknowns: &Unknowns,
-        vectors: &mut [Vec3],
-        log: &mut StepReport,
-    ) -> Result<(), Error> {
-        log.solves += 1;
-        timed(&mut log.timings.solve, || {
-            unknowns.pack(vectors, &mut self.packed);
-            self.packed.iter_mut().for_each(|entry| *entry = -*entry);
-            self.factor
-                .as_mut()
-                .ok_or(Error::NotFactorised)?
-                .solve(&mut self.packed, unknowns.len())?;
-            unknowns.unpack(&self.packed, vectors);
-            Ok(())
-        })
+    fn solve(&mut self, vector: &mut DofVector) {
+        self.work.solves += 1;
+        timed(&mut self.work.timings.solve, || {
+            self.unknowns.pack(vector, &mut self.packed);
+            let solve =
+                |factor: &mut Factor| factor.solve(&mut self.packed, self.unknowns.len()).is_ok();
+            let sign = if self.factor.as_mut().is_some_and(solve) { -1.0 } else { f64::NAN };
+            self.packed.iter_mut().for_each(|entry| *entry *= sign);
+            self.unknowns.unpack(&self.packed, vector);
+        });
+    }
+
+    fn is_costly(&self) -> bool {
+        self.factor.as_ref().is_some_and(|factor| factor.entries() > LARGE_FACTOR)
     }
 }

@@ -1,94 +1,114 @@
-//! The function that a stage minimises over the displacements of the nodes: inertia plus every term.
+//! All that a minimiser knows of the function that it minimises.
 
-use tautcloth_core::{DofVector, Nodes, Pose, Roving, StageContext, Term};
+use tautcloth_core::{DofVector, Solve};
 
-use crate::inertia::Inertia;
+use crate::Error;
 
-pub(crate) struct Objective<'a> {
-    pub nodes: &'a Nodes,
-    pub inertia: &'a Inertia,
-    /// The terms in their order, then the inertia.
-    members: Vec<Member<'a>>,
-    /// For each of them, whether it reads the lagged configuration.
-    pub lagging: Vec<bool>,
-    pub context: &'a mut StageContext,
+/// Which matrix of second derivatives a linearisation assembles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Hessian {
+    /// The Hessian as it is, which may be indefinite.
+    Exact,
+    /// A positive semidefinite approximation, as in projected Newton.
+    Projected,
 }
 
-/// A term, with the right to change it if it must follow the search.
-pub(crate) enum Member<'a> {
-    Lasting(&'a dyn Term),
-    Roving(&'a mut dyn Roving),
+/// A move, measured against the tolerances.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Distance {
+    /// The largest move of a point, in multiples of that point's tolerance.
+    pub error: f64,
+    /// The point that has the largest `error`.
+    pub worst: usize,
+    /// The largest move of a point in m, and as a share of the size of its object.
+    pub length: f64,
+    pub reach: f64,
+    /// Whether every force and every move is as small as rounding can explain.
+    pub is_rounding: bool,
 }
 
-impl<'a> Member<'a> {
-    pub fn of(term: &'a mut dyn Term) -> Option<Self> {
-        if term.roves() { term.roving().map(Self::Roving) } else { Some(Self::Lasting(term)) }
-    }
-
-    fn term(&self) -> &dyn Term {
-        match self {
-            Self::Lasting(term) => *term,
-            Self::Roving(term) => &**term,
-        }
+impl Distance {
+    pub fn is_within_tolerance(&self) -> bool {
+        self.error < 1.0
     }
 }
 
-impl<'a> Objective<'a> {
-    pub fn new(
-        nodes: &'a Nodes,
-        context: &'a mut StageContext,
-        inertia: &'a Inertia,
-        members: impl IntoIterator<Item = Member<'a>>,
-    ) -> Self {
-        let members: Vec<_> = members.into_iter().chain([Member::Lasting(inertia)]).collect();
-        let lagging =
-            members.iter().map(|member| member.term().lags(&context.pose(nodes))).collect();
-        Self { nodes, inertia, members, lagging, context }
-    }
+/// The outcome of a line search, in multiples of the direction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StepSize {
+    /// The multiple that was taken. It is zero if no point was lower.
+    pub taken: f64,
+    /// The multiple that the objective allowed: more than 0, and at most 1.
+    pub feasible: f64,
+}
 
-    pub fn term(&self, index: usize) -> &dyn Term {
-        self.members[index].term()
-    }
+/// A function of a vector `x`. The last [`linearise`](Self::linearise) sets the base of the methods that follow it.
+///
+/// The provided methods suit a smooth function with no dual variables and no limit on its moves.
+pub(crate) trait Objective: Send {
+    /// What a [`LinearSolver`](crate::linear::LinearSolver) factorises.
+    type Matrix;
 
-    pub fn terms(&self) -> impl Iterator<Item = &dyn Term> {
-        self.members.iter().map(Member::term)
-    }
-
-    pub fn lags(&self) -> bool {
-        self.lagging.contains(&true)
-    }
-
-    pub fn roves(&self) -> bool {
-        self.terms().any(Term::roves)
-    }
-
-    pub fn pose<'b>(&'b self, displacement: &'b DofVector) -> Pose<'b> {
-        Pose::new(self.nodes, self.context, displacement)
-    }
-
-    /// The fraction of the straight move between two displacements that every term allows.
-    pub fn step_limit(&mut self, from: &DofVector, to: &DofVector) -> f64 {
-        let [from, to] =
-            [from, to].map(|displacement| Pose::new(self.nodes, self.context, displacement));
-        let limits = self.members.iter_mut().map(|member| match member {
-            Member::Lasting(term) => term.step_limit(&from, &to),
-            Member::Roving(term) => term.sweep(&from, &to),
-        });
-        // `max` turns a NaN into zero: no move is known to be safe.
-        limits.map(|limit| limit.max(0.0)).fold(1.0, f64::min)
-    }
-
-    /// The answers of the roving terms to a `question` about the pose at `displacement`.
-    pub fn ask_roving<T>(
+    /// Writes the `gradient` at `x`, and assembles the `hessian` there.
+    fn linearise(
         &mut self,
-        displacement: &DofVector,
-        mut question: impl FnMut(&mut dyn Roving, &Pose) -> T,
-    ) -> Vec<T> {
-        let pose = Pose::new(self.nodes, self.context, displacement);
-        let answers = self.members.iter_mut().filter_map(|member| match member {
-            Member::Lasting(_) => None,
-            Member::Roving(term) => Some(question(*term, &pose)),
-        });
-        answers.collect()
+        x: &DofVector,
+        hessian: Hessian,
+        gradient: &mut DofVector,
+    ) -> Result<(), Error>;
+
+    /// The matrix that was assembled.
+    fn matrix(&mut self) -> &mut Self::Matrix;
+
+    /// Writes the `product` of the exact Hessian and a `vector`.
+    fn multiply(&mut self, x: &DofVector, vector: &DofVector, product: &mut DofVector);
+
+    /// The value at `trial` less the value at `x`, good to about `resolution`. It is infinite outside the domain.
+    fn change(&mut self, x: &DofVector, trial: &DofVector, resolution: f64) -> f64;
+
+    /// Measures a move along `direction` against the tolerances.
+    fn distance(&self, x: &DofVector, gradient: &DofVector, direction: &DofVector) -> Distance;
+
+    /// The fraction of the straight move from `x` to `trial` that is safe.
+    fn step_limit(&mut self, _x: &DofVector, _trial: &DofVector) -> f64 {
+        1.0
+    }
+
+    /// Writes Newton's `direction`. An objective whose forces have an unsymmetric Jacobian also updates the `gradient`.
+    fn direction(
+        &mut self,
+        _x: &DofVector,
+        gradient: &mut DofVector,
+        direction: &mut DofVector,
+        solve: Solve,
+    ) {
+        direction.copy_from_slice(gradient);
+        solve(direction);
+    }
+
+    /// The largest safe multiple of `direction`, up to 1. The objective may bend the direction so that more of it is safe.
+    fn feasible_step(
+        &mut self,
+        _x: &DofVector,
+        _gradient: &DofVector,
+        _direction: &mut DofVector,
+        _: Solve,
+    ) -> f64 {
+        1.0
+    }
+
+    /// Predicts the dual variables after a whole move along `direction`.
+    fn predict(&mut self, _direction: &DofVector) {}
+
+    /// Writes the part of the gradient at the last trial that comes from the curvature of stiff strains, which a move of `size`
+    /// along the predicted direction left out. Returns false if there are no such strains.
+    fn linearisation_error(&mut self, _x: &DofVector, _size: f64, _error: &mut DofVector) -> bool {
+        false
+    }
+
+    /// Updates the dual variables after a `step` to `x`, along a direction of this `distance`. Returns how far they are from
+    /// converged, in multiples of their tolerance.
+    fn accept(&mut self, _x: &DofVector, _step: StepSize, _distance: &Distance) -> f64 {
+        0.0
     }
 }

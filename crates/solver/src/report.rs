@@ -4,14 +4,16 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use tautcloth_core::{Safeguard, Safeguards};
+
 /// Sees each Newton iteration, and cancels the step by returning `Break`.
 pub type Observer<'a> = &'a mut dyn FnMut(&Iteration) -> ControlFlow<()>;
 
-/// One finished Newton iteration.
-#[derive(Clone, Copy, Debug)]
+/// One finished Newton iteration. It prints as one line of a trace.
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Iteration {
-    /// Its number within the step, from 1.
+    /// The number of the iteration within the step, from 1.
     pub number: usize,
     /// The length of the part of the step being solved, in s: shorter after a halving, zero in statics.
     pub dt: f64,
@@ -21,6 +23,19 @@ pub struct Iteration {
     pub correction: f64,
     /// The multiple of the Newton move that the search took.
     pub step_size: f64,
+    /// The safeguards that fired in it, or since the iteration before.
+    pub safeguards: Safeguards,
+}
+
+impl fmt::Display for Iteration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, dt, residual, correction, step_size, safeguards } = self;
+        write!(
+            f,
+            "{number}: dt {dt:.2e} s, residual {residual:.1e} N, correction {correction:.1e} m/s, step {step_size:.3}"
+        )?;
+        safeguards.iter().try_for_each(|safeguard| write!(f, ", {safeguard}"))
+    }
 }
 
 /// Why the solver stopped.
@@ -43,7 +58,7 @@ pub enum Stop {
     RoundLimit,
     /// An element's energy or derivatives were NaN or infinite.
     NotFinite,
-    /// Forces with no potential kept the iterations from getting any nearer.
+    /// Friction, or forces with no potential, kept the iterations from getting any nearer.
     Circling,
     /// A rod, joint or body could not be held.
     Violated,
@@ -92,7 +107,7 @@ impl fmt::Display for Stop {
             Stop::Singular => "met a singular matrix",
             Stop::RoundLimit => "ran out of rounds before every term had settled",
             Stop::NotFinite => "met an energy that is not finite",
-            Stop::Circling => "went in circles under forces that have no potential",
+            Stop::Circling => "went in circles under friction or forces that have no potential",
             Stop::Violated => "could not hold a rigid element",
             Stop::TooFast => "could not follow a fast spin",
             Stop::TooStiff => "met a stiffness past what double precision can resolve",
@@ -157,7 +172,7 @@ pub struct StepReport {
     pub lagged: usize,
     /// The increments in which statics took on the load; none in a time step.
     pub increments: usize,
-    /// Minimisations: one a stage, and more for rigid laws and for terms that ask to be refreshed.
+    /// Minimisations: one a stage, and more for constraints and for terms that ask to be refreshed.
     pub rounds: usize,
     /// Newton iterations.
     pub iterations: usize,
@@ -175,6 +190,9 @@ pub struct StepReport {
     pub kinetic_energy: f64,
     /// The energy of each term at the end, in the order the terms were added.
     pub energies: Vec<TermEnergy>,
+    /// Every Newton iteration, with the safeguards that fired. Those that fired after the last count as its own, and a step
+    /// with no iteration has a line numbered 0 for them.
+    pub trace: Vec<Iteration>,
     /// Where the time went.
     pub timings: Timings,
 }
@@ -190,32 +208,50 @@ impl StepReport {
         self.kinetic_energy + self.energies.iter().map(|term| term.energy).sum::<f64>()
     }
 
-    /// Makes it the account of the `next` step too, as if both were parts of one.
+    /// Whether a `safeguard` fired in any iteration.
+    pub fn fired(&self, safeguard: Safeguard) -> bool {
+        self.trace.iter().any(|iteration| iteration.safeguards.contains(safeguard))
+    }
+
+    /// Makes this the account of the `next` step too, as if both were parts of one.
     #[doc(hidden)]
-    pub fn append(&mut self, next: Self) {
-        let (before, times) = (std::mem::take(self), next.timings);
-        *self = Self {
-            stop: if before.converged() { next.stop } else { before.stop },
-            halvings: before.halvings.into_iter().chain(next.halvings).collect(),
-            fallbacks: before.fallbacks + next.fallbacks,
-            lagged: before.lagged + next.lagged,
-            rounds: before.rounds + next.rounds,
-            iterations: before.iterations + next.iterations,
-            analyses: before.analyses + next.analyses,
-            factorisations: before.factorisations + next.factorisations,
-            solves: before.solves + next.solves,
-            timings: Timings {
-                analysis: before.timings.analysis + times.analysis,
-                assembly: before.timings.assembly + times.assembly,
-                factorisation: before.timings.factorisation + times.factorisation,
-                solve: before.timings.solve + times.solve,
-                search: before.timings.search + times.search,
-                collision: before.timings.collision + times.collision,
-                check: before.timings.check + times.check,
-                total: before.timings.total + times.total,
-            },
-            ..next
-        };
+    pub fn append(&mut self, mut next: Self) {
+        std::mem::swap(self, &mut next);
+        self.add_work(&next);
+        self.stop = if next.converged() { self.stop } else { next.stop };
+        next.halvings.append(&mut self.halvings);
+        next.trace.append(&mut self.trace);
+        (self.halvings, self.trace) = (next.halvings, next.trace);
+    }
+
+    /// Adds the counts and times of `other`.
+    pub(crate) fn add_work(&mut self, other: &Self) {
+        self.fallbacks += other.fallbacks;
+        self.lagged += other.lagged;
+        self.rounds += other.rounds;
+        self.iterations += other.iterations;
+        self.analyses += other.analyses;
+        self.factorisations += other.factorisations;
+        self.solves += other.solves;
+        let (own, other) = (&mut self.timings, other.timings);
+        own.analysis += other.analysis;
+        own.assembly += other.assembly;
+        own.factorisation += other.factorisation;
+        own.solve += other.solve;
+        own.search += other.search;
+        own.collision += other.collision;
+        own.check += other.check;
+        own.total += other.total;
+    }
+
+    /// Adds the `safeguards` that fired after the last iteration.
+    pub(crate) fn end_trace(&mut self, safeguards: Safeguards) {
+        match self.trace.last_mut() {
+            Some(last) => last.safeguards |= safeguards,
+            None => self.trace.extend(
+                safeguards.iter().next().map(|_| Iteration { safeguards, ..Iteration::default() }),
+            ),
+        }
     }
 }
 

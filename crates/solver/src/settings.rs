@@ -1,10 +1,12 @@
 //! How closely a step is solved, and how much work it may take.
 
-use tautcloth_core::{BadValue, Error};
+use std::sync::Arc;
 
+use tautcloth_core::{BadValue, Curvature, Error, SafeguardLog};
 use tautcloth_sparse::Options;
 
 use crate::Integrator;
+use crate::newton::{self, Backtracking, Extrapolating};
 
 /// The variant of Newton's method. Both solve the same equations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +19,27 @@ pub enum Method {
     /// Projected Newton with a straight backtracking search, as a baseline. It slows as the scene
     /// stiffens, and trusts any short move, so it can stop early where compression cancels tension.
     Textbook,
+}
+
+impl Method {
+    /// The minimiser that the method names.
+    pub(crate) fn options(self, safeguards: &Arc<SafeguardLog>) -> newton::Options {
+        newton::Options {
+            line_search: match self {
+                Self::CarriedStress => &Extrapolating,
+                Self::Textbook => &Backtracking,
+            },
+            is_safeguarded: self != Self::Textbook,
+            tries_exact_hessian: false,
+            is_parallel: false,
+            safeguards: Arc::clone(safeguards),
+        }
+    }
+
+    /// The projected Hessian of the method.
+    pub(crate) fn curvature(self) -> Curvature {
+        if self == Self::Textbook { Curvature::Convex } else { Curvature::Carried }
+    }
 }
 
 /// The solver's settings. They are checked at the start of each step.
@@ -38,7 +61,7 @@ pub struct Settings {
     pub static_tolerance: f64,
     /// The most Newton iterations of one minimisation. The default is 500.
     pub max_iterations: usize,
-    /// The most minimisations in a stage, for rigid laws and terms that ask to be refreshed.
+    /// The most minimisations in a stage, for constraints and terms that ask to be refreshed.
     /// The default is 50.
     pub max_rounds: usize,
     /// How many times over a step that fails may be halved, at most 20. The default is 6, so the

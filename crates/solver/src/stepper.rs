@@ -1,139 +1,126 @@
-//! A time step as a transaction: it is solved whole or in halves, or it leaves no trace.
+//! The stepper. A step is a transaction: it is solved whole or in halves, or it leaves no trace.
 
-use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
-use tautcloth_core::{BadValue, DofVector, Nodes, Record, Term, Vec3, record, validate};
+use tautcloth_core::{BadValue, ContactSet, DofVector};
 
-use crate::assembly::Stresses;
-use crate::integrator::{Audit, Drive, History};
-use crate::newton::Workspace;
-use crate::work::Work;
-use crate::{Error, Observer, Settings, StepReport};
+use crate::assembly::Coupling;
+use crate::integrator::{self, Drive};
+use crate::plan::Plan;
+use crate::transaction::Transaction;
+use crate::{Error, Model, Observer, Settings, State, StepReport, statics};
 
 /// What a step acts on.
-pub struct Scene<'a> {
-    /// The point masses.
-    pub nodes: &'a mut Nodes,
-    /// The energies and loads.
-    pub terms: &'a mut [Box<dyn Term>],
-    /// For each term, whether [`Integrator::Imex`](crate::Integrator::Imex) treats it explicitly.
-    pub explicit: &'a [bool],
-    /// Where the points set out from, if the caller knows better than the last step. Only supports may
-    /// be elsewhere now.
-    pub departure: Option<&'a DofVector>,
+pub struct System<'a> {
+    /// The energies, loads and constraints.
+    pub model: &'a mut Model,
+    /// The nodes and the clock.
+    pub state: &'a mut State,
+    /// Contact, if it is on, with the position from which every point starts. Only supports may be elsewhere now.
+    pub contact: Option<(&'a mut dyn ContactSet, &'a DofVector)>,
 }
 
-/// Advances nodes under terms.
+/// Advances a [`System`] in time, by default with Newton's method on backward Euler steps.
 #[derive(Default)]
 pub struct Stepper {
     /// How steps are solved.
     pub settings: Settings,
-    pub(crate) state: State,
-    /// A cache: no result depends on what it holds.
-    workspace: Option<Workspace>,
+    plan: Option<Plan>,
 }
 
-/// All that the solver keeps from step to step and that affects later results.
-#[derive(Clone, Default)]
-pub(crate) struct State {
-    pub time: f64,
-    pub stress: Stresses,
-    pub history: Option<History>,
-    pub audit: Audit,
-    pub reactions: Vec<Vec3>,
+/// A clone makes its own plan when it first needs one.
+impl Clone for Stepper {
+    fn clone(&self) -> Self {
+        Self { settings: self.settings.clone(), plan: None }
+    }
 }
-
-record!(State { time, stress, history, audit, reactions });
 
 impl Stepper {
-    /// All that it keeps and that affects later results, but for the settings.
-    pub fn save(&self) -> Vec<u8> {
-        self.state.to_record()
-    }
-
-    /// Returns to what was `saved`, unless that is malformed.
-    pub fn restore(&mut self, saved: &[u8]) -> Option<()> {
-        let is_sound = |state: &State| {
-            state.time.is_finite() && state.history.as_ref().is_none_or(History::is_whole)
-        };
-        State::from_record(saved).filter(is_sound).map(|state| self.state = state)
-    }
-
-    /// What was `saved`, for a scene that lacks some of its `places`.
-    pub fn without_places(saved: &[u8], places: Range<usize>) -> Option<Vec<u8>> {
-        let mut state = State::from_record(saved)?;
-        state.history.iter_mut().for_each(|history| history.drop_places(places.clone()));
-        Some(state.to_record())
-    }
-
-    /// Has supports that are moved before the next step travel from where they are now.
-    pub fn set_out_from(&mut self, nodes: &Nodes) {
-        self.state.history = Some(History::at_rest(nodes));
-    }
-
-    /// Frees the plans and the factor. The next step makes them again.
-    pub fn drop_workspace(&mut self) {
-        self.workspace = None;
-    }
-
-    /// The sum of the steps taken, in s.
-    pub fn time(&self) -> f64 {
-        self.state.time
-    }
-
-    /// The force that held each node along its fixed axes in the last step, in N.
-    pub fn reactions(&self) -> &[Vec3] {
-        &self.state.reactions
+    /// Frees the plan and the factor. The next step makes them again.
+    pub fn drop_plan(&mut self) {
+        self.plan = None;
     }
 
     /// Takes one step of `dt` seconds. On an error, nothing has changed.
-    pub fn step(&mut self, scene: Scene, dt: f64, observer: Observer) -> Result<StepReport, Error> {
+    pub fn step(
+        &mut self,
+        system: System,
+        dt: f64,
+        observer: Observer,
+    ) -> Result<StepReport, Error> {
         validate_step(dt)?;
-        self.transact(scene, observer, |work| {
-            work.require_support()?;
-            work.step_in_parts(dt)
+        let departure = system.contact.as_ref().map(|contact| contact.1);
+        let drive = Drive::new(&system.state.nodes, departure, system.state.history.as_deref(), dt);
+        let couplings = self.settings.integrator.couplings(system.model);
+        self.transact(system, &couplings, observer, |transaction| {
+            integrator::require_support(transaction)?;
+            // The shares of the step that are still to do. A part that fails is replaced by its halves, down to the shortest.
+            let (mut parts, shortest) =
+                (vec![[0.0, 1.0]], 0.5_f64.powi(transaction.settings.max_halvings as i32));
+            while let Some([start, end]) = parts.pop() {
+                let part = |transaction: &mut Transaction| {
+                    integrator::integrate(transaction, &drive, [start, end])
+                };
+                if transaction
+                    .attempt((end - start) * dt, part, |_| end - start > shortest)?
+                    .is_none()
+                {
+                    let middle = 0.5 * (start + end);
+                    parts.extend([[middle, end], [start, middle]]);
+                }
+            }
+            Ok(())
         })
     }
 
     /// Moves the nodes to a stable equilibrium. On an error, nothing has changed.
     pub fn find_equilibrium(
         &mut self,
-        scene: Scene,
+        system: System,
         observer: Observer,
     ) -> Result<StepReport, Error> {
-        self.transact(scene, observer, |work| work.find_equilibrium())
+        let drive = Drive::new(
+            &system.state.nodes,
+            system.contact.as_ref().map(|contact| contact.1),
+            None,
+            0.0,
+        );
+        let couplings = vec![Coupling::Whole; system.model.entries.len()];
+        self.transact(system, &couplings, observer, |transaction| {
+            statics::find_equilibrium(transaction, &drive)
+        })
     }
 
     fn transact(
         &mut self,
-        Scene { nodes, terms, explicit, departure }: Scene,
+        System { model, state, contact }: System,
+        couplings: &[Coupling],
         observer: Observer,
-        task: impl FnOnce(&mut Work) -> Result<(), Error>,
+        task: impl FnOnce(&mut Transaction) -> Result<(), Error>,
     ) -> Result<StepReport, Error> {
-        let began = Instant::now();
-        self.validate(nodes, terms.iter().map(Box::as_ref))?;
-        let Self { settings, state, workspace } = self;
-        let log = StepReport::default();
-        let mut work =
-            Work { nodes, terms, explicit, departure, settings, state, workspace, observer, log };
-        let (nodes_before, before) = (work.nodes.clone(), work.save());
-        if let Err(error) = task(&mut work) {
-            *work.nodes = nodes_before;
-            work.restore(before);
-            return Err(error);
-        }
-        work.log.timings.total = began.elapsed();
-        Ok(work.log)
-    }
-
-    pub(crate) fn validate<'a>(
-        &self,
-        nodes: &Nodes,
-        terms: impl IntoIterator<Item = &'a dyn Term>,
-    ) -> Result<(), Error> {
-        self.settings.validate()?;
-        Ok(terms.into_iter().try_for_each(|term| validate(term, nodes))?)
+        let (began, mut report, safeguards) =
+            (Instant::now(), StepReport::default(), &Arc::default());
+        let (Self { settings, plan }, contact) = (self, contact.map(|contact| contact.0));
+        settings.validate()?;
+        model.validate(&state.nodes)?;
+        model.unshare_state()?;
+        let mut transaction = Transaction {
+            model,
+            state,
+            contact,
+            settings,
+            couplings,
+            plan,
+            observer,
+            report: &mut report,
+            safeguards,
+        };
+        let before = transaction.save();
+        task(&mut transaction).inspect_err(|_| transaction.restore(before))?;
+        report.end_trace(safeguards.take());
+        report.timings.total = began.elapsed();
+        Ok(report)
     }
 }
 
@@ -142,22 +129,4 @@ pub fn validate_step(dt: f64) -> Result<(), Error> {
     // Far beyond any use, but 1 / dt² must leave room for the masses and for halving.
     BadValue::require((1e-30..=1e30).contains(&dt), "dt (s)", dt, "from 1e-30 to 1e30")
         .map_err(|problem| problem.of("step").into())
-}
-
-impl Work<'_> {
-    /// Solves the step, and in place of any part that fails, its two halves.
-    fn step_in_parts(&mut self, dt: f64) -> Result<(), Error> {
-        let drive = Drive::new(self.nodes, self.departure, self.state.history.as_ref(), dt);
-        // The shares of the step still to do. They only shrink, down to the limit.
-        let (mut parts, shortest) =
-            (vec![[0.0, 1.0]], 0.5_f64.powi(self.settings.max_halvings as i32));
-        while let Some([start, end]) = parts.pop() {
-            let part = |work: &mut Self| work.integrate(&drive, [start, end]);
-            if self.attempt((end - start) * dt, part, |_| end - start > shortest)?.is_none() {
-                let middle = 0.5 * (start + end);
-                parts.extend([[middle, end], [start, middle]]);
-            }
-        }
-        Ok(())
-    }
 }

@@ -53,7 +53,10 @@ impl BodyHandle {
         let (PlacedBody { frame, solid, .. }, position) = (&*self.placed, position.into_vec3());
         self.scene(sim)?;
         BadValue::vector("position (m)", position, 3).map_err(|bad| bad.of("point of a body"))?;
-        Ok(sim.nodes.add_blend(&frame.weights(solid.axes.tr_mul(&(position - solid.centre))))?)
+        Ok(sim
+            .state
+            .nodes
+            .add_blend(&frame.weights(solid.axes.tr_mul(&(position - solid.centre))))?)
     }
 
     /// Adds a point that moves with it, and is now at `position` (m) in the world.
@@ -103,7 +106,7 @@ impl BodyHandle {
 
     /// About its centre of mass in kg m²/s, in the axes of the world.
     pub fn angular_momentum(&self, sim: &Simulation) -> Result<Vec3> {
-        Ok(self.mass(sim)? * self.placed.frame.swirl(&sim.nodes)?)
+        Ok(self.mass(sim)? * self.placed.frame.swirl(&sim.state.nodes)?)
     }
 
     /// Sets the `velocity` (m/s) of its centre of mass and its `angular_velocity` (rad/s).
@@ -119,8 +122,8 @@ impl BodyHandle {
             .and(BadValue::vector("angular_velocity (rad/s)", spin, 3))
             .map_err(|problem| problem.of("motion of a body"))?;
         for node in self.nodes() {
-            let offset = sim.nodes.positions()[node] - centre;
-            sim.nodes.set_velocity(node, velocity + spin.cross(&offset))?;
+            let offset = sim.state.nodes.positions()[node] - centre;
+            sim.state.nodes.set_velocity(node, velocity + spin.cross(&offset))?;
         }
         Ok(())
     }
@@ -147,7 +150,8 @@ impl BodyHandle {
     }
 
     fn scene<'a>(&self, sim: &'a Simulation) -> Result<&'a Nodes> {
-        let belongs = sim.term(self.placed.term).is_ok() && self.nodes().end <= sim.nodes.len();
-        if belongs { Ok(&sim.nodes) } else { Err(Error::StaleHandle { what: "body" }) }
+        let belongs =
+            sim.term(self.placed.term).is_ok() && self.nodes().end <= sim.state.nodes.len();
+        if belongs { Ok(&sim.state.nodes) } else { Err(Error::StaleHandle { what: "body" }) }
     }
 }

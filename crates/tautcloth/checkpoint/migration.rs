@@ -1,14 +1,15 @@
-//! Checkpoints of format 1, in which a fabric bent by a hinge on each edge, or by two terms of plates.
+//! Checkpoints of format 1, in which a fabric bent by a hinge on each edge, or by two terms of plates, and in which anchors
+//! carried the obstacles that move.
 //!
 //! Those plates had 6 or 12 points each, with a place of their own for each point that was missing, and remembered nine
 //! angles. All that such terms knew beyond the positions is which hinges had turned past ±π.
 
 use std::any::Any;
 use std::f64::consts::{PI, TAU};
-
-use tautcloth_solver::Stepper;
+use std::ops::Range;
 
 use super::state::{HEAD_PARTS, PLACES_PART, State};
+use crate::contact::FormerAnchors;
 use crate::{Hinge, Hinges, Nodes, Plates, Simulation, Term};
 
 /// How near two angles must be, in rad, to be those of one hinge.
@@ -18,7 +19,7 @@ impl Simulation {
     /// Turns an `old` state into one like the `present`. One of another scene is left for the fingerprints to refuse.
     pub(super) fn upgrade_from_1(&self, old: &mut State, present: &State) -> Option<()> {
         let (mut angles, mut paddings, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, term) in self.lasting_terms().enumerate() {
+        for (index, term) in self.terms.iter().enumerate() {
             let part = HEAD_PARTS + index;
             if let Some(places) = self.places_before_plates(term) {
                 let wide = term
@@ -41,14 +42,14 @@ impl Simulation {
                 replaced.push((index, term));
             }
         }
-        if !replaced.is_empty() {
+        if !(replaced.is_empty() && self.roster.former_anchors.is_empty()) {
             // The checksums of the terms cover the numbers of places, and the diagonals along fixed rims.
             let parts = old.fingerprint.iter_mut().zip(&present.fingerprint).skip(HEAD_PARTS);
             parts.for_each(|(old, present)| old.1 = present.1);
         }
-        drop_paddings(old, present, &paddings)?;
+        self.drop_former_places(old, present, &paddings)?;
 
-        let mut nodes = self.nodes.clone();
+        let mut nodes = self.state.nodes.clone();
         nodes.set_state(old.nodes.clone())?;
         angles.retain(|angle| angle.abs() > PI);
         angles.sort_by(|a, b| wrapped(*a).abs().total_cmp(&wrapped(*b).abs()));
@@ -66,12 +67,54 @@ impl Simulation {
         Some(())
     }
 
-    /// If `term` is the plates of a fabric, how many places the scene had when they were made.
-    fn places_before_plates(&self, term: &dyn Term) -> Option<usize> {
-        let mut bends = self.cloths.iter().filter_map(|cloth| cloth.bends);
+    /// Removes the places that format 1 had, in the order in which they were made: the anchors of obstacles, and the `paddings` of
+    /// plates. Paddings were blends, so they show as a longer row of those. The last cloth has all that are left over.
+    fn drop_former_places(
+        &self,
+        old: &mut State,
+        present: &State,
+        paddings: &[(usize, usize)],
+    ) -> Option<()> {
+        let (mut paddings, mut anchors) = (paddings, &self.roster.former_anchors[..]);
+        loop {
+            match (paddings, anchors) {
+                ([(cloth, start), later @ ..], _)
+                    if anchors.first().is_none_or(|next| *cloth < next.cloths) =>
+                {
+                    let count = if later.is_empty() {
+                        old.nodes.place_count().checked_sub(
+                            present.nodes.place_count()
+                                + anchors.iter().map(|it| it.count).sum::<usize>(),
+                        )?
+                    } else {
+                        old.nodes
+                            .blends_from(*start)
+                            .checked_sub(present.nodes.blends_from(*start))?
+                    };
+                    drop_places(old, present, *start..start + count)?;
+                    paddings = later;
+                }
+                (_, [next @ FormerAnchors { places, count, .. }, later @ ..]) => {
+                    self.place_by_anchors(
+                        &mut old.contact,
+                        next,
+                        old.nodes.anchors(*places..places + count)?,
+                    );
+                    drop_places(old, present, *places..places + count)?;
+                    anchors = later;
+                }
+                _ => return Some(()),
+            }
+        }
+    }
+
+    /// If `term` is the plates of a fabric, the index of that cloth, and how many places the scene had when they were made.
+    fn places_before_plates(&self, term: &dyn Term) -> Option<(usize, usize)> {
+        let mut bends =
+            self.cloths.iter().enumerate().filter_map(|(index, cloth)| Some((index, cloth.bends?)));
         bends
-            .find(|bends| self.term(bends.plates).is_ok_and(|it| std::ptr::addr_eq(it, term)))
-            .map(|it| it.places)
+            .find(|(_, bends)| self.term(bends.plates).is_ok_and(|it| std::ptr::addr_eq(it, term)))
+            .map(|(index, bends)| (index, bends.places))
     }
 
     fn is_hinges_of_fabric(&self, term: &dyn Term) -> bool {
@@ -80,19 +123,13 @@ impl Simulation {
     }
 }
 
-/// Removes the places that padded the plates of each cloth, from each of these `starts` on. They were blends, so they show as
-/// a longer run of those. The last cloth has all that are left over.
-fn drop_paddings(old: &mut State, present: &State, starts: &[usize]) -> Option<()> {
-    for (cloth, &start) in starts.iter().enumerate() {
-        let count = if cloth + 1 == starts.len() {
-            old.nodes.place_count().checked_sub(present.nodes.place_count())?
-        } else {
-            old.nodes.blends_from(start).checked_sub(present.nodes.blends_from(start))?
-        };
-        old.nodes.drop_places(start..start + count)?;
-        old.contact.drop_places(start..start + count);
-        old.stepper = Stepper::without_places(&old.stepper, start..start + count)?;
-        old.fingerprint[PLACES_PART] = present.fingerprint[PLACES_PART].clone();
+/// Removes some `places` from an `old` state.
+fn drop_places(old: &mut State, present: &State, places: Range<usize>) -> Option<()> {
+    old.nodes.drop_places(places.clone())?;
+    old.contact.drop_places(places.clone());
+    old.stepper = tautcloth_solver::State::without_places(&old.stepper, places)?;
+    if old.nodes.place_count() == present.nodes.place_count() {
+        *old.fingerprint.get_mut(PLACES_PART)? = present.fingerprint[PLACES_PART].clone();
     }
     Some(())
 }

@@ -4,7 +4,7 @@ use tautcloth_core::{NodeState, Record, record};
 
 use super::{Checkpoint, VERSION, malformed, refusal};
 use crate::contact::SavedContact;
-use crate::{Result, Simulation, Term};
+use crate::{Result, Simulation};
 
 pub(super) struct State {
     /// What the scene is made of: each part in words, with a checksum of its details.
@@ -23,12 +23,12 @@ record!(State { fingerprint, nodes, terms, stepper, contact });
 
 /// # Checkpoints
 impl Simulation {
-    /// All that it has come to: the nodes, the clock, the last step, carried stress, friction, ignored overlaps,
-    /// and what each term [saves](Term::save), such as plastic strain.
+    /// The state of the simulation: the nodes, the clock, the last step, carried stress, friction, ignored overlaps,
+    /// where the obstacles are, and what each term [saves](crate::Term::save), such as plastic strain.
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             version: VERSION,
-            simulation: self.state().to_record(),
+            simulation: self.snapshot().to_record(),
             scene: None,
             recorder: None,
         }
@@ -39,50 +39,49 @@ impl Simulation {
     /// It must have the same nodes, masses, elements and colliders, or the checkpoint is refused and nothing
     /// changes. Settings and parameters, such as stiffnesses and the targets of pins, stay as they are.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let (before, mut state) =
-            (self.state(), State::from_record(&checkpoint.simulation).ok_or_else(malformed)?);
+        // Format 1 ends before the list of the obstacles' placements.
+        let lacking = if checkpoint.version == 1 { 0_usize.to_record() } else { Vec::new() };
+        let mut state = State::from_record(&[&checkpoint.simulation[..], &lacking].concat())
+            .ok_or_else(malformed)?;
         if checkpoint.version == 1 {
-            self.upgrade_from_1(&mut state, &before);
+            self.upgrade_from_1(&mut state, &self.snapshot());
         }
-        require_same(&state.fingerprint, &before.fingerprint)?;
+        require_same(&state.fingerprint, &self.fingerprint())?;
+        let before = self.snapshot();
+        self.terms.model.unshare_state()?;
         self.set_state(state).ok_or_else(|| {
             self.set_state(before);
             malformed()
         })
     }
 
-    fn state(&self) -> State {
+    fn snapshot(&self) -> State {
         State {
             fingerprint: self.fingerprint(),
-            nodes: self.nodes.state(),
-            terms: self.lasting_terms().map(Term::save).collect(),
-            stepper: self.stepper.save(),
+            nodes: self.state.nodes.state(),
+            terms: self.terms.model.save(),
+            stepper: self.state.save(),
             contact: self.save_contact(),
         }
     }
 
     fn set_state(&mut self, state: State) -> Option<()> {
-        self.nodes.set_state(state.nodes)?;
-        self.stepper.restore(&state.stepper)?;
-        let terms = self.terms.list.iter_mut().filter(|term| !term.roves());
-        terms.zip(&state.terms).for_each(|(term, saved)| term.restore(saved));
+        self.state.nodes.set_state(state.nodes)?;
+        self.state = tautcloth_solver::State::restored(self.state.nodes.clone(), &state.stepper)?;
+        self.terms.model.restore(&state.terms);
         self.restore_contact(state.contact)
     }
 
-    pub(crate) fn lasting_terms(&self) -> impl Iterator<Item = &dyn Term> {
-        self.terms.list.iter().map(Box::as_ref).filter(|term| !term.roves())
-    }
-
     fn fingerprint(&self) -> Vec<(String, u32)> {
-        let (nodes, count) = (&self.nodes, self.nodes.len());
+        let (nodes, count) = (&self.state.nodes, self.state.nodes.len());
         // Single precision forgives another platform's rounding.
         let masses: Vec<u32> = nodes.masses().iter().map(|&mass| (mass as f32).to_bits()).collect();
         let mut parts = vec![
             (format!("{count} nodes in {}D", nodes.dimension()), 0),
-            (format!("{} anchors and blends", nodes.points().count() - count), 0),
+            (format!("{} anchors and blends", nodes.places().len()), 0),
             ("masses".into(), crc32fast::hash(&masses.to_record())),
         ];
-        for term in self.lasting_terms() {
+        for term in self.terms.iter() {
             let mut points = Vec::new();
             term.stencils(nodes, &mut points);
             let words = format!("{} elements of term {:?}", term.element_count(nodes), term.name());

@@ -59,6 +59,7 @@ impl<B: Build> ClothHandle<B> {
 #[derive(Debug)]
 pub(crate) struct Placed {
     pub first_node: usize,
+    pub first_place: usize,
     /// Its shape at rest.
     pub mesh: Mesh,
     pub triangles: Arc<[[usize; 3]]>,
@@ -86,7 +87,7 @@ impl Placed {
 
     pub fn positions<'a>(&self, sim: &'a Simulation) -> Result<&'a [Vec3]> {
         let belongs = sim.cloths.iter().any(|cloth| std::ptr::eq(cloth.as_ref(), self));
-        let positions = sim.nodes.positions().get(self.nodes()).filter(|_| belongs);
+        let positions = sim.state.nodes.positions().get(self.nodes()).filter(|_| belongs);
         positions.ok_or(Error::StaleHandle { what: "cloth" })
     }
 
@@ -108,11 +109,16 @@ impl Placed {
         let mut largest = vec![0.0; self.positions(sim)?.len()];
         let edges = self.springs.first().and_then(|&springs| sim.term(springs).ok());
         for spring in edges.iter().flat_map(|springs| springs.iter()) {
-            raise(&mut largest, self.first_node, &spring.ends, of_spring(spring, &sim.nodes)?);
+            raise(
+                &mut largest,
+                self.first_node,
+                &spring.ends,
+                of_spring(spring, &sim.state.nodes)?,
+            );
         }
         let membrane = self.membrane.and_then(|membrane| sim.term(membrane).ok());
         for triangle in membrane.iter().flat_map(|membrane| membrane.iter()) {
-            let [major, minor] = of_triangle(triangle, &sim.nodes)?;
+            let [major, minor] = of_triangle(triangle, &sim.state.nodes)?;
             raise(&mut largest, self.first_node, &triangle.corners, major.max(-minor));
         }
         Ok(largest)

@@ -5,6 +5,7 @@ mod faces;
 mod handle;
 mod net;
 mod paper;
+mod recipe;
 mod shell;
 mod site;
 mod warning;
@@ -18,6 +19,7 @@ use crate::{BadValue, Coordinates, Mesh, ModelError, Nodes, Result, Skin, Vec3};
 pub use handle::ClothHandle;
 pub(crate) use handle::{Placed, raise};
 pub use net::SpringNet;
+pub(crate) use recipe::Recipe;
 pub(crate) use shell::Clamp;
 pub use shell::Shell;
 use site::Site;
@@ -31,13 +33,19 @@ mod sealed {
 
     use super::{BadValue, Mesh, Result, Site, Weave};
 
-    pub trait Build {
+    pub trait Build: Clone + Send + Sync + 'static {
         /// The handles of the cloth's terms.
         type Terms: Clone + std::fmt::Debug;
 
         fn validate(&self) -> Result<(), BadValue>;
 
         fn weave(&self) -> Weave;
+
+        /// The path, the unit and the value of each parameter, in a cloth of this `area_density`.
+        fn parameters(&self, area_density: f64) -> Vec<(&'static str, &'static str, f64)>;
+
+        /// Sets the parameter at one of those paths.
+        fn set(&mut self, key: &str, value: f64) -> Result<()>;
 
         /// The faces that share out the mass.
         fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>>;
@@ -77,7 +85,7 @@ pub struct Damping {
 #[derive(Clone, Debug)]
 enum Shape {
     Grid { nodes: [usize; 2], size: [f64; 2] },
-    Mesh(Box<Mesh>),
+    Mesh(std::sync::Arc<Mesh>),
 }
 
 impl Cloth {
@@ -225,6 +233,7 @@ impl<B: Build> Cloth<B> {
             return Err(ModelError::no_such_node(subject, vertex, count).into());
         }
 
+        let first_place = nodes.places().len();
         let (first, heavy_faces) = (nodes.len(), B::heavy_faces(&mesh)?);
         for (position, mass) in mesh.positions().iter().zip(self.masses(&heavy_faces)) {
             let node = nodes.add(position + self.translation, mass)?;
@@ -251,6 +260,7 @@ impl<B: Build> Cloth<B> {
         let triangles = mesh.triangles().into();
         let placed = Placed {
             first_node: first,
+            first_place,
             mesh,
             triangles,
             springs,

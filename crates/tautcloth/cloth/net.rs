@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Build, Cloth, ClothHandle, Site, Weave, sealed};
+use crate::parameters::Entry;
 use crate::{BadValue, Handle, Mesh, Result, Springs};
 
 /// The kind of [`Cloth`] that is made of springs, whose behaviour depends on its mesh.
@@ -73,6 +74,25 @@ impl sealed::Build for SpringNet {
 
     fn weave(&self) -> Weave {
         Weave::Springs
+    }
+
+    fn parameters(&self, area_density: f64) -> Vec<Entry> {
+        vec![
+            ("springs.area_density", "kg/m²", area_density),
+            ("springs.stiffness", "N/m", self.stiffness),
+            ("springs.shear_stiffness", "N/m", self.shear_stiffness),
+            ("springs.bend_stiffness", "N/m", self.bend_stiffness),
+        ]
+    }
+
+    fn set(&mut self, key: &str, value: f64) -> Result<()> {
+        match key {
+            "springs.stiffness" => self.stiffness = value,
+            "springs.shear_stiffness" => self.shear_stiffness = value,
+            "springs.bend_stiffness" => self.bend_stiffness = value,
+            _ => {}
+        }
+        Ok(())
     }
 
     fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {

@@ -8,9 +8,10 @@ use super::handle::Bends;
 use super::net::distinct;
 use super::paper::PaperFold;
 use super::{Build, Cloth, ClothHandle, Site, Weave, sealed, wrinkles};
+use crate::parameters::Entry;
 use crate::{
     BadValue, Coordinates, Creases, Fabric, Handle, Hinges, MAX_NODES, Membrane, Membranes, Mesh,
-    Plates, Point, Result, Vec3,
+    Plates, Point, Result, Stretch, Vec3,
 };
 
 /// The kind of [`Cloth`] that is made of a [`Fabric`], in physical units.
@@ -134,6 +135,48 @@ impl sealed::Build for Shell {
         Weave::Fabric
     }
 
+    /// An isotropic fabric has a stretch and a Poisson ratio, and a woven one its stiffness along each direction.
+    fn parameters(&self, area_density: f64) -> Vec<Entry> {
+        let (stretch, poisson) = (self.fabric.stretch, self.fabric.stretch.poisson());
+        let mut all = vec![
+            ("material.area_density", "kg/m²", area_density),
+            ("material.bending", "N m", self.fabric.bending),
+        ];
+        if stretch.is_isotropic() {
+            all.extend([
+                ("material.stretch", "N/m", 2.0 * stretch.shear * (1.0 + poisson)),
+                ("material.poisson", "", poisson),
+            ]);
+        } else {
+            all.extend([
+                ("material.stretch.warp", "N/m", stretch.warp),
+                ("material.stretch.weft", "N/m", stretch.weft),
+                ("material.stretch.shear", "N/m", stretch.shear),
+            ]);
+        }
+        all.extend(stretch.limit.map(|limit| ("material.limit", "", limit)));
+        all
+    }
+
+    fn set(&mut self, key: &str, value: f64) -> Result<()> {
+        let Fabric { area_density, stretch, bending, .. } = &mut self.fabric;
+        let (limit, poisson) = (stretch.limit, stretch.poisson());
+        match key {
+            "material.area_density" => *area_density = value,
+            "material.bending" => *bending = value,
+            "material.stretch" => *stretch = Stretch::isotropic(value, poisson)?,
+            "material.poisson" => {
+                *stretch = Stretch::isotropic(2.0 * stretch.shear * (1.0 + poisson), value)?
+            }
+            "material.stretch.warp" => stretch.warp = value,
+            "material.stretch.weft" => stretch.weft = value,
+            "material.stretch.shear" => stretch.shear = value,
+            _ => {}
+        }
+        stretch.limit = if key == "material.limit" { Some(value) } else { limit };
+        Ok(())
+    }
+
     fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {
         let triangles = mesh.triangles().into_iter().filter(|&corners| has_area(mesh, corners));
         Ok(Cow::Owned(Mesh::new(mesh.positions().iter().copied(), triangles)?))
@@ -152,7 +195,7 @@ impl sealed::Build for Shell {
             site.springs("threads", &threads, self.fabric.stretch.warp, site.damping.stretch)?;
         let (membrane, hinges) = (site.terms.insert(membrane), site.terms.insert(hinges));
         let creases = Vec::from_iter(creases.into_iter().map(|line| site.terms.insert(line)));
-        let places = site.nodes.points().count() - site.nodes.len();
+        let places = site.nodes.places().len();
         let bends = Bends { hinges, plates: site.terms.insert(plates), places };
         (site.membrane, site.bends, site.is_creased) =
             (Some(membrane), Some(bends), !creases.is_empty());

@@ -79,7 +79,7 @@ impl Collider {
             return Err(ModelError::no_such_node(subject, node, nodes.len()).into());
         }
         let object = self.object(nodes);
-        Ok(Member::new(&self.name, self.skin, Source::Ready(object)))
+        Ok(Member::new(&self.name, self.skin, Source::Ready(object.into())))
     }
 
     /// Its vertices are its nodes, in increasing order.
@@ -97,6 +97,7 @@ impl Collider {
             skin: self.skin.clone(),
             shape: Shape::new(rest, cells, self.radius).into(),
             mount: Mount::Points(vertices.keys().map(|&node| Point::Node(node)).collect()),
+            path: Default::default(),
             is_solid: false,
         }
     }

@@ -20,6 +20,7 @@ pub(crate) use obstacle::cuboid;
 pub use overlaps::Overlaps;
 pub(crate) use roster::{Member, Roster, Source};
 pub(crate) use saved::SavedContact;
+pub(crate) use script::FormerAnchors;
 pub use script::ObstacleHandle;
 pub use warning::ContactWarning;
 
@@ -30,15 +31,14 @@ impl Simulation {
     pub fn set_contact(&mut self, contact: Contact) -> Result<()> {
         contact.validate()?;
         (self.roster.rules, self.roster.is_on) = (contact, true);
+        self.roster.revise();
         Ok(())
     }
 
     /// Makes nothing collide. The rules are kept, and obstacles go on moving.
     pub fn disable_contact(&mut self) {
         self.roster.is_on = false;
-        if let Some(term) = self.roster.term.take() {
-            let _ = self.terms.remove(term);
-        }
+        self.roster.term = None;
     }
 
     /// Adds an obstacle, and turns contact on if it is off.
@@ -50,7 +50,7 @@ impl Simulation {
 
     /// Makes nodes collide as a rope, as beads or as a surface, and turns contact on if it is off.
     pub fn add_collider(&mut self, collider: Collider) -> Result<()> {
-        let member = collider.member(&self.nodes)?;
+        let member = collider.member(&self.state.nodes)?;
         self.roster.members.push(member);
         self.roster.is_on = true;
         Ok(())
@@ -58,7 +58,7 @@ impl Simulation {
 
     /// The forces of contact in the last step or static solve, place by place.
     pub fn contacts(&self) -> Vec<ContactForce> {
-        self.contact_term().map_or_else(Vec::new, |term| term.forces(&self.nodes))
+        self.contact_term().map_or_else(Vec::new, |term| term.forces(&self.state.nodes))
     }
 
     /// Their sum on the objects of this `name`, in N.
@@ -76,8 +76,8 @@ impl Simulation {
 
     /// Their sum on each node, in N.
     pub fn contact_forces(&self) -> Vec<Vec3> {
-        let none = || vec![Vec3::zeros(); self.nodes.len()];
-        self.contact_term().map_or_else(none, |term| term.forces_on_nodes(&self.nodes))
+        let none = || vec![Vec3::zeros(); self.state.nodes.len()];
+        self.contact_term().map_or_else(none, |term| term.forces_on_nodes(&self.state.nodes))
     }
 
     /// What contact has mended or doubts, each once.
@@ -87,7 +87,7 @@ impl Simulation {
 
     /// Everything that passes through or meets something else now, ignored or not, if contact is on.
     pub fn overlaps(&self) -> Overlaps {
-        let found = self.present_contacts().map(|term| find_overlaps(&term, &self.nodes));
+        let found = self.present_contacts().map(|term| find_overlaps(&term, &self.state.nodes));
         Overlaps(found.unwrap_or_default())
     }
 
@@ -97,8 +97,8 @@ impl Simulation {
         BadValue::non_negative("depth (m)", depth)
             .map_err(|bad| -> ModelError { bad.of("push_apart") })?;
         self.update_contact();
-        if let Some(term) = self.roster.term {
-            push_apart(self.terms.get(term)?, &mut self.nodes, depth);
+        if let Some(term) = &self.roster.term {
+            push_apart(term, &mut self.state.nodes, depth);
         }
         Ok(self.overlaps())
     }
@@ -107,13 +107,13 @@ impl Simulation {
     /// triangles that are in the same tangle now can pass through each other.
     pub fn ignore_overlaps(&mut self) -> Overlaps {
         self.update_contact();
-        if let Some(Ok(term)) = self.roster.term.map(|term| self.terms.get_mut(term)) {
-            term.excuse_overlaps(&self.nodes);
+        if let Some(term) = &mut self.roster.term {
+            term.excuse_overlaps(&self.state.nodes);
         }
         self.overlaps()
     }
 
     fn contact_term(&self) -> Option<&Contacts> {
-        self.terms.get(self.roster.term?).ok()
+        self.roster.term.as_ref()
     }
 }

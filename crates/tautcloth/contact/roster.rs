@@ -4,30 +4,34 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use tautcloth_contact::{Contacts, Frame, Mount, Object, Shape, World};
-use tautcloth_core::NodeState;
+use tautcloth_core::{NodeState, Version};
 
-use super::script::Script;
+use super::script::{FormerAnchors, Script};
 use super::{Collider, ContactWarning};
 use crate::body::PlacedBody;
 use crate::cloth::Placed;
-use crate::{Contact, Handle, Joint, Mesh, Point, Seam, Simulation, Skin, Spring, Vec3};
+use crate::{Contact, Joint, Mesh, Point, Seam, Simulation, Skin, Spring, Vec3};
 
 /// The name of the free nodes that are no part of anything else.
 const PARTICLES: &str = "particles";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Roster {
     pub is_on: bool,
-    pub(super) rules: Contact,
+    pub rules: Contact,
     pub members: Vec<Member>,
     pub scripts: Vec<Script>,
-    pub(super) term: Option<Handle<Contacts>>,
+    pub(super) term: Option<Contacts>,
+    /// The versions of the model and the nodes, and the number of members, that the term is known to fit.
+    fits: Option<(Version, Version, usize)>,
+    pub former_anchors: Vec<FormerAnchors>,
     pub(super) warnings: Vec<ContactWarning>,
     /// The nodes as the last step left them, and whether the term has been made anew since.
     pub(super) left: Option<NodeState>,
     pub(super) is_new: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Member {
     pub name: Arc<str>,
     skin: Skin,
@@ -36,11 +40,12 @@ pub(crate) struct Member {
     object: OnceLock<Object>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Source {
     /// With the translation from its mesh to its nodes.
     Cloth(Arc<Placed>, Vec3),
     Body(Arc<PlacedBody>),
-    Ready(Object),
+    Ready(Box<Object>),
 }
 
 impl Member {
@@ -55,6 +60,7 @@ impl Member {
             shape: shape.into(),
             is_solid: matches!(mount, Mount::Frame(_)),
             mount,
+            path: Default::default(),
         };
         match &self.source {
             Source::Ready(object) => object,
@@ -86,6 +92,11 @@ pub(super) fn cells(mesh: &Mesh, planar: bool) -> Vec<Vec<usize>> {
 }
 
 impl Roster {
+    /// Has the term compared with the scene again, after the rules or a member have changed.
+    pub(super) fn revise(&mut self) {
+        self.fits = None;
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.members.iter().map(|member| &*member.name).chain([PARTICLES])
     }
@@ -104,7 +115,11 @@ impl Roster {
 impl Simulation {
     /// Brings the term of contact up to date with the scene, and returns the one that it replaces.
     pub(super) fn update_contact(&mut self) -> Option<Contacts> {
-        let Some(Cow::Owned(term)) = self.present_contacts() else { return None };
+        let term = self
+            .present_contacts()
+            .and_then(|term| if let Cow::Owned(new) = term { Some(new) } else { None });
+        self.roster.fits = Some(self.contact_inputs());
+        let term = term?;
         self.roster.warnings.retain(|warning| !matches!(warning, ContactWarning::UnknownName(_)));
         let thick = term
             .world()
@@ -113,41 +128,50 @@ impl Simulation {
         let unknown = term.world().unknown_names().into_iter().map(ContactWarning::UnknownName);
         thick.chain(unknown).for_each(|warning| self.roster.warn(warning));
         self.roster.is_new = true;
-        match self.roster.term.and_then(|handle| self.terms.get_mut(handle).ok()) {
-            Some(old) => return Some(std::mem::replace(old, term)),
-            None => self.roster.term = Some(self.terms.insert(term)),
-        }
-        None
+        self.roster.term.replace(term)
     }
 
-    /// The term for the scene as it is now, if contact is on. Comparing the scene with what the term was
-    /// made of, and not trusting a flag, decides whether that is the one in hand.
+    /// The term for the scene as it is now, if contact is on. After an edit, comparing the scene with what the term
+    /// was made of decides whether that is the one in hand.
     pub(crate) fn present_contacts(&self) -> Option<Cow<'_, Contacts>> {
         let (rules, old) =
             (self.roster.is_on.then(|| self.roster.rules.clone())?, self.contact_term());
+        if old.is_some() && self.roster.fits == Some(self.contact_inputs()) {
+            return old.map(Cow::Borrowed);
+        }
         let members = self.roster.members.iter();
         let mut objects: Vec<Object> =
             members.map(|it| it.object(self.is_planar()).clone()).collect();
+        self.roster
+            .scripts
+            .iter()
+            .for_each(|script| objects[script.member].path = script.still_path());
         objects.insert(0, self.particles(&objects, old));
-        let world = World::new(&self.nodes, objects, rules, &self.joined());
+        let world = World::new(&self.state.nodes, objects, rules, &self.joined());
         Some(match old {
             Some(old) if *old.world() == world => Cow::Borrowed(old),
             old => Cow::Owned(Contacts::new(world, old)),
         })
     }
 
+    fn contact_inputs(&self) -> (Version, Version, usize) {
+        (self.terms.model.version(), self.nodes().topology(), self.roster.members.len())
+    }
+
     /// The object of the free nodes that the `others` leave.
     fn particles(&self, others: &[Object], old: Option<&Contacts>) -> Object {
         let mut loose: Vec<bool> =
-            self.nodes.free_axes().iter().map(|axes| axes.contains(&true)).collect();
+            self.state.nodes.free_axes().iter().map(|axes| axes.contains(&true)).collect();
         for point in others.iter().flat_map(|object| object.mount.points()) {
-            self.nodes.weights(*point).for_each(|(node, _)| loose[node] = false);
+            self.state.nodes.weights(*point).for_each(|(node, _)| loose[node] = false);
         }
         let loose = (0..loose.len()).filter(|&node| loose[node]);
         let is_same =
             |old: &&Object| old.mount.points().iter().copied().eq(loose.clone().map(Point::Node));
         let old = old.and_then(|old| old.world().objects().first()).filter(is_same).cloned();
-        old.unwrap_or_else(|| Collider::beads(loose, 0.0).named(PARTICLES).object(&self.nodes))
+        old.unwrap_or_else(|| {
+            Collider::beads(loose, 0.0).named(PARTICLES).object(&self.state.nodes)
+        })
     }
 
     /// The points that a term draws onto each other.
@@ -157,10 +181,10 @@ impl Simulation {
         let springs = self.terms.elements::<Spring, _>().filter(|spring| spring.rest_length == 0.0);
         let all = seams.chain(joints).chain(springs.map(|spring| spring.ends));
         // The step will refuse a term that names a point that is not there.
-        all.filter(|ends| ends.iter().all(|&end| self.nodes.position(end).is_ok())).collect()
+        all.filter(|ends| ends.iter().all(|&end| self.state.nodes.position(end).is_ok())).collect()
     }
 
     pub(crate) fn is_planar(&self) -> bool {
-        self.nodes.dimension() == 2
+        self.state.nodes.dimension() == 2
     }
 }

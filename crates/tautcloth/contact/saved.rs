@@ -3,20 +3,21 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use tautcloth_core::{NodeState, Term, record};
+use tautcloth_core::{NodeState, Term, Vec3, record};
 
-use super::script::Orders;
+use super::script::{FormerAnchors, Orders, Placed};
 use crate::Simulation;
 
 pub(crate) struct SavedContact {
-    touches: Vec<f64>,
+    duals: Vec<f64>,
     tangles: Vec<Vec<(u32, u32)>>,
     left: Option<NodeState>,
     is_new: bool,
     obstacles: Vec<Orders>,
+    placements: Vec<Placed>,
 }
 
-record!(SavedContact { touches, tangles, left, is_new, obstacles });
+record!(SavedContact { duals, tangles, left, is_new, obstacles, placements });
 
 impl SavedContact {
     /// See [`NodeState::drop_places`].
@@ -29,28 +30,55 @@ impl Simulation {
     pub(crate) fn save_contact(&self) -> SavedContact {
         let term = self.present_contacts();
         SavedContact {
-            touches: term.as_ref().map(|term| term.save()).unwrap_or_default(),
+            duals: term.as_ref().map(|term| term.save()).unwrap_or_default(),
             tangles: term.as_ref().map(|term| term.tangles()).unwrap_or_default(),
             left: self.roster.left.clone(),
             is_new: self.roster.is_new || matches!(term, Some(Cow::Owned(_))),
             obstacles: self.roster.scripts.iter().map(|script| script.orders()).collect(),
+            placements: self.roster.scripts.iter().map(|script| script.placed()).collect(),
         }
     }
 
     /// The nodes must have been restored. It fails if what was `saved` does not fit the scene.
     pub(crate) fn restore_contact(&mut self, saved: SavedContact) -> Option<()> {
+        let placements = saved.placements.into_iter().chain(std::iter::repeat(None));
+        for ((script, orders), placed) in
+            self.roster.scripts.iter_mut().zip(saved.obstacles).zip(placements)
+        {
+            script.set_orders(orders).and_then(|()| script.set_placed(placed))?;
+            self.roster.members[script.member] = script.member();
+        }
+        self.roster.revise();
         self.update_contact();
-        if let Some(handle) = self.roster.term {
-            let term = self.terms.get_mut(handle).ok()?;
-            term.restore(&saved.touches);
+        self.stop_obstacles();
+        if let Some(term) = &mut self.roster.term {
+            term.restore(&saved.duals);
             term.set_tangles(saved.tangles)?;
         }
         (self.roster.left, self.roster.is_new) = (saved.left, saved.is_new);
-        self.roster
+        Some(())
+    }
+
+    /// Gives a `saved` contact of format 1 the placement of the obstacle that some `anchors` carried to these `positions`.
+    pub(crate) fn place_by_anchors(
+        &self,
+        saved: &mut SavedContact,
+        anchors: &FormerAnchors,
+        positions: &[Vec3],
+    ) {
+        saved.placements.resize(self.roster.scripts.len(), None);
+        for (script, placed) in self
+            .roster
             .scripts
-            .iter_mut()
-            .zip(saved.obstacles)
-            .try_for_each(|(script, orders)| script.set_orders(orders))
+            .iter()
+            .zip(&mut saved.placements)
+            .filter(|it| it.0.member == anchors.member)
+        {
+            // An obstacle that has been deformed no longer follows its frame.
+            if placed.is_none() || !anchors.is_frame {
+                *placed = script.placed_by(anchors.is_frame, positions);
+            }
+        }
     }
 
     /// The name and the number of vertices of all that can collide, if contact is on.

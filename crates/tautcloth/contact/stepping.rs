@@ -1,11 +1,10 @@
 //! What contact does round a step: it vets the start, and sends the obstacles on their way.
 
-use tautcloth_contact::{Contacts, find_overlaps, push_apart};
-use tautcloth_core::DofVector;
-use tautcloth_solver::{Scene, Stepper};
+use tautcloth_contact::{Contacts, Placement, find_overlaps, push_apart};
+use tautcloth_core::{DofVector, Point};
+use tautcloth_solver::{Stepper, System};
 
 use super::{ContactWarning, Overlaps};
-use crate::terms::Terms;
 use crate::{Error, Nodes, Result, Simulation, StepError, StepReport, memory};
 
 impl Simulation {
@@ -13,69 +12,90 @@ impl Simulation {
     pub(crate) fn advance(
         &mut self,
         dt: f64,
-        solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
+        solve: impl FnOnce(&mut Stepper, System) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
         memory::require(self.footprint.to_run(self.settings(), self.roster.is_on), None)?;
         let (warnings, was_new) = (self.roster.warnings.clone(), self.roster.is_new);
         let replaced = self.update_contact();
-        let Some(handle) = self.roster.term else {
-            let (report, time) = (self.solve(None, solve)?, self.time());
-            self.roster.scripts.iter().try_for_each(|script| script.put(&mut self.nodes, time))?;
-            return Ok(report);
-        };
-        let nodes = self.nodes.clone();
-        let excused = self.terms.get(handle)?.excused().clone();
-        let outcome = self.depart(dt).and_then(|departure| self.solve(Some(&departure), solve));
-        let term = self.terms.get_mut(handle)?;
+        let ends = self.roster.scripts.iter().map(|script| script.placement_at(self.time() + dt));
+        let ends = ends.collect::<Result<Vec<_>>>()?;
+        let before = self
+            .roster
+            .term
+            .as_ref()
+            .map(|term| (self.state.nodes.clone(), term.excused().clone()));
+        let outcome = self.depart(dt, &ends).and_then(|departure| {
+            let contact = self.roster.term.as_mut().map(|term| term as _).zip(departure.as_ref());
+            Ok(solve(
+                &mut self.stepper,
+                System { model: &mut self.terms.model, state: &mut self.state, contact },
+            )?)
+        });
         if outcome.is_ok() {
-            term.release_tangles(&self.nodes);
-            (self.roster.left, self.roster.is_new) = (Some(self.nodes.state()), false);
-        } else {
-            term.set_excused(excused);
-            self.nodes = nodes;
-            self.roster.warnings.retain(|it| warnings.contains(it) || !it.is_about_the_start());
-            if let Some(replaced) = replaced {
-                (*term, self.roster.is_new) = (replaced, was_new);
+            self.roster.scripts.iter_mut().zip(ends).for_each(|(script, end)| script.present = end);
+        }
+        if let Some(((nodes, excused), term)) = before.zip(self.roster.term.as_mut()) {
+            if outcome.is_ok() {
+                term.release_tangles(&self.state.nodes);
+                (self.roster.left, self.roster.is_new) = (Some(self.state.nodes.state()), false);
+            } else {
+                term.set_excused(excused);
+                self.state.nodes = nodes;
+                self.roster.warnings.retain(|it| warnings.contains(it) || !it.is_about_the_start());
+                if let Some(replaced) = replaced {
+                    (*term, self.roster.is_new) = (replaced, was_new);
+                    self.roster.revise();
+                }
             }
         }
+        self.stop_obstacles();
         outcome
     }
 
     /// Has the first step move supports from where they are now, as later steps do from where the last left them.
     pub(crate) fn set_out(&mut self) {
-        self.stepper.set_out_from(&self.nodes);
-        self.roster.left = Some(self.nodes.state());
+        self.state.mark_supports();
+        self.roster.left = Some(self.state.nodes.state());
     }
 
-    fn solve(
-        &mut self,
-        departure: Option<&DofVector>,
-        solve: impl FnOnce(&mut Stepper, Scene) -> Result<StepReport, StepError>,
-    ) -> Result<StepReport> {
-        let Terms { list: terms, explicit, .. } = &mut self.terms;
-        Ok(solve(&mut self.stepper, Scene { nodes: &mut self.nodes, terms, explicit, departure })?)
+    /// Tells contact that each obstacle stands where it is now. Its objects are the particles, and then the members.
+    pub(super) fn stop_obstacles(&mut self) {
+        let Some(term) = &mut self.roster.term else { return };
+        let count = term.world().objects().len();
+        let scripts = self.roster.scripts.iter().filter(|script| script.member + 1 < count);
+        scripts.for_each(|script| term.set_path(script.member + 1, script.still_path()));
     }
 
-    /// Returns where every point sets out from, and puts the obstacles where they are to be after `dt`.
-    fn depart(&mut self, dt: f64) -> Result<DofVector> {
-        let mut start = self.nodes.clone();
+    /// If contact is on, sends the obstacles toward their `ends` after `dt`, and returns where every point starts from.
+    fn depart(&mut self, dt: f64, ends: &[Option<Placement>]) -> Result<Option<DofVector>> {
+        if self.roster.term.is_none() {
+            return Ok(None);
+        }
+        let mut start = self.state.nodes.clone();
         let is_continued =
             self.roster.left.as_ref().is_some_and(|left| start.rewind_supports(left));
         if self.roster.is_new || !is_continued {
             self.vet(&mut start)?;
-            self.nodes.copy_free_positions(&start);
+            self.state.nodes.copy_free_positions(&start);
         }
-        let times = [self.time(), self.time() + dt];
-        for script in &self.roster.scripts {
-            script.send(&mut self.nodes, times)?;
+        let (mut departure, now) = (DofVector::positions(&start), self.time());
+        for (script, end) in self.roster.scripts.iter().zip(ends) {
+            let (Some(term), Some(from), Some(to)) = (&mut self.roster.term, &script.present, end)
+            else {
+                continue;
+            };
+            script.check_turn(to, [now, now + dt])?;
+            if from != to {
+                term.set_path(script.member + 1, [from.clone(), to.clone()]);
+                departure[DofVector::index_of(&start, Point::Clock)].x = -1.0;
+            }
         }
-        Ok(DofVector::positions(&start))
+        Ok(Some(departure))
     }
 
     /// Refuses a `start` in which things pass through each other, and parts those that only meet.
     fn vet(&mut self, start: &mut Nodes) -> Result<()> {
-        let Some(handle) = self.roster.term else { return Ok(()) };
-        let term = self.terms.get_mut(handle)?;
+        let Some(term) = &mut self.roster.term else { return Ok(()) };
         let found = heeded(term, start);
         if found.is_empty() {
             return Ok(());

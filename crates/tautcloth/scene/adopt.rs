@@ -9,7 +9,7 @@ use crate::{BodyHandle, Point, Result, Simulation};
 
 pub(super) fn objects_of(sim: &Simulation) -> Result<Vec<SceneObject>> {
     let (mut names, mut objects, mut loose) =
-        (Names::default(), Vec::new(), vec![true; sim.nodes.len()]);
+        (Names::default(), Vec::new(), vec![true; sim.state.nodes.len()]);
     for member in &sim.roster.members {
         let (kind, mesh, first) = match &member.source {
             Source::Cloth(cloth, _) => {
@@ -36,7 +36,7 @@ pub(super) fn objects_of(sim: &Simulation) -> Result<Vec<SceneObject>> {
         let vertex =
             |end| if let Point::Node(node) = end { nodes.binary_search(&node).ok() } else { None };
         let threads = links(sim).flatten().filter_map(|([a, b], _)| Some([vertex(a)?, vertex(b)?]));
-        let mesh = wire(nodes.iter().map(|&node| sim.nodes.positions()[node]), threads)?;
+        let mesh = wire(nodes.iter().map(|&node| sim.state.nodes.positions()[node]), threads)?;
         objects.push(SceneObject::new(names.unique("nodes"), Kind::Network, &mesh, nodes, sim)?);
     }
     for handle in sim.roster.scripts.iter().map(|script| script.handle()) {

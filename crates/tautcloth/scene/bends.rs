@@ -18,7 +18,7 @@ pub(super) fn hinge(builder: &mut Builder, value: Value) -> Result<()> {
     let (edge, wings) =
         (object.select_exactly(table.need("edge")?)?, object.select_exactly(table.need("wings")?)?);
     let mut crease =
-        Crease::at_rest(&builder.scene.sim.nodes, edge, wings, table.need("stiffness")?)?;
+        Crease::at_rest(&builder.scene.sim.state.nodes, edge, wings, table.need("stiffness")?)?;
     table.set("damping", &mut crease.damping)?;
     let handle = builder.add(Creases::new([crease]).named("hinge"))?;
     adjust_creases(builder, table, handle)
@@ -65,7 +65,7 @@ pub(super) fn angle_spring(builder: &mut Builder, value: Value) -> Result<()> {
     }
     let springs = path.array_windows().map(|&points| {
         let mut spring =
-            AngleSpring::at_rest(&builder.scene.sim.nodes, points, table.need("stiffness")?)?;
+            AngleSpring::at_rest(&builder.scene.sim.state.nodes, points, table.need("stiffness")?)?;
         table.set("rest_angle", &mut spring.rest_angle)?;
         table.set("damping", &mut spring.damping).map(|()| spring)
     });

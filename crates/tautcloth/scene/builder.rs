@@ -103,7 +103,7 @@ pub(super) fn build(file: &str, bytes: &[u8], files: Files, has_begun: bool) -> 
     if !builder.scene.holds.is_empty() {
         builder.sim().set_out();
     }
-    if builder.scene.sim.nodes.is_empty() {
+    if builder.scene.sim.state.nodes.is_empty() {
         builder
             .scene
             .warnings

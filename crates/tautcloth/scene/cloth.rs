@@ -49,7 +49,7 @@ pub(super) fn cloth(builder: &mut Builder, value: Value) -> Result<()> {
     };
 
     let (first, threads, sew) =
-        (builder.sim().nodes.len(), mesh.threads().to_vec(), table.value("sew"));
+        (builder.sim().state.nodes.len(), mesh.threads().to_vec(), table.value("sew"));
     if threads.is_empty() {
         table.refuse("sew", "needs loose edges, and this mesh has none")?;
     }

@@ -59,7 +59,7 @@ impl Builder<'_> {
                 Motion::Turn { pivot: table.or("pivot", Vec3::zeros())?, axis: way.read()? }
             };
             motion
-                .validate(self.scene.sim.nodes.dimension())
+                .validate(self.scene.sim.state.nodes.dimension())
                 .map_err(|bad| way.blame(bad.of("motion")))?;
             Ok((motion, self.needed_keys(table)?))
         };

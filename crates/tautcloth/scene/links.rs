@@ -61,7 +61,7 @@ fn link(
     builder.refuse_in_statics(table, "damping")?;
     let mut links = Links::new(1.0);
     for ends in pairs(builder, table)? {
-        push(&mut links, table, ends, &builder.sim().nodes)?;
+        push(&mut links, table, ends, &builder.sim().state.nodes)?;
     }
     links.add_to(builder, "")
 }
@@ -69,7 +69,7 @@ fn link(
 /// Each point of one side with its own of the other, with the nearest, or with the only one.
 fn pairs(builder: &mut Builder, table: Table) -> Result<Vec<[Point; 2]>> {
     let (from, to) = (side(builder, table.need("from")?)?, side(builder, table.need("to")?)?);
-    let position = |point: Point| builder.scene.sim.nodes.position(point).unwrap_or_default();
+    let position = |point: Point| builder.scene.sim.state.nodes.position(point).unwrap_or_default();
     let pairs =
         match (from.len(), to.len()) {
             (a, b) if table.or("nearest", false)? => {
@@ -99,7 +99,7 @@ fn side(builder: &mut Builder, value: Value) -> Result<Vec<Point>> {
     if value.item.is_table() {
         return builder.points(value.table(&[POINTS])?);
     }
-    vectors(value)?.into_iter().map(|at| Ok(builder.sim().nodes.add_anchor(at)?)).collect()
+    vectors(value)?.into_iter().map(|at| Ok(builder.sim().state.nodes.add_anchor(at)?)).collect()
 }
 
 impl Builder<'_> {
@@ -108,8 +108,12 @@ impl Builder<'_> {
         let closing =
             table.or("closing", if self.scene.is_static() { [-1.0, 0.0] } else { [0.0, 1.0] })?;
         let apart = pairs.into_iter().filter(|[a, b]| a != b);
-        let seam =
-            Seam::between(&self.scene.sim.nodes, apart, table.or("stiffness", 1e4)?, closing)?;
+        let seam = Seam::between(
+            &self.scene.sim.state.nodes,
+            apart,
+            table.or("stiffness", 1e4)?,
+            closing,
+        )?;
         self.add(seam).map(drop)
     }
 

@@ -63,7 +63,7 @@ pub(super) fn liquid(builder: &mut Builder, value: Value) -> Result<()> {
     let (object, mut liquid) = (builder.object(table)?, Liquid::water(table.need("level")?));
     table.set("density", &mut liquid.density)?;
     liquid.gravity = -builder.gravity[value.dimension() - 1];
-    let nodes = &builder.scene.sim.nodes;
+    let nodes = &builder.scene.sim.state.nodes;
     if value.dimension() == 2 {
         let outline = object.select(table.need("outline")?)?;
         return builder
@@ -81,7 +81,7 @@ pub(super) fn floor(builder: &mut Builder, value: Value) -> Result<()> {
     let table = value.table(&[POINTS, "level stiffness"])?;
     let points = distinct(builder.points(table)?);
     let floor = Floor::under(
-        &builder.scene.sim.nodes,
+        &builder.scene.sim.state.nodes,
         points,
         table.or("level", 0.0)?,
         table.need("stiffness")?,

@@ -33,7 +33,7 @@ pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {
         let spring = item.table(&["nodes", SPRING])?;
         builder.refuse_in_statics(spring, "damping")?;
         links
-            .spring(spring, ends(spring.need("nodes")?)?, &builder.sim().nodes)
+            .spring(spring, ends(spring.need("nodes")?)?, &builder.sim().state.nodes)
             .map_err(|error| item.blame(error))?;
     }
     for item in table.list("rods") {
@@ -42,7 +42,7 @@ pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {
             .rod(
                 rod,
                 ends(if item.item.is_table() { rod.need("nodes")? } else { item })?,
-                &builder.sim().nodes,
+                &builder.sim().state.nodes,
             )
             .map_err(|error| item.blame(error))?;
     }
@@ -54,7 +54,7 @@ pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {
         name,
         Kind::Network,
         &mesh,
-        first..builder.sim().nodes.len(),
+        first..builder.sim().state.nodes.len(),
         builder.sim(),
     )?;
     builder.add_object(table, object)
@@ -62,7 +62,7 @@ pub(super) fn network(builder: &mut Builder, value: Value) -> Result<()> {
 
 /// Returns the number of the first.
 fn add_nodes(builder: &mut Builder, table: Table, points: &Mesh) -> Result<usize> {
-    let (count, nodes) = (points.positions().len(), &mut builder.sim().nodes);
+    let (count, nodes) = (points.positions().len(), &mut builder.sim().state.nodes);
     let masses: Value = table.need("masses")?;
     let masses = match masses.items() {
         one if !masses.item.is_array() => one.repeat(count),

@@ -46,7 +46,7 @@ impl Scene {
             Err(error) => Err(error),
         };
         // The report of the first frame is to have all of its work.
-        self.sim.stepper.drop_workspace();
+        self.sim.stepper.drop_plan();
         outcome
     }
 
@@ -68,7 +68,7 @@ impl Scene {
 
     fn drive(&mut self, time: f64) -> Result<()> {
         let now = self.sim.time();
-        self.holds.drive(&mut self.sim.nodes, [now, time])?;
+        self.holds.drive(&mut self.sim.state.nodes, [now, time])?;
         self.drivers.iter().try_for_each(|driver| driver(&mut self.sim, time))?;
         let Some(fraction) = self.fold else { return Ok(()) };
         for (creases, angles) in &self.folds {
@@ -81,7 +81,7 @@ impl Scene {
     /// Its nodes, with the velocities of those that are fixed and moved too.
     pub(crate) fn nodes_in_motion(&self) -> Result<Nodes> {
         self.holds.in_motion(
-            &self.sim.nodes,
+            &self.sim.state.nodes,
             self.sim.time(),
             self.dt / self.substeps.max(1) as f64,
         )

@@ -72,9 +72,11 @@ pub(super) fn explicit(builder: &mut Builder, solver: Table) -> Result<()> {
 /// Has IMEX take the forces of the terms of a `name` from the start of each step.
 fn make_explicit(builder: &mut Builder, name: Value) -> Result<()> {
     let (word, terms): (&str, _) = (name.read()?, &mut builder.sim().terms);
-    let named = terms.list.iter().zip(&mut terms.explicit).filter(|(term, _)| term.name() == word);
-    match named.map(|(_, explicit)| *explicit = true).count() {
-        0 => Err(name.unknown(word, terms.list.iter().map(|term| term.name()))),
+    let named = Vec::from_iter(
+        (0..).zip(terms.iter()).filter_map(|(index, term)| (term.name() == word).then_some(index)),
+    );
+    match named.into_iter().map(|index| terms.model.set_explicit(index, true)).count() {
+        0 => Err(name.unknown(word, terms.iter().map(|term| term.name()))),
         _ => Ok(()),
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn body(builder: &mut Builder, value: Value) -> Result<()> {
     let handle = builder.sim().add_body(table.apply("skin", body, Body::skin)?)?;
     if table.or("fixed", false)? {
         builder.refuse_idle(true, table, "velocity angular_velocity", "on a fixed body")?;
-        handle.nodes().try_for_each(|node| builder.sim().nodes.fix(node))?;
+        handle.nodes().try_for_each(|node| builder.sim().state.nodes.fix(node))?;
     }
     let own = &handle.placed.mesh;
     let (mesh, vertices) =

@@ -43,7 +43,7 @@ pub(super) fn fix(builder: &mut Builder, value: Value) -> Result<()> {
     }
     let Scene { sim, holds, .. } = &mut builder.scene;
     for (&node, &axis) in nodes.iter().flat_map(|node| axes.iter().map(move |axis| (node, axis))) {
-        if !holds.add(&mut sim.nodes, node, axis, &hold)? {
+        if !holds.add(&mut sim.state.nodes, node, axis, &hold)? {
             return Err(value.error(
                 "an earlier fix moves some of these nodes too; put both motions in one list".into(),
             ));
@@ -52,7 +52,7 @@ pub(super) fn fix(builder: &mut Builder, value: Value) -> Result<()> {
     anchors
         .into_iter()
         .filter(|_| hold.motions.is_some())
-        .try_for_each(|anchor| holds.add_anchor(&sim.nodes, anchor, &hold))
+        .try_for_each(|anchor| holds.add_anchor(&sim.state.nodes, anchor, &hold))
 }
 
 /// When a support lets go, in s.
@@ -72,7 +72,7 @@ pub(super) fn pin(builder: &mut Builder, value: Value) -> Result<()> {
     let pin = |point| {
         Ok(Pin::new(
             point,
-            table.or("target", builder.scene.sim.nodes.position(point)?)?,
+            table.or("target", builder.scene.sim.state.nodes.position(point)?)?,
             stiffness,
         ))
     };

@@ -45,14 +45,22 @@ pub struct Wiring {
 impl Wiring {
     pub fn new(scene: &mut Scene) -> Result<Self> {
         let (dt, sim) = (scene.dt(), scene.simulation_mut());
-        let mut families = families_of(sim, |it: &Spring| Some(it.stiffness), scale_spring);
+        // The shear and bend springs of cloth keep their softness.
+        let soft = sim.shear_and_bend_springs();
+        let mut families = families_of(sim, &soft, |it: &Spring| Some(it.stiffness), scale_spring);
         families.extend(families_of(
             sim,
+            &[],
             |it: &NonlinearSpring| Some(tangent(it)),
             scale_nonlinear,
         ));
-        families.extend(families_of(sim, |it: &Membrane| Some(it.material.warp), scale_membrane));
-        families.extend(families_of(sim, |_: &Hinge| None, scale_hinge));
+        families.extend(families_of(
+            sim,
+            &[],
+            |it: &Membrane| Some(it.material.warp),
+            scale_membrane,
+        ));
+        families.extend(families_of(sim, &[], |_: &Hinge| None, scale_hinge));
         families.extend(plate_families(sim));
         let start = Knobs {
             stiffness: families
@@ -101,14 +109,14 @@ impl Wiring {
 
 fn families_of<E: Element<Kind> + Clone, Kind: 'static>(
     sim: &Simulation,
+    soft: &[Handle<Elements<E, Kind>>],
     stiffness: fn(&E) -> Option<f64>,
     scale: fn(&mut E, &E, f64),
 ) -> Vec<Family> {
     let family = |(handle, term): (Handle<Elements<E, Kind>>, &Elements<E, Kind>)| {
         let (name, own) = (term.name().to_string(), Vec::from_iter(term.iter().cloned()));
-        // The shear and bend springs of cloth keep their softness.
-        let stretches = !(name.ends_with(" shear") || name.ends_with(" bend"));
-        let stiffness = own.iter().filter_map(stiffness).reduce(f64::max).filter(|_| stretches);
+        let stiffness =
+            own.iter().filter_map(stiffness).reduce(f64::max).filter(|_| !soft.contains(&handle));
         let scale: Scale = Box::new(move |sim, factor| {
             sim.term_mut(handle).map(|term| {
                 term.iter_mut().zip(&own).for_each(|(element, own)| scale(element, own, factor))

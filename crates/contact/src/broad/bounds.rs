@@ -19,7 +19,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    /// Round a ball of radius `reach` that moves between `ends`.
+    /// The box round a ball of radius `reach` that moves between `ends`.
     #[inline]
     pub fn around(ends: [Vec3; 2], reach: f64) -> Self {
         let mut bounds = Self::default();

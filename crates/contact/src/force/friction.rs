@@ -2,7 +2,7 @@
 //!
 //! The force is `limit · u / max(|u|, creep)` against the slip `u`, so a contact that holds slips slower than
 //! `creep`, and one that slides feels the whole limit. The limit, the normal and the points of contact are
-//! held still for one iteration.
+//! fixed for one iteration.
 
 use tautcloth_core::Vec3;
 

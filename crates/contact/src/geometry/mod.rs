@@ -1,13 +1,13 @@
 //! Two features, given by their corners: how near they are, and how far they can move.
 
+mod ccd;
 mod nearest;
-mod sweep;
 
 use tautcloth_core::Vec3;
 
+pub use ccd::time_of_impact;
+pub(crate) use ccd::{least_height, separation};
 pub(crate) use nearest::Nearest;
-pub use sweep::clear_fraction;
-pub(crate) use sweep::{least_height, separation};
 
 /// The corners of the first feature, then those of the second. Spare ones repeat the last.
 pub(crate) type Corners = [Vec3; 4];

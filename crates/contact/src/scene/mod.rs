@@ -6,7 +6,7 @@ mod rules;
 mod shape;
 mod world;
 
-pub use object::{Frame, Mount, Object};
+pub use object::{Frame, Mount, Object, Placement};
 pub(crate) use pair::{Feature, Pair};
 pub use rules::{Contact, Skin};
 pub(crate) use shape::Cell;

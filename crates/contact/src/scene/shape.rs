@@ -10,7 +10,7 @@ use tautcloth_core::Vec3;
 /// of features once.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
-    /// Spare ones repeat the last.
+    /// The vertices of the cell. Spare corners repeat the last.
     pub corners: [u32; 3],
     pub count: u8,
     /// A bit for each corner, and for the edge from each to the next.
@@ -35,7 +35,7 @@ impl Cell {
         owned.map(move |corner| self.corners[corner])
     }
 
-    /// Each with its lower vertex first.
+    /// The edges that the cell owns, each with its lower vertex first.
     #[inline]
     pub fn own_edges(self) -> impl Iterator<Item = [u32; 2]> {
         let owned = (0..3).filter(move |corner| self.owned_edges >> corner & 1 == 1);
@@ -49,12 +49,12 @@ impl Cell {
 /// The shape of an object, apart from where it is.
 #[derive(Debug, Default)]
 pub struct Shape {
-    /// Its vertices at rest, in m.
+    /// The vertices at rest, in m.
     pub(crate) rest: Vec<Vec3>,
     pub(crate) cells: Vec<Cell>,
     /// How far it reaches round each cell, in m.
     pub(crate) radius: f64,
-    /// Whether its one triangle stands for all that lies behind its plane.
+    /// Whether the shape's one triangle stands for all that lies behind its plane.
     pub(crate) is_plane: bool,
     /// The median length of its edges in m, or zero.
     pub(crate) spacing: f64,
@@ -63,7 +63,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// From `cells` of one to three of the vertices at `rest`. A vertex that a cell repeats counts once.
+    /// The shape of `cells`, each of one to three of the vertices at `rest`. A vertex that a cell repeats counts once.
     pub fn new(
         rest: Vec<Vec3>,
         cells: impl IntoIterator<Item = impl AsRef<[usize]>>,
@@ -109,7 +109,7 @@ impl Shape {
         Self { is_plane: true, outward: 1.0, ..Self::new(corners, [[0, 1, 2]], 0.0) }
     }
 
-    /// Its vertices at rest, in m.
+    /// The vertices at rest, in m.
     pub fn rest(&self) -> &[Vec3] {
         &self.rest
     }

@@ -55,16 +55,46 @@ impl<const M: usize> State<M> {
 
 impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
     pub fn new(count: usize) -> Self {
-        let tangents: Vec<_> = (0..count).step_by(LANES).map(Tangent::new).collect();
-        let (states, none) =
-            (vec![State::AT_REST; tangents.len()], Cap::carrying(SVector::zeros()));
-        let caps = vec![none; if E::HAS_CAP { count } else { 0 }];
-        Self { count, states, tangents, caps, misfit: 0.0, element: PhantomData }
+        Self {
+            count,
+            tangents: Vec::new(),
+            states: Vec::new(),
+            caps: Vec::new(),
+            misfit: 0.0,
+            element: PhantomData,
+        }
+    }
+
+    /// Makes room for the base, which an explicit integrator never needs.
+    fn allocate(&mut self) {
+        if self.tangents.is_empty() {
+            self.tangents = (0..self.count).step_by(LANES).map(Tangent::new).collect();
+            self.states = vec![State::AT_REST; self.tangents.len()];
+            self.caps =
+                vec![Cap::carrying(SVector::zeros()); if E::HAS_CAP { self.count } else { 0 }];
+        }
+    }
+
+    /// Adds the gradient under these `caps`, and sets the energies in `values` unless that is empty.
+    #[inline(never)]
+    fn add_gradient(view: &View, caps: &[Cap<M>], values: &mut [f64], gradient: &mut [Vec3]) {
+        let (mut tangent, mut strain, mut stress) = (Tangent::new(0), State::NONE, State::NONE);
+        for group in Group::<E, N, M>::all(view, caps) {
+            tangent.first = group.first;
+            group.measure(&mut strain, Some(&mut tangent.jacobian));
+            for lane in 0..group.elements.len() {
+                let (energy, own) = group.material(lane, &strain).energy_and_stress();
+                values.get_mut(group.first + lane).into_iter().for_each(|value| *value = energy);
+                set_column(&mut stress, lane, &own);
+            }
+            tangent.add_forces(view.stencils, &stress, gradient);
+        }
     }
 }
 
 impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M> {
     fn linearise(&mut self, view: View, curvature: Option<Curvature>, sums: &mut Sums) {
+        self.allocate();
         let stored = self.tangents.iter_mut().zip(&mut self.states);
         for (group, (tangent, state)) in Group::<E, N, M>::all(&view, &[]).zip(stored) {
             group.measure(&mut state.strain, Some(&mut tangent.jacobian));
@@ -73,17 +103,19 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                 cap.linearise(
                     group.elements[lane].law(),
                     column(&state.strain, lane),
-                    view.pose.context.slack,
+                    view.pose.context.smoothing,
                 );
             }
             let group = Group { caps: &self.caps, ..group };
             for lane in 0..group.elements.len() {
                 let material = group.material(lane, &state.strain);
                 let stiffness = material.stiffness(true);
-                sums.values[group.first + lane] = material.energy();
-                set_column(&mut state.stress, lane, &material.stress());
+                let (energy, stress) = material.energy_and_stress();
+                sums.values[group.first + lane] = energy;
+                set_column(&mut state.stress, lane, &stress);
                 set_stiffness(&mut tangent.stiffness, lane, &stiffness);
-                tangent.softens |= stiffness.data.0 != material.stiffness(false).data.0;
+                tangent.softens |=
+                    !E::HAS_CAP && stiffness.data.0 != material.stiffness(false).data.0;
             }
             let mut parts = [Triple::default(); N];
             tangent.spread(&state.stress, &mut parts);
@@ -106,16 +138,12 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
         }
     }
 
+    fn evaluate(&mut self, view: View, values: &mut [f64], gradient: &mut [Vec3]) {
+        Self::add_gradient(&view, &[], values, gradient);
+    }
+
     fn gradient(&mut self, view: View, forces: &mut [Vec3]) {
-        let (mut tangent, mut strain, mut stress) = (Tangent::new(0), State::NONE, State::NONE);
-        for group in Group::<E, N, M>::all(&view, &self.caps) {
-            tangent.first = group.first;
-            group.measure(&mut strain, Some(&mut tangent.jacobian));
-            for lane in 0..group.elements.len() {
-                set_column(&mut stress, lane, &group.material(lane, &strain).stress());
-            }
-            tangent.add_forces(view.stencils, &stress, forces);
-        }
+        Self::add_gradient(&view, &self.caps, &mut [], forces);
     }
 
     /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
@@ -185,6 +213,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 
     fn load_stress(&mut self, stress: &[f64]) {
+        self.allocate();
         let stress = stress.as_chunks::<M>().0.iter().chain(std::iter::repeat(&[0.0; M]));
         for (e, &stress) in (0..self.count).zip(stress) {
             set_column(&mut self.states[e / LANES].carried, e % LANES, &SVector::from(stress));
@@ -198,7 +227,7 @@ struct Group<'a, E, const N: usize, const M: usize> {
     view: &'a View<'a>,
     first: usize,
     elements: &'a [E],
-    /// Those of the whole chunk.
+    /// The caps of the whole chunk.
     caps: &'a [Cap<M>],
 }
 
@@ -247,7 +276,7 @@ impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
         }
     }
 
-    /// With nothing clamped.
+    /// The stiffness of each law, with nothing clamped.
     fn stiffness(&self, strain: &Components<M>) -> Stiffness<M> {
         let mut stiffness = [State::NONE; M];
         for lane in 0..self.elements.len() {

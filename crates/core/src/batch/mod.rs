@@ -24,21 +24,21 @@ pub use stencils::Stencils;
 pub enum Curvature {
     /// The true Hessian.
     Exact,
-    /// The same, with the carried stress in place of the actual one.
+    /// The true Hessian, with the carried stress in place of the actual one.
     Unclamped,
     /// A positive semidefinite part of the true Hessian.
     Convex,
-    /// The same, with the carried stress in place of the actual one.
+    /// A positive semidefinite part of the Hessian under the carried stress.
     Carried,
 }
 
 impl Curvature {
-    /// Whether it is positive semidefinite.
+    /// Whether the matrix is positive semidefinite.
     pub fn is_clamped(self) -> bool {
         matches!(self, Self::Convex | Self::Carried)
     }
 
-    /// Whether it uses the carried stress.
+    /// Whether the matrix uses the carried stress.
     pub fn is_carried(self) -> bool {
         matches!(self, Self::Unclamped | Self::Carried)
     }
@@ -51,9 +51,9 @@ pub struct View<'a> {
     pub term: &'a dyn Term,
     /// The first of the elements.
     pub first: usize,
-    /// Their points.
+    /// The points of the elements.
     pub stencils: &'a Stencils,
-    /// Where those are.
+    /// Where the points are.
     pub pose: Pose<'a>,
 }
 
@@ -68,13 +68,13 @@ impl View<'_> {
 /// block for each of its pairs.
 #[derive(Debug, Default)]
 pub struct Sums {
-    /// In J.
+    /// The energy of each element, in J.
     pub values: Vec<f64>,
-    /// In N.
+    /// The gradient at each point, in N.
     pub gradient: Vec<Vec3>,
     /// For each point, the sum of the magnitudes that went into its gradient.
     pub magnitudes: Vec<f64>,
-    /// In N/m.
+    /// The block of the Hessian for each pair of points, in N/m.
     pub blocks: Vec<Mat3>,
 }
 
@@ -95,7 +95,10 @@ pub trait Batch: Send + Sync {
     /// Sets the energy of each element at a trial pose.
     fn measure(&mut self, trial: View, values: &mut [f64]);
 
-    /// Adds the gradient at any pose, and keeps the base.
+    /// Sets the energy of each element and adds the gradient, as the term itself has them. It needs no base, and may discard the one in hand.
+    fn evaluate(&mut self, view: View, values: &mut [f64], gradient: &mut [Vec3]);
+
+    /// Adds the gradient of the model at any pose, and keeps the base.
     fn gradient(&mut self, view: View, forces: &mut [Vec3]);
 
     /// Adds the Hessian at the base, with nothing clamped and under the predicted stress, times the
@@ -115,7 +118,7 @@ pub trait Batch: Send + Sync {
     }
 
     /// Adds `Jᵀ K (c(trial) - c - size J d)` for the last trial and prediction: the force from the
-    /// strain that the linear model did not foresee.
+    /// strain that the linear model did not predict.
     fn linearisation_error(&mut self, _base: View, _size: f64, _forces: &mut [Vec3]) {}
 
     /// Moves the carried stress by `fraction` of the way to the predicted one.

@@ -51,6 +51,12 @@ impl Batch for Plain {
         values.copy_from_slice(&self.scratch.values);
     }
 
+    fn evaluate(&mut self, view: View, values: &mut [f64], gradient: &mut [Vec3]) {
+        self.scratch.evaluate(view.term, &view.pose, view.elements(), Want::VALUE | Want::GRADIENT);
+        values.copy_from_slice(&self.scratch.values);
+        add(view.stencils, &self.scratch.gradients, gradient);
+    }
+
     fn gradient(&mut self, view: View, forces: &mut [Vec3]) {
         self.scratch.evaluate(view.term, &view.pose, view.elements(), Want::GRADIENT);
         add(view.stencils, &self.scratch.gradients, forces);

@@ -141,11 +141,11 @@ impl<'a> Inspector<'a> {
     /// Everything that the term says about the element, if it is finite.
     fn claims(&mut self) -> Result<Buffers, Error> {
         let mut claims = Buffers::default();
-        let run = self.element..self.element + 1;
+        let chunk = self.element..self.element + 1;
         claims.evaluate(
             self.term,
             &self.pose.with_displacement(&self.displacement),
-            run,
+            chunk,
             Want::ALL,
         );
         self.report.evaluations += 1;

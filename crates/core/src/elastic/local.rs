@@ -124,7 +124,7 @@ pub(crate) fn is_straightened(rigid: bool, pose: &Pose) -> bool {
 }
 
 impl<L: Law<M>, const M: usize> Material<L, M> {
-    /// The same with a `line` in place of the capped part of its law.
+    /// The material with a `line` in place of the capped part of its law.
     #[inline(always)]
     pub fn along(self, line: &Linear<M>) -> Self {
         let added = self.added.map_or(*line, |added| Linear {
@@ -146,6 +146,14 @@ impl<L: Law<M>, const M: usize> Material<L, M> {
         let own = self.law.stress(&self.measured);
         self.added.as_ref().map_or(own, |added| {
             own + added.stress + added.stiffness * (self.measured - added.origin)
+        })
+    }
+
+    #[inline(always)]
+    pub fn energy_and_stress(&self) -> (f64, SVector<f64, M>) {
+        let (energy, stress) = self.law.energy_and_stress(&self.measured);
+        self.added.as_ref().map_or((energy, stress), |added| {
+            (energy + added.energy_at(&self.measured), stress + added.stress_at(&self.measured))
         })
     }
 

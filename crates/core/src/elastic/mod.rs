@@ -43,7 +43,7 @@ pub trait Strain<const N: usize, const M: usize> {
         [[Mat3::zeros(); N]; N]
     }
 
-    /// The same for a group of elements, if it has that form.
+    /// The geometric stiffness of a group of elements, if it has that form.
     #[doc(hidden)]
     fn geometric_stiffness_group(
         _group: &[Self; LANES],
@@ -105,6 +105,13 @@ pub trait Law<const M: usize> {
     /// The derivative of the energy by the strain.
     fn stress(&self, strain: &SVector<f64, M>) -> SVector<f64, M>;
 
+    /// The energy and the stress, for a law that finds both at once for less.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn energy_and_stress(&self, strain: &SVector<f64, M>) -> (f64, SVector<f64, M>) {
+        (self.energy(strain), self.stress(strain))
+    }
+
     /// The derivative of the stress by the strain.
     fn stiffness(&self, strain: &SVector<f64, M>) -> SMatrix<f64, M, M>;
 
@@ -134,13 +141,13 @@ pub trait Law<const M: usize> {
         None
     }
 
-    /// How far that part is from having this `stress` at this `strain`, in m.
+    /// How far the capped part is from having this `stress` at this `strain`, in m.
     #[doc(hidden)]
     fn cap_misfit(&self, _strain: &SVector<f64, M>, _stress: &SVector<f64, M>) -> f64 {
         0.0
     }
 
-    /// The rest of the law.
+    /// The law without its capped part.
     #[doc(hidden)]
     fn without_cap(self) -> Self
     where
@@ -158,12 +165,12 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
     /// The term's name in reports and errors.
     const NAME: &'static str;
 
-    /// Whether the strain, in m, is held at zero. The [`memory`](Self::memory) then starts with the stress
-    /// that holds it, and the law must have that stress and no stiffness.
+    /// Whether the strain, in m, is constrained to zero. The [`memory`](Self::memory) then starts with the
+    /// multiplier, and the law must have that stress and no stiffness.
     #[doc(hidden)]
     const RIGID: bool = false;
 
-    /// Whether its law may have a part with a cap.
+    /// Whether the law may have a part with a cap. Such a law is convex.
     #[doc(hidden)]
     const HAS_CAP: bool = false;
 
@@ -181,7 +188,7 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
         None
     }
 
-    /// That of a damped element with a cap, through a step that starts at this `strain`.
+    /// The viscosity of a damped element with a cap, through a step that starts at this `strain`.
     #[doc(hidden)]
     fn viscosity_at(&self, _strain: &SVector<f64, M>) -> Option<SMatrix<f64, M, M>> {
         None
@@ -226,9 +233,18 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
         &[]
     }
 
-    /// The same numbers, so that a failed step can put them back.
+    /// The memory, so that a failed step can put it back.
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut []
+    }
+
+    /// A copy, such as `Some(self.clone())`. A clone of a simulation shares its terms, and copies one when that has to change:
+    /// in `term_mut`, or in a step if the element has a memory. Without a copy, that is an error while the term is shared.
+    fn duplicate(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
     }
 }
 
@@ -251,12 +267,17 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         self.validate(nodes)
     }
 
+    fn duplicate_element(&self) -> Option<Self> {
+        self.duplicate()
+    }
+
     #[inline]
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
         let local = local(self, pose);
         output.write(e, || local.material.energy(), || local.gradient(), || local.hessian());
     }
 
+    #[inline]
     fn reads_lagged(&self, pose: &Pose) -> bool {
         if E::RIGID {
             pose.context.rigidity != Rigidity::AtStage

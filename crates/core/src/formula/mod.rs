@@ -60,6 +60,15 @@ pub trait Formula<const N: usize>: Send + Sync + 'static {
     fn validate(&self, _nodes: &Nodes) -> Result<(), BadValue> {
         Ok(())
     }
+
+    /// A copy, such as `Some(self.clone())`. A clone of a simulation shares its terms, and copies one when that has to change:
+    /// in `term_mut`. Without a copy, that is an error while the term is shared.
+    fn duplicate(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 /// The kind of an [`Elements`](crate::Elements) term of [`Formula`] elements.
@@ -77,6 +86,10 @@ impl<E: Formula<N>, const N: usize> Element<ByFormula<N>> for E {
 
     fn check_parameters(&self, nodes: &Nodes) -> Result<(), BadValue> {
         self.validate(nodes)
+    }
+
+    fn duplicate_element(&self) -> Option<Self> {
+        self.duplicate()
     }
 
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {

@@ -1,7 +1,7 @@
 //! What the other crates ask of the nodes. None of it checks its arguments, so it is hidden from users.
 
 use super::{Nodes, Point};
-use crate::Vec3;
+use crate::{Vec3, Version};
 
 #[doc(hidden)]
 impl Nodes {
@@ -16,6 +16,7 @@ impl Nodes {
         let (own, blended) = match point {
             Point::Node(node) => (Some((node, 1.0)), &[][..]),
             Point::Place(place) => (None, &self.places[place].weights[..]),
+            Point::Clock => (None, &[][..]),
         };
         own.into_iter().chain(blended.iter().copied())
     }
@@ -45,11 +46,49 @@ impl Nodes {
             self.masses.truncate(count);
             self.free.truncate(count);
             self.places.truncate(places);
+            self.change_topology();
         })
     }
 
-    /// Every node, then every place.
+    /// Every point, in the order of a [`DofVector`](crate::DofVector).
     pub fn points(&self) -> impl Iterator<Item = Point> + use<> {
-        (0..self.len()).map(Point::Node).chain((0..self.places.len()).map(Point::Place))
+        (0..self.len()).map(Point::Node).chain(self.places()).chain([Point::Clock])
+    }
+
+    /// The anchors and blends.
+    #[inline]
+    pub fn places(&self) -> impl ExactSizeIterator<Item = Point> + use<> {
+        (0..self.places.len()).map(Point::Place)
+    }
+
+    /// The version of which points there are, and which of their axes are free.
+    pub fn topology(&self) -> Version {
+        self.versions.topology
+    }
+
+    /// The version of everything that has been set. Only [`advance`](Self::advance) changes the nodes and keeps it.
+    pub fn version(&self) -> Version {
+        self.versions.any
+    }
+
+    pub(super) fn change_values(&mut self) {
+        self.versions.any = Version::next();
+    }
+
+    pub(super) fn change_topology(&mut self) {
+        self.versions = Versions::default();
+    }
+}
+
+/// The versions are no part of the value of the nodes, so any two compare equal.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Versions {
+    topology: Version,
+    any: Version,
+}
+
+impl PartialEq for Versions {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }

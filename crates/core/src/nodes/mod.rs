@@ -31,6 +31,7 @@ pub struct Nodes {
     masses: Vec<f64>,
     free: Vec<[bool; 3]>,
     places: Vec<Place>,
+    versions: internal::Versions,
 }
 
 impl Nodes {
@@ -73,6 +74,7 @@ impl Nodes {
         self.velocities.push(Vec3::zeros());
         self.masses.push(mass);
         self.free.push([true, true, !self.planar]);
+        self.change_topology();
         Ok(node)
     }
 
@@ -110,6 +112,7 @@ impl Nodes {
     pub fn set_position(&mut self, node: usize, position: impl Coordinates) -> Result<(), Error> {
         self.require(node.into(), || "set_position".into())?;
         self.positions[node] = self.vector(node.into(), "position (m)", position)?;
+        self.change_values();
         Ok(())
     }
 
@@ -118,6 +121,7 @@ impl Nodes {
         self.require(node.into(), || "set_velocity".into())?;
         let velocity = self.vector(node.into(), "velocity (m/s)", velocity)?;
         self.velocities[node] = self.free_part(node, velocity);
+        self.change_values();
         Ok(())
     }
 
@@ -126,6 +130,7 @@ impl Nodes {
         self.require(node.into(), || "set_mass".into())?;
         check_mass(node, mass)?;
         self.masses[node] = mass;
+        self.change_values();
         Ok(())
     }
 
@@ -139,6 +144,7 @@ impl Nodes {
         self.require(node.into(), || "fix".into())?;
         self.free[node][axis as usize] = false;
         self.velocities[node][axis as usize] = 0.0;
+        self.change_topology();
         Ok(())
     }
 
@@ -146,6 +152,7 @@ impl Nodes {
     pub fn release(&mut self, node: usize) -> Result<(), Error> {
         self.require(node.into(), || "release".into())?;
         self.free[node] = [true, true, !self.planar];
+        self.change_topology();
         Ok(())
     }
 
@@ -154,6 +161,7 @@ impl Nodes {
         let point = Point::Place(self.places.len());
         let offset = self.vector(point, "position (m)", position)?;
         self.places.push(Place { offset, weights: Vec::new() });
+        self.change_topology();
         Ok(point)
     }
 
@@ -163,6 +171,7 @@ impl Nodes {
         match anchor {
             Point::Place(place) if self.places[place].weights.is_empty() => {
                 self.places[place].offset = self.vector(anchor, "position (m)", position)?;
+                self.change_values();
                 Ok(())
             }
             point => Err(Error::NotAnAnchor { point }),
@@ -182,6 +191,7 @@ impl Nodes {
         // Far from the origin, even a sum that is off by 1e-9 would move the place visibly.
         let weights = weights.iter().map(|&(node, weight)| (node, weight / sum)).collect();
         self.places.push(Place { offset: Vec3::zeros(), weights });
+        self.change_topology();
         Ok(point)
     }
 
@@ -231,6 +241,7 @@ impl Nodes {
         match point {
             Point::Node(node) => self.positions[node],
             Point::Place(place) => self.places[place].offset + self.blend(point, &self.positions),
+            Point::Clock => Vec3::zeros(),
         }
     }
 
@@ -246,6 +257,7 @@ impl Nodes {
         let (index, count) = match point {
             Point::Node(node) => (node, self.len()),
             Point::Place(place) => (place, self.places.len()),
+            Point::Clock => return Ok(()),
         };
         if index < count {
             Ok(())

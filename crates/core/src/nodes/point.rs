@@ -11,6 +11,10 @@ pub enum Point {
     /// An anchor or a blend of nodes, from [`add_anchor`](super::Nodes::add_anchor) or
     /// [`add_blend`](super::Nodes::add_blend).
     Place(usize),
+    /// The one support that moves all scripted geometry. Its x runs from -1 at the start of a step to 0 at the end, so a
+    /// solver that continues supports to their places continues obstacles too, and no obstacle adds to its vectors.
+    #[doc(hidden)]
+    Clock,
 }
 
 impl From<usize> for Point {
@@ -24,6 +28,7 @@ impl fmt::Display for Point {
         match self {
             Point::Node(node) => write!(f, "node {node}"),
             Point::Place(place) => write!(f, "place {place}"),
+            Point::Clock => f.write_str("a moving obstacle"),
         }
     }
 }

@@ -17,17 +17,22 @@ pub struct NodeState {
 crate::record!(NodeState { positions, velocities, free, offsets });
 
 impl NodeState {
+    /// The positions of some anchors, in m, if the state has them.
+    pub fn anchors(&self, places: Range<usize>) -> Option<&[Vec3]> {
+        self.offsets.get(places)
+    }
+
     /// The number of anchors and blends.
     pub fn place_count(&self) -> usize {
         self.offsets.len()
     }
 
-    /// How many of those in a row, from the `first` on, have no offset, as a blend has none.
+    /// How many places in a row, from the `first` on, have no offset, as a blend has none.
     pub fn blends_from(&self, first: usize) -> usize {
         self.offsets.iter().skip(first).take_while(|&&offset| offset == Vec3::zeros()).count()
     }
 
-    /// Forgets some of those, if it has them. The later ones move up.
+    /// Forgets some places, if the state has them. The later ones move up.
     pub fn drop_places(&mut self, places: Range<usize>) -> Option<()> {
         (places.end <= self.offsets.len()).then(|| drop(self.offsets.drain(places)))
     }
@@ -54,6 +59,7 @@ impl Nodes {
         (fits && keeps_plane && numbers.all(|number| number.is_finite())).then(|| {
             (self.positions, self.velocities, self.free) = (positions, velocities, free);
             self.places.iter_mut().zip(offsets).for_each(|(place, offset)| place.offset = offset);
+            self.change_topology();
         })
     }
 
@@ -66,6 +72,7 @@ impl Nodes {
         if untouched {
             self.positions.iter_mut().zip(&before.positions).for_each(|(now, then)| *now = *then);
             self.places.iter_mut().zip(&before.offsets).for_each(|(now, then)| now.offset = *then);
+            self.change_values();
         }
         untouched
     }
@@ -76,5 +83,6 @@ impl Nodes {
         {
             (0..3).filter(|&axis| free[axis]).for_each(|axis| own[axis] = other[axis]);
         }
+        self.change_values();
     }
 }

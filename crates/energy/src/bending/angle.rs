@@ -150,4 +150,8 @@ impl Elastic<3, 3> for AngleSpring {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.last_angle
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -164,4 +164,8 @@ impl Elastic<4, 1> for Crease {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.angles
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(self.clone())
+    }
 }

@@ -3,9 +3,11 @@
 //! The hinge remembers its angle from step to step, so `θ` and the torque are continuous through
 //! ±π, as long as no single step turns it by π/2 away from rest, or by π toward it.
 
+use std::f64::consts::FRAC_PI_2;
+
 use nalgebra::Matrix1;
 use tautcloth_core::{
-    BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Stage, Strain,
+    BadValue, ByLaw, Corners, Elastic, Elements, Error, Law, Nodes, Point, Pose, Stage, Strain,
 };
 
 use super::dihedral::Dihedral;
@@ -58,6 +60,22 @@ impl Hinge {
         Ok(self.dihedral().angle(&nodes.corners(self.points)?))
     }
 
+    /// Remembers what later angles need of the one at a `pose`, if the rest angle is not going to change. Within a
+    /// quarter turn of rest that is nothing, so the memory stays as it is, and a flat hinge needs no arctangent.
+    #[inline]
+    pub(super) fn count_turns(&mut self, pose: &Pose) {
+        let (start, arm) =
+            (pose.position(self.points[0]), |corner: usize| pose.position(self.points[corner]));
+        let (edge, left, right) = (arm(1) - start, arm(2) - start, arm(3) - start);
+        let wings_are_open =
+            edge.dot(&left) * edge.dot(&right) > edge.dot(&edge) * left.dot(&right);
+        if !(wings_are_open && self.rest_angle == 0.0 && self.last_angle == [0.0]) {
+            let angle = self.dihedral().angle(&pose.corners(self.points));
+            self.last_angle =
+                [if (angle - self.rest_angle).abs() < FRAC_PI_2 { self.rest_angle } else { angle }];
+        }
+    }
+
     #[inline]
     pub(super) fn dihedral(&self) -> Dihedral {
         Dihedral::after(self.last_angle[0], self.rest_angle)
@@ -103,5 +121,9 @@ impl Elastic<4, 1> for Hinge {
 
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.last_angle
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }

@@ -142,4 +142,8 @@ impl Energy<4> for WetBody {
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
         self.liquid.validate()
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(self.clone())
+    }
 }

@@ -4,8 +4,8 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use tautcloth_core::{
-    BadValue, Blocks, ByLoad, Convexity, Corners, Elements, Error, Load, Mat3, Nodes, Output,
-    Point, Pose, Term, Vec3,
+    BadValue, Blocks, ByLoad, Convexity, Corners, Elements, Error, Load, Mat3, Mutability, Nodes,
+    Output, Point, Pose, Term, Vec3,
 };
 
 use crate::Frame;
@@ -45,8 +45,8 @@ impl Term for Drag {
     fn evaluate(&self, pose: &Pose, nodes: Range<usize>, mut output: Output) {
         for (e, node) in nodes.enumerate() {
             let (point, damping) = (Point::Node(node), self.rate * pose.nodes().masses()[node]);
-            // The value is the work along this lead. In a stage it must not depend on the held
-            // pose, since this term does not lag, and outside one it must be zero at that pose.
+            // The value is the work along this lead. In a stage it must not depend on the lagged
+            // configuration, since this term does not lag, and outside one it must be zero at that pose.
             let origin =
                 if pose.rate() > 0.0 { Vec3::zeros() } else { pose.lagged().displacement(point) };
             let lead = pose.displacement(point) - origin;
@@ -66,6 +66,14 @@ impl Term for Drag {
 
     fn convexity(&self) -> Convexity {
         Convexity::Convex
+    }
+
+    fn mutability(&self) -> Mutability {
+        Mutability::Nothing
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }
 
@@ -114,5 +122,9 @@ impl Load<4> for BodyDrag {
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
         BadValue::non_negative("linear (N s/m)", self.linear)?;
         BadValue::non_negative("angular (N m s/rad)", self.angular)
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }

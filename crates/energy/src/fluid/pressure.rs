@@ -56,4 +56,8 @@ impl Load<3> for Pressure {
         BadValue::in_space(nodes)?;
         BadValue::finite("pressure (Pa)", self.pressure)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -111,6 +111,10 @@ impl Elastic<3, 1> for WetFace {
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
         self.liquid.validate()
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }
 
 impl Elastic<2, 1> for WetEdge {
@@ -138,5 +142,9 @@ impl Elastic<2, 1> for WetEdge {
         )?;
         BadValue::positive("thickness (m)", self.thickness)?;
         self.liquid.validate()
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }

@@ -86,4 +86,8 @@ impl Load<3> for Wind {
         BadValue::non_negative("drag", self.drag)?;
         BadValue::non_negative("friction", self.friction)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

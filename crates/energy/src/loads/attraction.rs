@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use tautcloth_core::{
-    BadValue, Convexity, Coordinates, Error, Mat3, Nodes, Output, Point, Pose, Term, Vec3,
+    BadValue, Convexity, Coordinates, Error, Mat3, Mutability, Nodes, Output, Point, Pose, Term,
+    Vec3,
 };
 
 /// Draws every node toward a point that can be moved between steps.
@@ -74,5 +75,17 @@ impl Term for Attraction {
 
     fn convexity(&self) -> Convexity {
         Convexity::Convex
+    }
+
+    fn mutability(&self) -> Mutability {
+        Mutability::Nothing
+    }
+
+    fn reads_velocity(&self, _: &Pose) -> bool {
+        false
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }

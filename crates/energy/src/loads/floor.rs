@@ -72,4 +72,8 @@ impl Elastic<1, 1> for Floor {
         BadValue::finite("level (m)", self.level)?;
         BadValue::non_negative("stiffness (N/m)", self.stiffness)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -56,4 +56,8 @@ impl Energy<1> for Force {
     fn validate(&self, nodes: &Nodes) -> Result<(), BadValue> {
         BadValue::vector("force (N)", self.force, nodes.dimension())
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use tautcloth_core::{
-    BadValue, Convexity, Coordinates, Error, Mat3, Nodes, Output, Point, Pose, Term, Vec3,
+    BadValue, Convexity, Coordinates, Error, Mat3, Mutability, Nodes, Output, Point, Pose, Term,
+    Vec3,
 };
 
 /// The weight of every node, those added later included.
@@ -67,5 +68,17 @@ impl Term for Gravity {
 
     fn convexity(&self) -> Convexity {
         Convexity::Linear
+    }
+
+    fn mutability(&self) -> Mutability {
+        Mutability::Nothing
+    }
+
+    fn reads_velocity(&self, _: &Pose) -> bool {
+        false
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
     }
 }

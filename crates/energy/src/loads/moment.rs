@@ -52,4 +52,8 @@ impl Load<3> for Moment {
         BadValue::in_space(nodes)?;
         BadValue::finite("moment (N m)", self.moment)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -196,4 +196,8 @@ impl Elastic<4, 6> for Rigid {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.stress
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -67,4 +67,8 @@ impl Elastic<2, 3> for Joint {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.force
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

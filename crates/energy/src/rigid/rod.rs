@@ -79,4 +79,8 @@ impl Elastic<2, 1> for Rod {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.memory
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -86,4 +86,8 @@ impl Elastic<3, 3> for Slider {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.stress
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

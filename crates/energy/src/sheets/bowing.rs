@@ -15,7 +15,7 @@ pub(super) const BOW: f64 = 0.02;
 #[inline(always)]
 pub(super) fn bowing(modulus: f64, strain: Vector3<f64>) -> Derivatives {
     sum_over_principal(strain, BOW, |strain| {
-        let root = (1.0 + (strain.min(0.0) / BOW).powi(2)).sqrt();
+        let root = (1.0 + (strain.min(0.0) * BOW.recip()).powi(2)).sqrt();
         let give = root.recip();
         modulus * Vector3::new(strain * strain / (1.0 + root), strain * give, give * give * give)
     })

@@ -178,4 +178,8 @@ impl Elastic<3, 4> for Membrane {
         }
         self.material.validate()
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

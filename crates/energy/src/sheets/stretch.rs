@@ -173,23 +173,27 @@ fn crushing(strain: &Vector4<f64>) -> f64 {
 impl Law<4> for StretchLaw<'_> {
     #[inline(always)]
     fn energy(&self, strain: &Vector4<f64>) -> f64 {
-        let green = strain.xyz();
-        let barrier = self.barrier(strain).map_or(0.0, |(energy, ..)| energy);
-        let elastic = 0.5 * green.dot(&(self.plain * green))
-            + self.bowing(strain).0
-            + self.capped.map_or(0.0, |it| it.energy(green));
-        self.area * (elastic + self.guard * crushing(strain).powi(3)) + barrier
+        self.energy_and_stress(strain).0
     }
 
     #[inline(always)]
     fn stress(&self, strain: &Vector4<f64>) -> Vector4<f64> {
-        let green = strain.xyz();
-        let barrier = self.barrier(strain).map_or(Vector3::zeros(), |(_, stress, _)| stress);
-        let elastic = self.plain * green
-            + self.bowing(strain).1
-            + self.capped.map_or(Vector3::zeros(), |it| it.stress(green));
-        let [x, y, z] = (self.area * elastic + barrier).into();
-        Vector4::new(x, y, z, -3.0 * self.area * self.guard * crushing(strain).powi(2))
+        self.energy_and_stress(strain).1
+    }
+
+    #[inline(always)]
+    fn energy_and_stress(&self, strain: &Vector4<f64>) -> (f64, Vector4<f64>) {
+        let (green, crushing) = (strain.xyz(), crushing(strain));
+        let (barrier, barrier_stress, _) = self.barrier(strain).unwrap_or_default();
+        let (plain, (bowing, bowing_stress, _)) = (self.plain * green, self.bowing(strain));
+        let (capped, capped_stress) =
+            self.capped.map(|it| it.energy_and_stress(green)).unwrap_or_default();
+        let energy = 0.5 * green.dot(&plain) + bowing + capped + self.guard * crushing.powi(3);
+        let stress = self.area * (plain + bowing_stress + capped_stress) + barrier_stress;
+        (
+            self.area * energy + barrier,
+            stress.push(-3.0 * self.area * self.guard * crushing.powi(2)),
+        )
     }
 
     #[inline(always)]

@@ -102,13 +102,21 @@ impl Capped {
         self.kappa
     }
 
-    /// In J/m². `strain` is `(E₁₁, E₂₂, 2 E₁₂)`.
-    pub fn energy(&self, strain: Vector3<f64>) -> f64 {
-        let stress = self.stress(strain);
-        stress.dot(&strain) - of_stress(stress).dot(&(self.compliance() * of_stress(stress)))
+    /// The energy in J/m², and the [stress](Self::stress). `strain` is `(E₁₁, E₂₂, 2 E₁₂)`.
+    #[inline(always)]
+    pub fn energy_and_stress(&self, strain: Vector3<f64>) -> (f64, Vector3<f64>) {
+        let ([warp, weft, coupling, shear], stress) = (self.moduli, self.stress(strain));
+        // The complementary energy `S C⁻¹ S / 2`, by completing the square.
+        let ratio = coupling / warp;
+        let across = stress.y - ratio * stress.x;
+        let twice = stress.x * (stress.x / warp)
+            + across * (across / (weft - ratio * coupling))
+            + stress.z * (stress.z / shear);
+        (stress.dot(&strain) - 0.5 * twice, stress)
     }
 
     /// `(S₁₁, S₂₂, S₁₂)` in N/m.
+    #[inline(always)]
     pub fn stress(&self, strain: Vector3<f64>) -> Vector3<f64> {
         let [warp, weft, coupling, shear] = self.moduli;
         let taut = Vector3::new(
@@ -117,10 +125,17 @@ impl Capped {
             shear * strain.z,
         );
         let cap = Vector3::new(self.cap, self.cap, 0.0);
+        if taut.x + self.cap >= 0.0 && (taut.x + self.cap) * (taut.y + self.cap) > taut.z * taut.z {
+            return taut;
+        }
         // Scaling the two axes to equal stiffness keeps `T ⪰ 0` as it is, and makes the stiffness diagonal.
-        let (mean, scale) = (warp.sqrt() * weft.sqrt(), (warp / weft).sqrt().sqrt());
-        let scale = Vector3::new(scale, scale.recip(), 1.0);
-        let trial = of_stress((taut + cap).component_div(&scale));
+        let ratio = if warp == weft { 1.0 } else { (warp / weft).sqrt() };
+        let (mean, root) = (
+            ratio * weft,
+            if warp == weft { [1.0; 2] } else { [ratio.sqrt(), ratio.sqrt().recip()] },
+        );
+        let scale = Vector3::new(root[0], root[1], 1.0);
+        let trial = of_stress((taut + cap).component_mul(&scale.yxz()));
         if trial.x >= trial.yz().norm() {
             return taut;
         }
@@ -202,11 +217,26 @@ impl Capped {
 }
 
 /// The tension `T ⪰ 0` that is nearest in energy to a `trial` one that is none, under a diagonal `stiffness`.
-///
-/// It is zero, or else of rank one with `W = λ adj T`. Then `Tᵢ = trialᵢ / (1 + λ kᵢ)` across, and their length `n` must
-/// solve `trial₀ / n - 1 + λ k₀ = 0`. As in a trust region, `1 / n` is concave and nearly straight, so Newton's method
-/// from the root of its asymptote is monotonic. That root is exact for an isotropic sheet.
+#[inline(always)]
 fn nearest_tension(trial: Tensor, stiffness: Tensor) -> Tensor {
+    if (stiffness.y - stiffness.z).abs() <= 1e-14 * stiffness.y {
+        // In an isotropic sheet the tension keeps the axes of the trial, and its size is the weighted mean of the trial's two parts.
+        let spread = trial.yz().norm();
+        let size = (trial.x / stiffness.x + spread / stiffness.y)
+            * (stiffness.x / (1.0 + stiffness.x / stiffness.y));
+        return if size > 0.0 {
+            Tensor::new(spread, trial.y, trial.z) * (size / spread)
+        } else {
+            Tensor::zeros()
+        };
+    }
+    nearest_woven_tension(trial, stiffness)
+}
+
+/// The tension is zero, or else of rank one with `W = λ adj T`. Then `Tᵢ = trialᵢ / (1 + λ kᵢ)` across, and their length `n` must
+/// solve `trial₀ / n - 1 + λ k₀ = 0`. As in a trust region, `1 / n` is concave and nearly straight, so Newton's method
+/// from the root of its asymptote is monotonic.
+fn nearest_woven_tension(trial: Tensor, stiffness: Tensor) -> Tensor {
     let (strain, across) = (trial.component_div(&stiffness), stiffness.yz() / stiffness.x);
     let spread = strain.yz().norm();
     if strain.x + spread <= 0.0 {
@@ -217,7 +247,7 @@ fn nearest_tension(trial: Tensor, stiffness: Tensor) -> Tensor {
     let tension = |l: f64| trial.zip_map(&across, |trial, k| trial / (1.0 + l * k));
     let intercept = (strain.yz() / spread).zip_map(&across, |part, k| part * part / k).sum();
     let mut l = ((spread - along * intercept) / (spread + along)).max(0.0);
-    for _ in 0..if across.x == across.y { 0 } else { MOST_ITERATIONS } {
+    for _ in 0..MOST_ITERATIONS {
         let (parts, length) = (tension(l), tension(l).norm());
         let growth =
             (parts / length).zip_map(&across, |part, k| part * part * k / (1.0 + l * k)).sum();

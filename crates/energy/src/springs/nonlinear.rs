@@ -161,4 +161,8 @@ impl Elastic<2, 1> for NonlinearSpring {
         parameters.iter().try_for_each(|&(name, value)| BadValue::non_negative(name, value))?;
         BadValue::positive("rest_length (m)", self.rest_length)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -73,6 +73,10 @@ impl Elastic<1, 3> for Pin {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.easing
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }
 
 /// The vector from a target to a point, in m.

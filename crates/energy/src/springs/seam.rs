@@ -84,4 +84,8 @@ impl Elastic<2, 1> for Seam {
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.length
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

@@ -110,4 +110,8 @@ impl Elastic<2, 1> for Spring {
         BadValue::non_negative("stiffness (N/m)", self.stiffness)?;
         BadValue::non_negative("rest_length (m)", self.rest_length)
     }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(*self)
+    }
 }

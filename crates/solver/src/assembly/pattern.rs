@@ -1,24 +1,25 @@
-//! Which of the runs' blocks add up to each block of the matrix, in a fixed order.
+//! Which of the chunks' blocks add up to each block of the matrix, in a fixed order.
 
 use tautcloth_core::{Mat3, Nodes, Vec3};
 use tautcloth_sparse::{Block, BlockPattern, Lists};
 
 use super::Source;
-use super::run::Run;
+use super::chunk::Chunk;
 use super::unknowns::{Loose, Unknowns};
 
-pub(super) struct Pattern {
-    /// The blocks of the lasting runs, and those with any that roving runs have needed.
+pub(crate) struct Pattern {
+    /// The blocks of the terms, and the same with all that contact has needed while the pattern `is_growing`.
     lasting: BlockPattern,
     pub blocks: BlockPattern,
-    /// For each lasting block, its parts. Then the parts of roving runs, each with its row and column.
+    pub is_growing: bool,
+    /// The parts of each block of the terms, and the parts of contact, each with its row and column.
     lasting_parts: Lists<Part>,
-    roving_parts: Vec<([u32; 2], Part)>,
+    contact_parts: Vec<([u32; 2], Part)>,
     /// For each block, its place in the order in which they are asked for.
     places: Vec<u32>,
     /// For each place, the nodes of its rows and of its columns.
     nodes: Vec<[Loose; 2]>,
-    /// Of the lasting runs and of the roving ones: the parts at each place, and on the diagonal at each
+    /// Of the terms and of contact: the parts at each place, and on the diagonal at each
     /// loose node.
     parts: [Lists<Part>; 2],
     diagonal: [Lists<Source>; 2],
@@ -34,8 +35,8 @@ struct Part {
 
 impl Pattern {
     /// Every node has an element of inertia, so every diagonal block is present.
-    pub fn new(nodes: &Nodes, unknowns: &Unknowns, runs: &[Run]) -> Self {
-        let all = parts_of(nodes, unknowns, runs, 0);
+    pub(super) fn new(nodes: &Nodes, unknowns: &Unknowns, chunks: &[Chunk]) -> Self {
+        let all = parts_of(nodes, unknowns, chunks, 0);
         let by_column = all.iter().map(|&([row, column], part)| (column as usize, (row, part)));
         let by_column = Lists::grouped(unknowns.loose.len(), by_column);
         let (mut columns, mut parts, mut sorted) = (Lists::default(), Lists::default(), Vec::new());
@@ -52,33 +53,41 @@ impl Pattern {
             diagonal: [(0..blocks.nodes()).map(on_diagonal).collect(), Lists::default()],
             lasting: blocks.clone(),
             blocks,
+            is_growing: false,
             lasting_parts: parts,
-            roving_parts: Vec::new(),
+            contact_parts: Vec::new(),
             places: Vec::new(),
             nodes: Vec::new(),
             parts: Default::default(),
         }
     }
 
-    /// Takes in the roving `runs`, from the `first` on. Their parts have yet to be [placed](Self::place).
-    pub fn relist(&mut self, nodes: &Nodes, unknowns: &Unknowns, runs: &[Run], first: usize) {
-        self.roving_parts = parts_of(nodes, unknowns, runs, first);
-        let diagonal = self.roving_parts.iter().filter(|([row, column], _)| row == column);
+    /// Takes in the `chunks` of contact, from the `first` on. Their parts have yet to be [placed](Self::place_contact).
+    pub(super) fn set_contact(
+        &mut self,
+        nodes: &Nodes,
+        unknowns: &Unknowns,
+        chunks: &[Chunk],
+        first: usize,
+    ) {
+        self.contact_parts = parts_of(nodes, unknowns, chunks, first);
+        let diagonal = self.contact_parts.iter().filter(|([row, column], _)| row == column);
         let diagonal = diagonal.map(|&([node, _], part)| (node as usize, part.source));
         self.diagonal[1] = Lists::grouped(unknowns.loose.len(), diagonal);
     }
 
-    /// Adds the blocks that roving runs lack, and says whether there were any. If it starts `afresh`, it
-    /// first drops those that it has added before.
-    pub fn grow(&mut self, afresh: bool) -> bool {
-        let base = if afresh { &self.lasting } else { &self.blocks };
-        let wanted = self.roving_parts.iter().map(|&(block, _)| block);
+    /// Adds the blocks that contact lacks. Unless the pattern is growing, it first drops those that it has added before. Returns
+    /// whether it was growing, and whether any were lacking.
+    pub fn grow(&mut self) -> (bool, bool) {
+        let was_growing = std::mem::replace(&mut self.is_growing, true);
+        let base = if was_growing { &self.blocks } else { &self.lasting };
+        let wanted = self.contact_parts.iter().map(|&(block, _)| block);
         let lacking: Vec<_> = wanted.filter(|&block| base.find(block).is_none()).collect();
-        let grows = !lacking.is_empty();
-        if grows || afresh {
+        let has_grown = !lacking.is_empty();
+        if has_grown || !was_growing {
             self.blocks = base.with(lacking);
         }
-        grows
+        (was_growing, has_grown)
     }
 
     /// Puts the blocks in `order`, so that they are read from front to back.
@@ -99,9 +108,9 @@ impl Pattern {
         (0..).zip(order).for_each(|(place, &number)| self.places[number as usize] = place);
     }
 
-    /// Finds the places of the roving parts, once the pattern has grown and been arranged.
-    pub fn place(&mut self) {
-        let placed = self.roving_parts.iter().filter_map(|&(block, part)| {
+    /// Finds the places of contact's parts, once the pattern has grown and been arranged.
+    pub fn place_contact(&mut self) {
+        let placed = self.contact_parts.iter().filter_map(|&(block, part)| {
             Some(Part { place: self.places[self.blocks.find(block)?], ..part })
         });
         let placed: Vec<Part> = placed.collect();
@@ -110,15 +119,21 @@ impl Pattern {
             Lists::grouped(owners, placed.iter().map(|&part| (part.place as usize, part)));
     }
 
-    /// Writes the blocks from `first` on, over the free axes, with `added[node]` on the diagonal.
-    pub fn write(&self, runs: &[Run], added: &[f64], first: usize, blocks: &mut [Block]) {
+    /// Writes the blocks from `first` on, over the free axes, with `added(node)` on the diagonal.
+    pub(super) fn write(
+        &self,
+        chunks: &[Chunk],
+        added: impl Fn(usize) -> f64,
+        first: usize,
+        blocks: &mut [Block],
+    ) {
         blocks.fill(Block::default());
         for parts in self.parts.iter().filter(|parts| parts.owners() > 0) {
             let span = parts.span(first).start..parts.span(first + blocks.len() - 1).end;
-            // With no branch that is hard to predict, the waits for these overlap.
+            // With no branch that is hard to predict, the waits for memory overlap.
             for &Part { source, place, transposed } in &parts.items()[span] {
                 let [down, across] = std::hint::select_unpredictable(transposed, [3, 1], [1, 3]);
-                let part = block_of(runs, source).as_slice();
+                let part = block_of(chunks, source).as_slice();
                 for (j, column) in blocks[place as usize - first].iter_mut().enumerate() {
                     (0..3).for_each(|i| column[i] += source.weight * part[j * across + i * down]);
                 }
@@ -126,7 +141,8 @@ impl Pattern {
         }
         for (block, [row, column]) in blocks.iter_mut().zip(&self.nodes[first..]) {
             if row.node == column.node {
-                (0..3).for_each(|axis| block[axis][axis] += added[row.node as usize]);
+                let added = added(row.node as usize);
+                (0..3).for_each(|axis| block[axis][axis] += added);
             }
             if [row.axes, column.axes] != [[0, 1, 2]; 2] {
                 *block =
@@ -136,30 +152,30 @@ impl Pattern {
     }
 
     /// The diagonal of the matrix at a `loose` node, on all three axes.
-    pub fn diagonal(&self, runs: &[Run], loose: usize) -> Vec3 {
+    pub(super) fn diagonal(&self, chunks: &[Chunk], loose: usize) -> Vec3 {
         let lists = self.diagonal.iter().filter(|lists| lists.owners() > 0);
         let sources = lists.flat_map(|lists| &lists[loose]);
-        sources.map(|&source| source.weight * block_of(runs, source).diagonal()).sum()
+        sources.map(|&source| source.weight * block_of(chunks, source).diagonal()).sum()
     }
 }
 
-/// The parts that the `runs` from the `first` on add to the lower triangle, each with its row and column.
+/// The parts that the `chunks` from the `first` on add to the lower triangle, each with its row and column.
 fn parts_of(
     nodes: &Nodes,
     unknowns: &Unknowns,
-    runs: &[Run],
+    chunks: &[Chunk],
     first: usize,
 ) -> Vec<([u32; 2], Part)> {
     let mut parts = Vec::new();
-    for (index, Run { stencils, .. }) in runs.iter().enumerate().skip(first) {
+    for (chunk, Chunk { stencils, .. }) in (0..).zip(chunks).skip(first) {
         let loose = |(node, weight): (usize, f64)| Some((unknowns.places[node]?, weight));
         let points = stencils.points.iter();
         let weights: Lists<_> =
             points.map(|&point| nodes.weights(point).filter_map(loose)).collect();
-        for (slot, &[a, b]) in stencils.pairs.iter().enumerate() {
+        for (index, &[a, b]) in (0..).zip(&stencils.pairs) {
             for &(first, first_weight) in &weights[a.into()] {
                 for &(second, weight) in &weights[b.into()] {
-                    let source = Source::new(index, slot, first_weight * weight);
+                    let source = Source { chunk, index, weight: first_weight * weight };
                     let part = |transposed| Part { source, place: 0, transposed };
                     if first >= second {
                         parts.push(([first, second], part(false)));
@@ -176,6 +192,6 @@ fn parts_of(
 }
 
 #[inline(always)]
-fn block_of(runs: &[Run], source: Source) -> &Mat3 {
-    &runs[source.run as usize].base.blocks[source.slot as usize]
+fn block_of(chunks: &[Chunk], source: Source) -> &Mat3 {
+    &chunks[source.chunk as usize].base.blocks[source.index as usize]
 }

@@ -1,12 +1,11 @@
-//! The carried stresses between steps, apart from any one plan of assembly.
+//! The warm start: the carried stresses between steps, apart from any one plan of assembly.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use tautcloth_core::Record;
 
-use super::Assembly;
-use super::structure::Shape;
+use super::{Assembly, Coupling, Shape};
 
 /// For each term, its shape and the stresses of its elements.
 #[derive(Clone, Debug, Default)]
@@ -39,10 +38,13 @@ impl Record for Stresses {
 
 impl Assembly {
     pub fn save_stress(&self) -> Stresses {
-        let shapes = self.structure.terms.iter();
-        let mut saved: Vec<_> = shapes.map(|shape| (Arc::clone(shape), Vec::new())).collect();
-        for run in &self.runs {
-            run.batch.save_stress(&mut saved[run.term].1);
+        let mut saved =
+            Vec::from_iter(self.shapes.iter().map(|shape| (Arc::clone(shape), Vec::new())));
+        for chunk in self.chunks[..self.lasting]
+            .iter()
+            .filter(|it| self.shapes[it.term].coupling != Coupling::None)
+        {
+            chunk.batch.save_stress(&mut saved[chunk.term].1);
         }
         Stresses(saved)
     }
@@ -54,17 +56,21 @@ impl Assembly {
         for entry in saved.0.iter().rev().filter(|(_, stress)| !stress.is_empty()) {
             unclaimed.entry(kind(&entry.0)).or_default().push(entry);
         }
-        for runs in self.runs.chunk_by_mut(|a, b| a.term == b.term) {
-            let shape = &self.structure.terms[runs[0].term];
+        for chunks in self.chunks[..self.lasting].chunk_by_mut(|a, b| a.term == b.term) {
+            let shape = &self.shapes[chunks[0].term];
+            if shape.coupling == Coupling::None {
+                continue;
+            }
             let found = unclaimed.get_mut(&kind(shape)).and_then(Vec::pop);
             let stress = match found {
                 Some((old, stress)) if old.points != shape.points => &rearrange(old, stress, shape),
                 Some((_, stress)) => stress,
                 None => &Vec::new(),
             };
-            for run in runs {
-                run.batch
-                    .load_stress(stress.get(run.first * shape.components..).unwrap_or_default());
+            for chunk in chunks {
+                chunk
+                    .batch
+                    .load_stress(stress.get(chunk.first * shape.components..).unwrap_or_default());
             }
         }
     }

@@ -2,19 +2,22 @@
 
 use tautcloth_core::{Nodes, Vec3};
 
+#[derive(Default)]
 pub(crate) struct Unknowns {
     /// The nodes that have any free coordinate.
     pub loose: Vec<Loose>,
-    /// For each node, its place among those.
+    /// For each node, its index in `loose`.
     pub places: Vec<Option<u32>>,
-    /// The first unknown of each of those, and the total at the end.
+    /// The first unknown of each loose node, and the total at the end.
     pub starts: Vec<usize>,
+    /// The nodes and weights of each place. An anchor has none.
+    blends: Vec<Vec<(usize, f64)>>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Loose {
     pub node: u32,
-    /// Its axes, the free ones first, and how many those are.
+    /// The node's axes, the free ones first, and how many are free.
     pub axes: [u8; 3],
     width: u8,
 }
@@ -27,7 +30,8 @@ impl Loose {
 
 impl Unknowns {
     pub fn of(nodes: &Nodes) -> Self {
-        let mut unknowns = Self { loose: Vec::new(), places: Vec::new(), starts: vec![0] };
+        let mut unknowns = Self { starts: vec![0], ..Self::default() };
+        unknowns.blends.extend(nodes.places().map(|place| nodes.weights(place).collect()));
         for (node, free) in (0..).zip(nodes.free_axes()) {
             let (mut axes, width) = ([0, 1, 2], free.iter().map(|&free| u8::from(free)).sum());
             axes.sort_by_key(|&axis| !free[usize::from(axis)]);
@@ -41,7 +45,7 @@ impl Unknowns {
     }
 
     pub fn len(&self) -> usize {
-        self.starts[self.loose.len()]
+        self.starts.last().copied().unwrap_or(0)
     }
 
     /// The node and axis of each unknown.
@@ -59,11 +63,15 @@ impl Unknowns {
         }
     }
 
-    /// The reverse of [`pack`](Self::pack). Fixed coordinates stay as they are.
+    /// The reverse of [`pack`](Self::pack). Supports get zero, and each blend the mean of its nodes.
     pub fn unpack(&self, packed: &[f64], per_node: &mut [Vec3]) {
+        per_node.fill(Vec3::zeros());
         for (loose, &start) in self.loose.iter().zip(&self.starts) {
             let vector = &mut per_node[loose.node as usize];
             loose.free_axes().zip(&packed[start..]).for_each(|(axis, entry)| vector[axis] = *entry);
+        }
+        for (index, weights) in (self.places.len()..).zip(&self.blends) {
+            per_node[index] = weights.iter().map(|&(node, weight)| weight * per_node[node]).sum();
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::Error;
+use crate::assembly::Coupling;
+use crate::{Error, Model};
 
 /// The rule that a time step follows.
 ///
@@ -52,7 +53,7 @@ impl Integrator {
         Self::Rk4,
     ];
 
-    /// Its name in scene files.
+    /// The name in scene files.
     pub fn name(self) -> &'static str {
         match self {
             Self::BackwardEuler => "backward-euler",
@@ -68,12 +69,12 @@ impl Integrator {
         }
     }
 
-    /// The one of this `name`.
+    /// The integrator of this `name`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|integrator| integrator.name() == name)
     }
 
-    /// Whether it takes every force from known positions.
+    /// Whether the integrator takes every force from known positions.
     pub fn is_explicit(self) -> bool {
         !matches!(
             self,
@@ -81,7 +82,19 @@ impl Integrator {
         )
     }
 
-    /// Refuses one that cannot keep the guarantee of contact.
+    /// How the matrix of a step couples each term of a `model`.
+    pub(crate) fn couplings(self, model: &Model) -> Vec<Coupling> {
+        let is_explicit = model.entries.iter().map(|entry| match self {
+            Self::Imex => entry.is_explicit,
+            Self::SymplecticEuler => !entry.term.is_rigid(),
+            _ => self.is_explicit(),
+        });
+        is_explicit
+            .map(|is_explicit| if is_explicit { Coupling::None } else { Coupling::Narrow })
+            .collect()
+    }
+
+    /// Refuses an integrator that cannot keep the guarantee of contact.
     #[doc(hidden)]
     pub fn require_vetted_moves(self) -> Result<(), Error> {
         match self {

@@ -1,10 +1,10 @@
 //! The last step, for the integrators that build on it.
 //!
-//! It is compared with the nodes before each use, so no call that changes a node has to tell it.
+//! The history is compared with the nodes before each use, so no call that changes a node has to tell it.
 
 use std::ops::Range;
 
-use tautcloth_core::{DofVector, Nodes, Point, Vec3, record};
+use tautcloth_core::{DofVector, Nodes, Vec3, record};
 
 use super::{Motion, Step, combine};
 
@@ -15,87 +15,86 @@ pub(crate) struct History {
     pub(super) displacement: DofVector,
     pub(super) kick: DofVector,
     pub(super) acceleration: Option<DofVector>,
-    positions: DofVector,
+    /// Where the step left the nodes and then the places, and the velocities of the nodes.
+    positions: Vec<Vec3>,
     velocities: Vec<Vec3>,
 }
 
 record!(History { dt, displacement, kick, acceleration, positions, velocities });
 
 impl History {
-    /// Whether it has every vector for every node, as one from a file may not.
-    pub fn is_whole(&self) -> bool {
-        let mut vectors =
-            [&self.displacement, &self.kick, &self.positions].into_iter().chain(&self.acceleration);
-        vectors.all(|vectors| vectors.len() >= self.velocities.len())
+    /// The history of `nodes` that have just made a `motion`.
+    pub(super) fn new(
+        nodes: &Nodes,
+        step: &Step,
+        Motion { displacement, velocity, acceleration }: Motion,
+    ) -> Self {
+        let kick = combine([(1.0, &velocity), (-1.0, &step.velocity)]);
+        Self { dt: step.dt, displacement, kick, acceleration, ..Self::at_rest(nodes) }
     }
 
-    /// Forgets where it left some `places`. The later ones move up.
-    pub fn drop_places(&mut self, places: Range<usize>) {
-        let slots = self.positions.iter().enumerate();
-        let is_kept = |slot: usize| {
-            slot.checked_sub(self.velocities.len()).is_none_or(|place| !places.contains(&place))
-        };
-        self.positions = slots.filter_map(|(slot, &at)| is_kept(slot).then_some(at)).collect();
-    }
-
-    /// For `nodes` that statics has left at rest. No step is short enough to build on it.
+    /// The history of `nodes` that statics has left at rest. No step is short enough to build on it.
     pub fn at_rest(nodes: &Nodes) -> Self {
-        let (still, velocities) = (DofVector::zeros(nodes), nodes.velocities().to_vec());
+        let positions = DofVector::positions(nodes)[..nodes.len() + nodes.places().len()].to_vec();
+        let (displacement, kick) = (DofVector::zeros(nodes), DofVector::zeros(nodes));
         Self {
             dt: 0.0,
-            displacement: still.clone(),
-            kick: still,
+            displacement,
+            kick,
             acceleration: None,
-            positions: DofVector::positions(nodes),
-            velocities,
-        }
-    }
-
-    /// For `nodes` that have just made `motion`.
-    pub(super) fn new(nodes: &Nodes, step: &Step, motion: Motion) -> Self {
-        Self {
-            dt: step.dt,
-            kick: combine([(1.0, &motion.velocity), (-1.0, &step.velocity)]),
-            displacement: motion.displacement,
-            acceleration: motion.acceleration,
-            positions: DofVector::positions(nodes),
+            positions,
             velocities: nodes.velocities().to_vec(),
         }
     }
 
-    /// Where it left `point`, if that was there.
-    pub(super) fn position(&self, point: Point) -> Option<Vec3> {
-        let (nodes, places) = self.positions.split_at(self.velocities.len());
-        match point {
-            Point::Node(node) => nodes.get(node).copied(),
-            Point::Place(place) => places.get(place).copied(),
-            _ => None,
-        }
+    /// Whether there is every vector for every node, as in a file there may not be.
+    pub fn is_whole(&self) -> bool {
+        let mut vectors = [&self.displacement[..], &self.kick, &self.positions]
+            .into_iter()
+            .chain(self.acceleration.as_deref());
+        vectors.all(|vectors| vectors.len() >= self.velocities.len())
     }
 
-    /// Whether every free coordinate that it knows is where it left it.
-    pub(super) fn left_in_place(&self, nodes: &Nodes) -> bool {
-        agree(nodes, nodes.positions(), &self.positions[..self.velocities.len()])
+    /// Forgets some `places`. The later ones move up.
+    pub fn drop_places(&mut self, places: Range<usize>) {
+        let index = |place: usize| (self.velocities.len() + place).min(self.positions.len());
+        self.positions.drain(index(places.start)..index(places.end));
+    }
+
+    /// Where the step left each point, or for a later point where it is `now`, unless a free coordinate has been moved since.
+    pub(super) fn departure(&self, nodes: &Nodes, now: &DofVector) -> Option<DofVector> {
+        let (mut before, (of_nodes, of_places)) =
+            (now.clone(), self.positions.split_at(self.velocities.len()));
+        let (own_nodes, own_places) =
+            before[..nodes.len() + nodes.places().len()].split_at_mut(nodes.len());
+        own_nodes
+            .iter_mut()
+            .zip(of_nodes)
+            .chain(own_places.iter_mut().zip(of_places))
+            .for_each(|(own, then)| *own = *then);
+        agree(nodes, nodes.positions(), of_nodes).then_some(before)
     }
 
     /// This history over the present points, if every free coordinate is as the step left it.
-    pub(super) fn if_unbroken(self, nodes: &Nodes) -> Option<Self> {
-        let unbroken = self.velocities.len() == nodes.len()
-            && self.left_in_place(nodes)
+    pub(super) fn if_unbroken(&self, nodes: &Nodes) -> Option<Self> {
+        let is_unbroken = self.velocities.len() == nodes.len()
+            && agree(nodes, nodes.positions(), &self.positions)
             && agree(nodes, nodes.velocities(), &self.velocities);
         // Nodes may have been fixed since, and places added.
         let fit =
             |old: &DofVector| DofVector::from_fn(nodes, |node| nodes.free_part(node, old[node]));
-        unbroken.then(|| Self {
+        is_unbroken.then(|| Self {
             displacement: fit(&self.displacement),
             kick: fit(&self.kick),
             acceleration: self.acceleration.as_ref().map(fit),
-            ..self
+            ..self.clone()
         })
     }
 }
 
+/// Whether two lists of vectors are the same along the free axes.
 fn agree(nodes: &Nodes, now: &[Vec3], then: &[Vec3]) -> bool {
-    let mut pairs = now.iter().zip(then).enumerate();
-    pairs.all(|(node, (now, then))| nodes.free_part(node, now - then) == Vec3::zeros())
+    now.iter().zip(then).enumerate().all(|(node, (now, then))| {
+        now == then || nodes.free_part(node, now - then) == Vec3::zeros()
+    })
 }

@@ -1,34 +1,29 @@
-//! The implicit integrators. Each stage of each is `x = x̂ + h v`, `v = v̂ + h a(x, v)`, which is the
-//! minimum of `|x - x̂ - h v̂|²_M / (2 h²) + U(x)`. They differ only in `h`, `x̂` and `v̂`.
+//! The implicit integrators. Each stage of each is `x = x̂ + h v`, `v = v̂ + h a(x, v)`, which is the minimum of
+//! `|x - x̂ - h v̂|²_M / (2 h²) + U(x)`. They differ only in `h`, `x̂` and `v̂`.
 
 use std::f64::consts::SQRT_2;
 
-use tautcloth_core::{DofVector, Nodes, Rigidity, StageContext};
+use tautcloth_core::{
+    DofVector, Nodes, Rigidity, Safeguard, Sets, StageContext, Want, evaluate_sum,
+};
 
-use super::{Motion, Step, combine};
-use crate::Settings;
-use crate::inertia::Inertia;
-use crate::newton::Goal;
-use crate::stage::Problem;
-use crate::sums::energy;
-use crate::work::{Setback, Work};
+use super::explicit::{forces_of, over_masses};
+use super::{Motion, Step, combine, is_path_clear};
+use crate::stage::{self, Inertia, Problem, Tolerance};
+use crate::transaction::{Setback, Transaction};
+use crate::{Error, Settings};
 
-/// BDF2 is unstable if steps keep growing by more than `1 + √2`.
-const MOST_GROWTH: f64 = 2.0;
-
-/// The share of a step that TR-BDF2's first stage covers. It gives both stages the same `h`.
-const TRAPEZOID: f64 = 2.0 - SQRT_2;
-
-/// The share of the kinetic energy that impacts may return in a stage that is too long to follow them.
+/// The share of their kinetic energy that an impact may return to the objects in it, in a stage too long to resolve it. More
+/// would be seen as a bounce that gains height.
 const MOST_REBOUND: f64 = 0.1;
 
-/// One stage.
+/// The coefficients of one stage.
 pub(crate) struct Implicit {
     h: f64,
     /// `x̂`, from the start of the step.
     origin: DofVector,
     /// `v̂`.
-    coast: DofVector,
+    velocity: DofVector,
     differenced: bool,
     rigidity: Rigidity,
 }
@@ -41,11 +36,11 @@ impl Implicit {
         }
     }
 
-    fn new(h: f64, origin: DofVector, coast: DofVector) -> Self {
-        Self { h, origin, coast, differenced: false, rigidity: Rigidity::AtStage }
+    fn new(h: f64, origin: DofVector, velocity: DofVector) -> Self {
+        Self { h, origin, velocity, differenced: false, rigidity: Rigidity::AtStage }
     }
 
-    /// The stage at `fraction` of `step`.
+    /// The problem of this stage, at a `fraction` of a `step`.
     pub fn problem(
         &self,
         nodes: &Nodes,
@@ -54,174 +49,237 @@ impl Implicit {
         fraction: f64,
     ) -> Problem {
         let Self { h, differenced, rigidity, .. } = *self;
-        let context = step.context(nodes, fraction, &combine([(-1.0 / h, &self.origin)]));
-        let context = StageContext { rate: 1.0 / h, differenced, rigidity, ..context };
-        let stage = step.stage(fraction);
-        let rigid_stage = if rigidity == Rigidity::AtDouble { step.stage(1.0) } else { stage };
+        let context = step.moved(
+            nodes,
+            fraction,
+            [&DofVector::zeros(nodes), &combine([(-1.0 / h, &self.origin)])],
+        );
         let stiffness = nodes.masses().iter().map(|mass| mass / (h * h)).collect();
-        let aim = combine([(1.0, &self.origin), (h, &self.coast)]);
-        let inertia = Inertia { aim, ..Inertia::new(nodes, stiffness) };
-        Problem { stage, rigid_stage, context, inertia, goal: Goal::of_step(settings, stage.dt, h) }
+        Problem {
+            stage: step.stage(fraction),
+            constraint_stage: step.stage(if rigidity == Rigidity::AtDouble {
+                1.0
+            } else {
+                fraction
+            }),
+            context: StageContext { rate: 1.0 / h, differenced, rigidity, ..context },
+            inertia: Inertia {
+                aim: combine([(1.0, &self.origin), (h, &self.velocity)]),
+                ..Inertia::new(nodes, stiffness)
+            },
+            tolerance: Tolerance::of_step(settings, h),
+        }
+    }
+
+    /// Solves this stage at a `fraction` of a `step`, from the fraction and displacement of the stage `before`, or from the start.
+    fn solve(
+        &self,
+        transaction: &mut Transaction,
+        step: &Step,
+        fraction: f64,
+        before: Option<(f64, DofVector)>,
+    ) -> Result<Motion, Setback> {
+        let problem = self.problem(&transaction.state.nodes, transaction.settings, step, fraction);
+        let (reached, mut displacement) =
+            before.unwrap_or_else(|| (0.0, DofVector::zeros(&transaction.state.nodes)));
+        if transaction.contact.is_some() {
+            step.rewind_supports(fraction - reached, &mut displacement);
+        }
+        stage::solve(transaction, problem, &mut displacement)?;
+        Ok(self.motion(displacement))
+    }
+
+    /// [`solve`](Self::solve), with no answer if the solution has an impact that rebounds.
+    fn solve_unless_it_rebounds(
+        &self,
+        transaction: &mut Transaction,
+        step: &Step,
+        fraction: f64,
+        before: Option<(f64, DofVector)>,
+    ) -> Result<Option<Motion>, Setback> {
+        let motion = self.solve(transaction, step, fraction, before)?;
+        Ok((!rebounds(
+            transaction,
+            step,
+            fraction,
+            [&motion.displacement, &motion.velocity],
+            self.h,
+        )?)
+        .then_some(motion))
     }
 
     fn motion(&self, displacement: DofVector) -> Motion {
         let mut velocity = combine([(1.0, &displacement), (-1.0, &self.origin)]);
         velocity.iter_mut().for_each(|velocity| *velocity /= self.h);
-        let acceleration = combine([(1.0 / self.h, &velocity), (-1.0 / self.h, &self.coast)]);
+        let acceleration = combine([(1.0 / self.h, &velocity), (-1.0 / self.h, &self.velocity)]);
         Motion { displacement, velocity, acceleration: Some(acceleration) }
     }
 }
 
-impl Work<'_> {
-    pub(super) fn backward_euler(&mut self, step: &Step) -> Result<Motion, Setback> {
-        self.solve(step, 1.0, &Implicit::backward_euler(self.nodes, step), None)
-    }
+pub(super) fn backward_euler(
+    transaction: &mut Transaction,
+    step: &Step,
+) -> Result<Motion, Setback> {
+    Implicit::backward_euler(&transaction.state.nodes, step).solve(transaction, step, 1.0, None)
+}
 
-    /// The parabola through the last two states and the new one, for steps of any ratio.
-    pub(super) fn bdf2(&mut self, step: &Step) -> Result<Motion, Setback> {
-        let Some(last) = step.last.as_ref().filter(|last| step.dt <= MOST_GROWTH * last.dt) else {
-            return self.backward_euler(step);
-        };
-        let ratio = step.dt / last.dt;
-        let carry = ratio * ratio / (1.0 + 2.0 * ratio);
-        let stage = Implicit::new(
-            step.dt * (1.0 + ratio) / (1.0 + 2.0 * ratio),
-            combine([(carry, &last.displacement)]),
-            combine([(1.0, &step.velocity), (carry, &last.kick)]),
-        );
-        self.unless_it_rebounds(step, |work| work.solve_calm(step, 1.0, &stage, None))
-    }
+/// The parabola through the last two states and the new one. It is unstable if steps keep growing by more than `1 + √2`, so a
+/// step that more than doubles starts anew.
+pub(super) fn bdf2(transaction: &mut Transaction, step: &Step) -> Result<Motion, Setback> {
+    let last = step.last.as_ref().and_then(|last| last.if_unbroken(&transaction.state.nodes));
+    let Some(last) = last.filter(|last| step.dt <= 2.0 * last.dt) else {
+        return backward_euler(transaction, step);
+    };
+    let ratio = step.dt / last.dt;
+    let carry = ratio * ratio / (1.0 + 2.0 * ratio);
+    let stage = Implicit::new(
+        step.dt * (1.0 + ratio) / (1.0 + 2.0 * ratio),
+        combine([(carry, &last.displacement)]),
+        combine([(1.0, &step.velocity), (carry, &last.kick)]),
+    );
+    or_backward_euler(transaction, step, |transaction| {
+        stage.solve_unless_it_rebounds(transaction, step, 1.0, None)
+    })
+}
 
-    /// Half a backward Euler step, and as far again. No search vets that second half, so where it
-    /// would pass a limit, TR-BDF2 takes the step instead.
-    pub(super) fn implicit_midpoint(&mut self, step: &Step) -> Result<Motion, Setback> {
-        let half =
-            Implicit::new(0.5 * step.dt, DofVector::zeros(self.nodes), step.velocity.clone());
-        let middle =
-            self.solve(step, 0.5, &Implicit { rigidity: Rigidity::AtDouble, ..half }, None)?;
-        let displacement = combine([(2.0, &middle.displacement)]);
-        let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
-        let (end, context) =
-            (step.stage(1.0), step.moved(self.nodes, 1.0, [&displacement, &velocity]));
-        let pose = context.pose(self.nodes);
-        let mut limited = self.terms.iter().filter(|term| term.has_barrier());
-        if self.require_clear_path(&displacement).is_err()
-            || limited.any(|term| energy(term.as_ref(), &pose).is_err())
-        {
-            self.log.fallbacks += 1;
-            return self.tr_bdf2(step);
-        }
-        self.terms.iter_mut().for_each(|term| term.begin(&end, &pose));
-        Ok(Motion { displacement, velocity, acceleration: None })
+/// Half a backward Euler step, and as far again. No line search tests that second half, so where it would pass a limit, TR-BDF2
+/// takes the step instead.
+pub(super) fn midpoint(transaction: &mut Transaction, step: &Step) -> Result<Motion, Setback> {
+    let half = Implicit::new(
+        0.5 * step.dt,
+        DofVector::zeros(&transaction.state.nodes),
+        step.velocity.clone(),
+    );
+    let middle =
+        Implicit { rigidity: Rigidity::AtDouble, ..half }.solve(transaction, step, 0.5, None)?;
+    let displacement = combine([(2.0, &middle.displacement)]);
+    let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
+    let end = step.moved(&transaction.state.nodes, 1.0, [&displacement, &velocity]);
+    let pose = end.pose(&transaction.state.nodes);
+    let limited = Vec::from_iter(
+        transaction.model.terms().map(|(_, term)| term).filter(|term| term.has_barrier()),
+    );
+    if !is_path_clear(transaction, &displacement)
+        || evaluate_sum(&limited, &pose, Want::VALUE).is_err()
+    {
+        transaction.report.fallbacks += 1;
+        return tr_bdf2(transaction, step);
     }
+    transaction.model.stateful().for_each(|(_, term)| term.begin(&step.stage(1.0), &pose));
+    Ok(Motion { displacement, velocity, acceleration: None })
+}
 
-    /// The trapezoidal rule over part of the step, and BDF2 over the rest.
-    pub(super) fn tr_bdf2(&mut self, step: &Step) -> Result<Motion, Setback> {
-        self.unless_it_rebounds(step, |work| work.both_stages(step))
-    }
-
-    fn both_stages(&mut self, step: &Step) -> Result<Option<Motion>, Setback> {
+/// The trapezoidal rule over the share `2 - √2` of the step, and BDF2 over the rest (Bank et al. 1985). That share gives both
+/// stages the same `h`.
+pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Motion, Setback> {
+    or_backward_euler(transaction, step, |transaction| {
+        let (share, velocity, still) =
+            (2.0 - SQRT_2, &step.velocity, DofVector::zeros(&transaction.state.nodes));
         // The last stage's acceleration is free of the noise that stiffness puts in the forces.
-        let acceleration = match step.last.as_ref().and_then(|last| last.acceleration.clone()) {
+        let acceleration = match step
+            .last
+            .as_ref()
+            .and_then(|last| last.if_unbroken(&transaction.state.nodes)?.acceleration)
+        {
             Some(known) => known,
             None => {
-                let (still, every) = (DofVector::zeros(self.nodes), vec![true; self.terms.len()]);
-                let forces = self.forces_of(&every, step, 0.0, [&still, &step.velocity])?;
-                self.over_masses(&forces)
+                let forces = forces_of(transaction, |_| true, step, 0.0, [&still, velocity])?;
+                over_masses(&transaction.state.nodes, &forces.on_nodes)
             }
         };
-        let (h, velocity) = (0.5 * TRAPEZOID * step.dt, &step.velocity);
-        let kicked = combine([(1.0, velocity), (h, &acceleration)]);
+        let h = 0.5 * share * step.dt;
+        let first = Implicit::new(
+            h,
+            combine([(h, velocity)]),
+            combine([(1.0, velocity), (h, &acceleration)]),
+        );
         // The acceleration may be that of an impact which is over.
-        if self.rebounds(step, 0.0, [&DofVector::zeros(self.nodes), &kicked], h) {
+        if rebounds(transaction, step, 0.0, [&still, &first.velocity], h)? {
             return Ok(None);
         }
-        let first = Implicit::new(h, combine([(h, velocity)]), kicked);
-        let Some(middle) = self.solve_calm(step, TRAPEZOID, &first, None)? else { return Ok(None) };
-        let reach = 1.0 / (TRAPEZOID * (2.0 - TRAPEZOID));
+        let Some(middle) = first.solve_unless_it_rebounds(transaction, step, share, None)? else {
+            return Ok(None);
+        };
+        let reach = 1.0 / (share * (2.0 - share));
         let second = Implicit::new(
             h,
             combine([(reach, &middle.displacement)]),
             combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
         );
-        self.solve_calm(step, 1.0, &second, Some((TRAPEZOID, middle.displacement)))
-    }
+        second.solve_unless_it_rebounds(transaction, step, 1.0, Some((share, middle.displacement)))
+    })
+}
 
-    /// A second-order scheme extrapolates through an impact that it does not resolve, and can return twice
-    /// the energy. Backward Euler takes a step of which it has no answer for that reason.
-    fn unless_it_rebounds(
-        &mut self,
-        step: &Step,
-        scheme: impl FnOnce(&mut Self) -> Result<Option<Motion>, Setback>,
-    ) -> Result<Motion, Setback> {
-        let before = self.roves().then(|| self.save());
-        if let Some(motion) = scheme(self)? {
-            return Ok(motion);
-        }
-        before.into_iter().for_each(|saved| self.restore(saved));
-        self.log.fallbacks += 1;
-        self.backward_euler(step)
+/// A second-order `scheme` extrapolates through an impact that it does not resolve, and can return twice the energy. Backward
+/// Euler takes a step for which the scheme has no answer for that reason.
+fn or_backward_euler(
+    transaction: &mut Transaction,
+    step: &Step,
+    scheme: impl FnOnce(&mut Transaction) -> Result<Option<Motion>, Setback>,
+) -> Result<Motion, Setback> {
+    let before = transaction.contact.is_some().then(|| transaction.save());
+    if let Some(motion) = scheme(transaction)? {
+        return Ok(motion);
     }
+    before.into_iter().for_each(|saved| transaction.restore(saved));
+    transaction.report.fallbacks += 1;
+    backward_euler(transaction, step)
+}
 
-    /// Solves a stage, and has no answer if that holds such an impact.
-    fn solve_calm(
-        &mut self,
-        step: &Step,
-        fraction: f64,
-        stage: &Implicit,
-        before: Option<(f64, DofVector)>,
-    ) -> Result<Option<Motion>, Setback> {
-        let motion = self.solve(step, fraction, stage, before)?;
-        let rebounds =
-            self.rebounds(step, fraction, [&motion.displacement, &motion.velocity], stage.h);
-        Ok((!rebounds).then_some(motion))
+/// Whether the last forces of contact, acting for `h` on this displacement and velocity, would do too much work. Each group of
+/// components that throw each other apart is judged alone, so that no other object can mask it.
+fn rebounds(
+    transaction: &mut Transaction,
+    step: &Step,
+    fraction: f64,
+    motion: [&DofVector; 2],
+    h: f64,
+) -> Result<bool, Error> {
+    let Transaction { state, contact: Some(contact), plan, safeguards, .. } =
+        transaction.planned()?
+    else {
+        return Ok(false);
+    };
+    let (nodes, mut groups) = (&state.nodes, Sets::new(state.nodes.len()));
+    let mut excess = vec![0.0; nodes.len()];
+    for (points, work) in contact.rebounds(&step.moved(nodes, fraction, motion).pose(nodes), h) {
+        let mut touched = points.iter().flat_map(|&point| nodes.weights(point));
+        let Some((first, _)) = touched.next() else { continue };
+        touched.for_each(|(node, _)| groups.join(first, node));
+        excess[first] += work;
     }
+    for component in &plan.components {
+        component.nodes.iter().for_each(|&node| groups.join(component.nodes[0], node));
+    }
+    for (node, (mass, velocity)) in nodes.masses().iter().zip(nodes.velocities()).enumerate() {
+        let own =
+            std::mem::take(&mut excess[node]) - MOST_REBOUND * 0.5 * mass * velocity.norm_squared();
+        excess[groups.first(node)] += own;
+    }
+    Ok(excess.iter().any(|&excess| excess > 0.0) && safeguards.fire(Safeguard::ReboundFallback))
+}
 
-    /// Whether the last forces of contact, acting for `h` on this motion, would do too much work.
-    fn rebounds(&mut self, step: &Step, fraction: f64, motion: [&DofVector; 2], h: f64) -> bool {
-        self.roves() && {
-            let context = step.moved(self.nodes, fraction, motion);
-            let (pose, terms) = (context.pose(self.nodes), self.terms.iter_mut());
-            let work = terms.filter_map(|term| Some(term.roving()?.rebound(&pose, h)));
-            work.sum::<f64>() > MOST_REBOUND * self.nodes.kinetic_energy()
-        }
-    }
+/// Backward Euler under the constant `forces` of the explicit terms.
+pub(super) fn imex(
+    transaction: &mut Transaction,
+    step: &Step,
+    forces: &DofVector,
+) -> Result<Motion, Setback> {
+    pushed(transaction, step, forces, Rigidity::AtStage)
+}
 
-    /// Backward Euler under the constant `forces` of the explicit terms.
-    pub(super) fn imex(&mut self, step: &Step, forces: &DofVector) -> Result<Motion, Setback> {
-        self.solve_pushed(step, forces, Rigidity::AtStage)
-    }
-
-    pub(super) fn solve_pushed(
-        &mut self,
-        step: &Step,
-        forces: &DofVector,
-        rigidity: Rigidity,
-    ) -> Result<Motion, Setback> {
-        let stage = Implicit { rigidity, ..Implicit::backward_euler(self.nodes, step) };
-        let mut problem = stage.problem(self.nodes, self.settings, step, 1.0);
-        problem.inertia.push.copy_from_slice(forces);
-        let mut displacement = DofVector::zeros(self.nodes);
-        self.solve_stage(problem, &self.explicit_terms(), &mut displacement)?;
-        Ok(stage.motion(displacement))
-    }
-
-    /// Solves a stage that holds at `fraction` of the step, from the fraction and the displacement of the stage `before`,
-    /// or from the start.
-    fn solve(
-        &mut self,
-        step: &Step,
-        fraction: f64,
-        stage: &Implicit,
-        before: Option<(f64, DofVector)>,
-    ) -> Result<Motion, Setback> {
-        let problem = stage.problem(self.nodes, self.settings, step, fraction);
-        let (reached, mut displacement) =
-            before.unwrap_or_else(|| (0.0, DofVector::zeros(self.nodes)));
-        if self.roves() {
-            step.hold_back(fraction - reached, &mut displacement);
-        }
-        self.solve_stage(problem, &[], &mut displacement)?;
-        Ok(stage.motion(displacement))
-    }
+/// A backward Euler stage under constant `forces`, with constraints enforced by this `rigidity`.
+pub(super) fn pushed(
+    transaction: &mut Transaction,
+    step: &Step,
+    forces: &DofVector,
+    rigidity: Rigidity,
+) -> Result<Motion, Setback> {
+    let nodes = &transaction.state.nodes;
+    let (stage, mut displacement) =
+        (Implicit { rigidity, ..Implicit::backward_euler(nodes, step) }, DofVector::zeros(nodes));
+    let mut problem = stage.problem(nodes, transaction.settings, step, 1.0);
+    problem.inertia.push.copy_from_slice(forces);
+    stage::solve(transaction, problem, &mut displacement)?;
+    Ok(stage.motion(displacement))
 }

@@ -1,110 +1,114 @@
-//! The linear model of an iteration, and the direction that it gives.
+//! The directions of Newton's method: from a fresh factor or a reused one, refined on the exact Hessian, or of negative curvature.
 
-use tautcloth_core::{Curvature, Vec3};
+use tautcloth_core::{DofVector, Safeguard};
 
-use super::reuse::Reuse;
-use super::{Newton, Workspace};
-use crate::report::timed;
-use crate::{Error, Method};
+use super::{Newton, THRESHOLDS};
+use crate::Error;
+use crate::linear::LinearSolver;
+use crate::objective::{Distance, Hessian, Objective};
 
-impl Newton<'_> {
-    /// Linearises and finds the direction. It returns which matrix that took, unless none would do.
-    pub(super) fn direct(
-        &mut self,
-        damping: f64,
-        reuse: &mut Reuse,
-    ) -> Result<Option<Curvature>, Error> {
-        let exact = self.goal.stable.then_some(Curvature::Unclamped);
-        for matrix in exact.into_iter().chain([self.settings.method.curvature()]) {
-            self.linearise(matrix)?;
-            if self.reuse_factor(reuse)? {
-                return Ok(Some(matrix));
-            } else if self.factorise(matrix, damping)? {
-                return Ok(self.find_direction()?.then_some(matrix));
+impl<O: Objective, L: LinearSolver<O::Matrix>> Newton<'_, O, L> {
+    /// Linearises at `x` and solves for the direction. Returns false if no matrix gives a finite one.
+    pub(super) fn find_direction(&mut self) -> Result<bool, Error> {
+        let exact = self.options.tries_exact_hessian.then_some(Hessian::Exact);
+        for hessian in exact.into_iter().chain([Hessian::Projected]) {
+            self.objective.linearise(&self.x, hessian, &mut self.gradient)?;
+            if self.may_reuse_factor() && self.solve() && self.is_factor_faithful() {
+                return Ok(true);
+            } else if self.linear.factorise(
+                self.objective.matrix(),
+                hessian,
+                self.damping.factor(),
+            )? {
+                self.factorised = hessian;
+                return Ok(self.solve());
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
-    /// Evaluates the energies, the gradient and the residual at the present displacement.
-    pub(super) fn evaluate(&mut self, curvature: Option<Curvature>) -> Result<(), Error> {
-        let Workspace { assembly, displacement, gradient, .. } = &mut *self.space;
-        timed(&mut self.log.timings.assembly, || {
-            assembly.evaluate(&self.objective, displacement, curvature, gradient)
-        })?;
-        self.log.residual = gradient.iter().map(Vec3::amax).fold(0.0, f64::max);
-        Ok(())
+    /// Linearises at `x` and factorises the projected Hessian with no damping. Returns false if that is singular.
+    pub fn factorise(&mut self) -> Result<bool, Error> {
+        self.objective.linearise(&self.x, Hessian::Projected, &mut self.gradient)?;
+        self.linear.factorise(self.objective.matrix(), Hessian::Projected, 0.0)
     }
 
-    /// Forms the true gradient `g` and the matrix `H = a M + JᵀKJ + G(t)`.
-    pub(super) fn linearise(&mut self, curvature: Curvature) -> Result<(), Error> {
-        if self.objective.lags() {
-            self.objective.context.lagged.copy_from_slice(&self.space.displacement);
+    /// The direction, measured against the tolerances.
+    pub fn distance(&self) -> Distance {
+        self.objective.distance(&self.x, &self.gradient, &self.direction)
+    }
+
+    /// Solves with the factor in hand, and returns whether the direction is finite.
+    fn solve(&mut self) -> bool {
+        let Self { objective, linear, x, gradient, direction, .. } = self;
+        objective.direction(x, gradient, direction, &mut |vector| linear.solve(vector));
+        objective.predict(direction);
+        direction.iter().flatten().all(|part| part.is_finite())
+    }
+
+    fn may_reuse_factor(&self) -> bool {
+        let is_plain = self.options.is_safeguarded
+            && !self.options.tries_exact_hessian
+            && !self.damping.is_active();
+        is_plain && self.linear.is_costly() && self.monitor.is_closing_in()
+    }
+
+    /// Compares the true curvature along the direction, `dᵀA d`, with the factor's, `-gᵀd`. In a very stiff scene even a slight
+    /// turn of the elements spoils an old factor. A fresh one leaves out compression, so the ratio may be near zero.
+    fn is_factor_faithful(&mut self) -> bool {
+        let product = &mut self.trials[0];
+        self.objective.multiply(&self.x, &self.direction, product);
+        (0.0..THRESHOLDS.reuse_curvature)
+            .contains(&(-self.direction.dot(product) / self.direction.dot(&self.gradient)))
+    }
+
+    /// Replaces the direction by that of the exact Hessian, and raises its `distance` if that is much longer.
+    ///
+    /// The factorised matrix can be far stiffer than the objective: it leaves out compression that cancels tension, its dual
+    /// variables may be stale, and rounding swamps soft directions beside stiff ones. Its short move would pass for convergence.
+    /// Such errors lie in few directions, which is where conjugate gradients are quick.
+    pub(super) fn refine_direction(&mut self, distance: &mut Distance) {
+        if !(self.options.is_safeguarded
+            && self.options.safeguards.fire(Safeguard::KrylovRefinement))
+        {
+            return;
         }
-        self.evaluate(Some(curvature))?;
-        let Workspace { assembly, system, .. } = &mut *self.space;
-        timed(&mut self.log.timings.assembly, || assembly.stiffnesses(&mut system.stiffness));
-        self.space.measure_pieces(&self.objective, self.goal.stable);
-        Ok(())
+        let Self { objective, linear, x, gradient, direction, krylov, .. } = self;
+        let multiply = |vector: &_, product: &mut _| objective.multiply(x, vector, product);
+        krylov.solve(gradient, direction, THRESHOLDS.inner_solves, multiply, &mut |vector| {
+            linear.solve(vector)
+        });
+        objective.predict(direction);
+        let refined = self.distance();
+        if refined.error > THRESHOLDS.margin * distance.error {
+            (distance.error, distance.worst) = (refined.error / THRESHOLDS.margin, refined.worst);
+        }
+        distance.is_rounding &= refined.is_rounding;
     }
 
-    /// Factorises `H + damping a M`; false if that is not positive definite.
-    pub(super) fn factorise(&mut self, curvature: Curvature, damping: f64) -> Result<bool, Error> {
-        let Workspace { assembly, system, gradient, sizes, .. } = &mut *self.space;
-        system.accommodate(assembly, self.log)?;
-        system.choose_precision(assembly, &self.objective.inertia.stiffness);
-        let support = |node: usize, stiffness| match self.objective.inertia.stiffness[node] {
-            0.0 => massless_support(stiffness, gradient[node].amax(), sizes[node]),
-            inertia => damping * inertia,
+    /// Looks for a direction `p` with `pᵀ(A - S) p < 0`, where `A` is the exact Hessian and `S` has `softening` on its diagonal.
+    /// It sets the direction to `p` and returns that curvature, which it can do with the factor of any projected Hessian.
+    ///
+    /// Conjugate gradients cannot solve an indefinite system for a general `push` without meeting such a direction.
+    pub fn negative_curvature(
+        &mut self,
+        push: &DofVector,
+        softening: &[f64],
+        rounds: usize,
+    ) -> Option<f64> {
+        let Self { objective, linear, x, direction, krylov, .. } = self;
+        let multiply = |vector: &DofVector, product: &mut DofVector| {
+            objective.multiply(x, vector, product);
+            softening
+                .iter()
+                .enumerate()
+                .for_each(|(point, softening)| product[point] -= *softening * vector[point]);
         };
-        Ok(if curvature == Curvature::Unclamped {
-            system.factorise_if_definite(assembly, support, self.log)
-        } else {
-            system.factorise(assembly, support, self.log)
-        })
+        direction.copy_from_slice(push);
+        linear.solve(direction);
+        let curvature =
+            krylov.solve(push, direction, rounds, multiply, &mut |vector| linear.solve(vector))?;
+        direction.copy_from_slice(&krylov.heading);
+        Some(curvature)
     }
-
-    /// Solves for the direction and predicts the stresses `s + K J d`; false if it is not finite.
-    pub(super) fn find_direction(&mut self) -> Result<bool, Error> {
-        self.cancel_gradient()?;
-        if self.objective.lags() {
-            self.lead_held_pose()?;
-        }
-        self.predict_stress();
-        Ok(self.space.direction.iter().flatten().all(|part| part.is_finite()))
-    }
-
-    /// Sets the direction to `-H⁻¹ g`.
-    pub(super) fn cancel_gradient(&mut self) -> Result<(), Error> {
-        let Workspace { assembly, system, gradient, direction, .. } = &mut *self.space;
-        direction.copy_from_slice(gradient);
-        system.cancel(&assembly.unknowns, direction, self.log)?;
-        direction.follow_nodes(self.objective.nodes);
-        Ok(())
-    }
-
-    pub(super) fn predict_stress(&mut self) {
-        let Workspace { assembly, direction, .. } = &mut *self.space;
-        let phase = &mut self.log.timings.assembly;
-        timed(phase, || assembly.predict_stress(&self.objective, direction));
-    }
-}
-
-impl Method {
-    pub(crate) fn curvature(self) -> Curvature {
-        match self {
-            Method::CarriedStress => Curvature::Carried,
-            Method::Textbook => Curvature::Convex,
-        }
-    }
-}
-
-/// What stands in for inertia on the diagonal of a node without mass, in N/m.
-///
-/// It holds the move to the `size` of the node's object, and fades to rounding level with the
-/// unbalanced `force`. It is in the matrix alone, so it does not change the solution.
-fn massless_support(stiffness: f64, force: f64, size: f64) -> f64 {
-    let support = 64.0 * f64::EPSILON * stiffness + if size > 0.0 { force / size } else { 0.0 };
-    // With no stiffness and no size, any positive value leaves an unloaded node where it is.
-    if support > 0.0 { support } else { 1.0 }
 }

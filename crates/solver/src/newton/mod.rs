@@ -1,83 +1,101 @@
-//! Newton's method on the objective `E` of a stage.
+//! Newton's method with a line search, on any [`Objective`].
 //!
 //! ```text
 //! repeat
-//!     g = ∇E(x)   and   H = a M + JᵀKJ + G(t)
+//!     g = ∇E(x),   H ≈ ∇²E(x)
 //!     d = -H⁻¹ g
-//!     x ← x + α d + (a pull back onto the predicted strains)
-//!     t ← t + α (s + K J d - t)
+//!     x ← x + α d + (second-order correction)
+//!     update the dual variables
 //! until d is within the tolerances
 //! ```
 //!
-//! A straight move along a rotation stretches every element a little. Times a huge stiffness that
-//! is a huge false stress, which stops a line search and spoils the next Hessian. So each element
-//! carries the stress that the linear model predicted, which is free of that error, and the search
-//! follows a curve that keeps the strains where the model put them. The gradient is always the
-//! true one: the path to the solution changes, and the solution does not.
+//! A straight move along a rotation stretches every element a little, and a huge stiffness turns that into a huge false stress.
+//! So the method is primal-dual: `H` has the stress that the last linear model predicted, and not the actual one. The line search
+//! follows a curve that keeps the strains where that model put them, which is the cure for the Maratos effect (Nocedal and
+//! Wright 2006). The gradient is always the true one, so only the path to the solution changes.
 
-mod anderson;
 mod convergence;
-mod course;
+mod curve;
+mod damping;
 mod direction;
-mod guess;
-mod holding;
-mod lag;
-mod pace;
-mod refine;
-mod reuse;
-mod saddle;
-mod search;
-mod smoothing;
-mod steering;
-mod supports;
-mod topple;
-mod travel;
-mod workspace;
+mod krylov;
+mod line_search;
+#[cfg(test)]
+mod tests;
+mod thresholds;
 
-use tautcloth_core::Curvature;
+use std::sync::Arc;
 
-use crate::objective::Objective;
-use crate::pool::with_threads_awake;
-use crate::report::timed;
-use crate::{Error, Iteration, Observer, Settings, StepReport, Stop};
-pub(crate) use convergence::Goal;
-use course::Course;
-use search::Stride;
-use smoothing::STUMBLE;
-pub(crate) use topple::is_due_to_topple;
-pub(crate) use workspace::Workspace;
+use tautcloth_core::{DofVector, SafeguardLog};
 
-/// One minimisation. It starts from the workspace's displacement and stresses, and leaves its answer
-/// there.
-pub(crate) struct Newton<'a> {
-    pub objective: Objective<'a>,
-    pub settings: &'a Settings,
-    pub goal: Goal,
-    pub space: &'a mut Workspace,
-    pub log: &'a mut StepReport,
+use crate::linear::LinearSolver;
+use crate::objective::{Hessian, Objective, StepSize};
+use crate::{Error, Stop, pool};
+use convergence::Monitor;
+pub(crate) use convergence::Summary;
+use curve::Curve;
+use damping::Damping;
+use krylov::ConjugateGradients;
+pub(crate) use line_search::{Backtracking, Extrapolating, LineSearch};
+pub(crate) use thresholds::THRESHOLDS;
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub line_search: &'static dyn LineSearch,
+    /// Without this the method is the textbook's: no second-order correction, damping, refinement or reuse of a factor.
+    pub is_safeguarded: bool,
+    /// Whether to try the exact Hessian first, whose factorisation proves that a stationary point is a minimum.
+    pub tries_exact_hessian: bool,
+    /// Whether the objective is large enough to keep other threads awake for.
+    pub is_parallel: bool,
+    pub safeguards: Arc<SafeguardLog>,
 }
 
-/// What an iteration came to.
-struct Outcome {
-    step_size: f64,
-    stop: Option<Stop>,
-    matrix: Curvature,
+/// Sees each iteration, and ends the minimisation by returning an error.
+pub(crate) type Callback<'a> = &'a mut dyn FnMut(&Summary) -> Result<(), Error>;
+
+pub(crate) struct Newton<'a, O, L> {
+    pub objective: O,
+    pub linear: &'a mut L,
+    pub x: DofVector,
+    pub gradient: DofVector,
+    pub direction: DofVector,
+    pub monitor: Monitor,
+    /// The matrix of the factor in hand.
+    pub factorised: Hessian,
+    pub options: Options,
+    damping: Damping,
+    krylov: ConjugateGradients,
+    trials: [DofVector; 3],
 }
 
-impl Newton<'_> {
-    pub fn minimise(&mut self, observer: Observer) -> Result<Stop, Error> {
-        self.space.system.reset_displacement();
-        let mut course = Course::new(self);
-        for iteration in 0..self.settings.max_iterations {
-            self.give_up_smoothing_if_due(iteration, &mut course);
-            if let Some(stop) = self.hasten_supports(&mut course)? {
-                return Ok(stop);
-            }
-            let Some(outcome) = self.in_pool(|newton| newton.iterate(&mut course))? else {
+impl<'a, O: Objective, L: LinearSolver<O::Matrix>> Newton<'a, O, L> {
+    /// A minimisation that starts from `x`.
+    pub fn new(objective: O, linear: &'a mut L, x: DofVector, options: Options) -> Self {
+        let room = || x.iter().map(|_| Default::default()).collect();
+        Self {
+            objective,
+            linear,
+            gradient: room(),
+            direction: room(),
+            monitor: Monitor::default(),
+            factorised: Hessian::Projected,
+            options,
+            damping: Damping::default(),
+            krylov: ConjugateGradients::new(room),
+            trials: [room(), room(), room()],
+            x,
+        }
+    }
+
+    /// Iterates until the monitor stops it, or has counted `max_iterations`. It can be called again after any stop.
+    pub fn minimise(&mut self, max_iterations: usize, callback: Callback) -> Result<Stop, Error> {
+        while self.monitor.iterations < max_iterations {
+            let Some(summary) = pool::run(self.options.is_parallel, || self.iterate())? else {
                 return Ok(Stop::Singular);
             };
-            self.announce(outcome.step_size, observer)?;
-            if let Some(stop) = self.conclude(outcome, &mut course)? {
+            callback(&summary)?;
+            if let Some(stop) = self.monitor.judge(summary) {
                 return Ok(stop);
             }
         }
@@ -85,55 +103,45 @@ impl Newton<'_> {
     }
 
     /// One iteration, unless the matrix is singular.
-    fn iterate(&mut self, course: &mut Course) -> Result<Option<Outcome>, Error> {
-        // d = -H⁻¹ g, confirmed with the true Hessian where it is in doubt.
-        let Some(matrix) = self.direct(course.pace.damping(), &mut course.reuse)? else {
+    fn iterate(&mut self) -> Result<Option<Summary>, Error> {
+        if !self.find_direction()? {
             return Ok(None);
-        };
-        let mut progress = self.measure_progress();
-        let refined = course.doubts(&progress).then(|| self.refine_direction()).transpose()?;
+        }
+        let mut distance = self.distance();
+        if distance.is_within_tolerance() || self.monitor.is_crawling() {
+            self.refine_direction(&mut distance);
+        }
 
-        // x ← x + α d
-        let stride = self.search(refined.is_some())?;
-        self.follow_caps(&mut progress);
-        course.stumbles += usize::from(stride.size < STUMBLE);
-        let stop = course.learn(&mut progress, refined, stride);
-        (self.log.correction, self.space.worst_node) = (progress.correction, progress.worst_node);
+        let feasible = self.feasible_step();
+        let slope = self.gradient.dot(&self.direction);
+        let taken = self.search(self.options.line_search, slope, feasible);
+        let step = StepSize { taken, feasible: if feasible > 0.0 { feasible } else { 1.0 } };
+        let dual_error = self.objective.accept(&self.x, step, &distance);
 
-        // t ← t + α (s + K J d - t)
-        let has_settled = self.carry(stride, stop) || course.watch.is_out_of_patience();
-        let stop = stop.filter(|_| has_settled && !self.is_late());
-        Ok(Some(Outcome { step_size: stride.size, stop, matrix }))
+        let was_damped = self.damping.is_active();
+        if self.options.is_safeguarded {
+            self.damping.update(step, &distance, &self.options.safeguards);
+        }
+        let residual = self.gradient.iter().map(|force| force.amax()).fold(0.0, f64::max);
+        Ok(Some(Summary { distance, dual_error, step_size: taken, was_damped, residual }))
     }
 
-    /// Takes on the predicted stresses and forces of contact, as far as the `stride` went, or whole at a `stop`.
-    /// It says whether those forces have settled.
-    fn carry(&mut self, Stride { size, room, .. }: Stride, stop: Option<Stop>) -> bool {
-        let carried = if stop.is_some_and(Stop::is_solved) { 1.0 } else { size.min(1.0) };
-        self.space.assembly.carry_stress(&self.objective, carried);
-        self.relist(if stop.is_some() { 1.0 } else { (size / room).min(1.0) })
+    /// The largest safe multiple of the direction, which the objective may bend.
+    pub fn feasible_step(&mut self) -> f64 {
+        let Self { objective, linear, x, gradient, direction, .. } = self;
+        objective.feasible_step(x, gradient, direction, &mut |vector| linear.solve(vector))
     }
 
-    /// Has the roving terms follow a move, and says whether it went as they foresaw.
-    fn relist(&mut self, trusted: f64) -> bool {
-        let Workspace { assembly, displacement, .. } = &mut *self.space;
-        timed(&mut self.log.timings.collision, || {
-            let foreseen =
-                self.objective.ask_roving(displacement, |term, pose| term.relist(pose, trusted));
-            assembly.relist(&self.objective);
-            !foreseen.contains(&false)
-        })
-    }
-
-    /// Runs `work` on a thread of the pool, if the scene is large enough for it to have parallel parts.
-    pub fn in_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        if self.space.assembly.parallel { with_threads_awake(|| work(self)) } else { work(self) }
-    }
-
-    fn announce(&mut self, step_size: f64, observer: Observer) -> Result<(), Error> {
-        self.log.iterations += 1;
-        let StepReport { iterations: number, residual, correction, .. } = *self.log;
-        let iteration = Iteration { number, dt: self.goal.dt, residual, correction, step_size };
-        if observer(&iteration).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+    /// Moves `x` to a lower point by a `line_search` that starts at the step size `first`. Returns the size taken.
+    pub fn search(&mut self, line_search: &dyn LineSearch, slope: f64, first: f64) -> f64 {
+        let Self { objective, linear, x, direction, trials, options, .. } = self;
+        let solve = &mut |vector: &mut DofVector| linear.solve(vector);
+        let mut curve = Curve { objective, solve, origin: x, direction, slope, options, trials };
+        let size =
+            if slope < 0.0 && first > 0.0 { line_search.search(&mut curve, first) } else { 0.0 };
+        if size > 0.0 {
+            std::mem::swap(x, &mut trials[0]);
+        }
+        size
     }
 }

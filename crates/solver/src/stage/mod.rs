@@ -1,136 +1,235 @@
-//! One stage: Newton's method inside the bounded outer loop, which updates what a minimisation has
-//! to hold still. That is the multipliers of rigid laws, and what terms refresh.
+//! One stage of a step: the outer loop round Newton's method.
+//!
+//! The outer loop is the one place for what a minimisation keeps fixed: the multipliers of constraints, what terms refresh, the
+//! supports that are still on their way, and friction once it has been frozen.
 
-mod tightening;
+mod anderson;
+mod constraints;
+mod continuation;
+mod inertia;
+mod objective;
+mod predictor;
+mod stability;
+mod tolerance;
+mod watchdog;
 
-use std::time::Duration;
+use tautcloth_core::{DofVector, Pose, Refresh, Squeeze, Stage, StageContext};
 
-use tautcloth_core::{DofVector, Pose, Refresh, Squeeze, Stage, StageContext, Term, validate};
-
-use crate::assembly::Coupling;
-use crate::inertia::Inertia;
 use crate::inspect::check_objective;
-use crate::newton::{Goal, Newton, Workspace, is_due_to_topple};
-use crate::objective::{Member, Objective};
+use crate::linear::SparseCholesky;
+use crate::newton::{Newton, Options, Summary};
+use crate::plan::Plan;
 use crate::report::timed;
-use crate::work::{Setback, Work};
-use crate::{Error, Stop};
-use tightening::Tightening;
+use crate::transaction::{Setback, Transaction};
+use crate::{Error, Iteration, StepReport, Stop};
+use constraints::Multipliers;
+pub(crate) use inertia::Inertia;
+pub(crate) use objective::StageObjective;
+pub(crate) use tolerance::Tolerance;
+
+/// Newton's method on the objective of a stage.
+type Minimiser<'a> = Newton<'a, StageObjective<'a>, SparseCholesky>;
 
 /// All that makes one stage differ from another.
 pub(crate) struct Problem {
     pub stage: Stage,
-    /// Where rigid laws hold, which can be later.
-    pub rigid_stage: Stage,
+    /// The stage at which constraints are enforced, which can be later.
+    pub constraint_stage: Stage,
     pub context: StageContext,
     pub inertia: Inertia,
-    pub goal: Goal,
+    pub tolerance: Tolerance,
 }
 
-impl Work<'_> {
-    /// Moves `displacement` to the solution of `problem` under the terms that are not `left_out`.
-    pub(crate) fn solve_stage(
-        &mut self,
-        problem: Problem,
-        left_out: &[bool],
-        displacement: &mut DofVector,
-    ) -> Result<(), Setback> {
-        let time = problem.stage.time;
-        self.take_rounds(problem, left_out, displacement)
-            .map_err(|setback| self.blame_squeeze(setback, time))
-    }
-
-    /// The better reason for a `setback`, if something has no room left.
-    fn blame_squeeze(&mut self, setback: Setback, time: f64) -> Setback {
-        let has_yielded = match setback {
-            Setback::Unsolved(_) => false,
-            Setback::Failed(Error::Violated { .. }) => true,
-            Setback::Failed(_) => return setback,
-        };
-        match self.terms.iter_mut().find_map(|term| term.roving()?.squeeze(self.nodes, has_yielded))
-        {
+/// Moves the displacement `x` to the solution of a `problem`, under the terms that are implicit.
+pub(crate) fn solve(
+    transaction: &mut Transaction,
+    mut problem: Problem,
+    x: &mut DofVector,
+) -> Result<(), Setback> {
+    outer_loop(transaction, &mut problem, x).map_err(|setback| {
+        let has_yielded = matches!(setback, Setback::Failed(Error::Violated { .. }));
+        let contact = transaction
+            .contact
+            .as_ref()
+            .filter(|_| has_yielded || matches!(setback, Setback::Unsolved { .. }));
+        match contact.and_then(|contact| contact.squeeze(&transaction.state.nodes, has_yielded)) {
             Some(Squeeze { objects, position }) => {
-                Error::Squeezed { time, objects, position }.into()
+                Error::Squeezed { time: problem.stage.time, objects, position }.into()
             }
             None => setback,
         }
+    })
+}
+
+fn outer_loop(
+    transaction: &mut Transaction,
+    problem: &mut Problem,
+    x: &mut DofVector,
+) -> Result<(), Setback> {
+    begin(transaction, problem, x);
+    if problem.may_be_at_rest(x)
+        && stays_at_rest(transaction.planned()?, problem, x)?
+        && refresh(transaction, problem, x) & Multipliers::default().update(transaction, problem, x)
+    {
+        return Ok(());
     }
-
-    fn take_rounds(
-        &mut self,
-        Problem { stage, rigid_stage, mut context, inertia, goal }: Problem,
-        left_out: &[bool],
-        displacement: &mut DofVector,
-    ) -> Result<(), Setback> {
-        let Self { settings, state, workspace, observer, log, .. } = self;
-        let nodes = &*self.nodes;
-        let terms = self.terms.iter_mut().enumerate();
-        let terms = terms.filter(|(index, _)| left_out.get(*index) != Some(&true));
-        let mut terms: Vec<&mut dyn Term> = terms.map(|(_, term)| term.as_mut()).collect();
-        context.lagged.copy_from_slice(displacement);
-        for term in &mut terms {
-            if term.is_rigid() {
-                term.reset_multipliers();
-            }
-            let stage = if term.is_rigid() { &rigid_stage } else { &stage };
-            let phase =
-                if term.roves() { &mut log.timings.collision } else { &mut Duration::default() };
-            timed(phase, || term.begin(stage, &context.pose(nodes)));
+    // Multipliers start from zero, so that redundant constraints keep no stress among themselves.
+    transaction
+        .model
+        .stateful()
+        .filter(|(_, term)| term.is_rigid())
+        .for_each(|(_, term)| term.reset_multipliers());
+    let mut multipliers = Multipliers::default();
+    for round in 0..transaction.settings.max_rounds {
+        let stop = minimise(transaction.planned()?, problem, x, round == 0)
+            .map_err(|setback| multipliers.blame(setback))?;
+        let is_refreshed = refresh(transaction, problem, x);
+        if multipliers.update(transaction, problem, x) && is_refreshed {
+            transaction.report.stop =
+                if stop == Stop::Converged { transaction.report.stop } else { stop };
+            return Ok(());
+        } else if is_refreshed {
+            multipliers.raise_penalties_if_slow(&mut problem.context)?;
         }
-
-        let mut tightening = Tightening::default();
-        for round in 0..settings.max_rounds {
-            // `begin` and `refresh` may have changed stencils and parameters.
-            terms.iter().try_for_each(|term| validate(*term, nodes))?;
-            let members = terms.iter_mut().filter_map(|term| Member::of(*term));
-            let objective = Objective::new(nodes, &mut context, &inertia, members);
-            let coupling = if goal.stable { Coupling::Whole } else { Coupling::Narrow };
-            let space =
-                Workspace::fit(workspace.take(), &objective, coupling, settings.cholesky, log);
-            let space = workspace.insert(space);
-            if round == 0 {
-                space.start_afresh();
-            }
-            space.displacement.copy_from_slice(displacement);
-            space.assembly.load_stress(&state.stress);
-
-            log.rounds += 1;
-            let mut newton = Newton { objective, settings, goal, space, log };
-            if round == 0 {
-                newton.in_pool(Newton::grip)?;
-            }
-            if settings.check_derivatives {
-                timed(&mut newton.log.timings.check, || {
-                    check_objective(&newton.objective, displacement)
-                })?;
-            }
-            newton.start_smoothing();
-            if round == 0 {
-                newton.in_pool(Newton::guess)?;
-            }
-            let stop = newton.minimise(observer)?;
-            if !stop.is_solved() {
-                return Err(tightening.violation().map_or(stop.into(), Setback::from));
-            }
-            if round == 0 && is_due_to_topple(&stage) {
-                newton.in_pool(Newton::topple)?;
-            }
-            state.reactions = newton.in_pool(Newton::reactions)?;
-            state.stress = space.assembly.save_stress();
-            context.slack = None;
-            displacement.copy_from_slice(&space.displacement);
-
-            let pose = Pose::new(nodes, &context, displacement);
-            let answers = terms.iter_mut().map(|term| term.refresh(&stage, &pose));
-            let settled = answers.filter(|&answer| answer != Refresh::Settled).count() == 0;
-            let tight = tightening.update(&mut terms, &pose, &state.stress);
-            if settled && tight {
-                log.stop = if stop == Stop::Converged { log.stop } else { stop };
-                return Ok(());
-            } else if settled {
-                tightening.stiffen_if_slow(&mut context.penalties)?;
-            }
-        }
-        Err(tightening.violation().map_or(Stop::RoundLimit.into(), Setback::from))
     }
+    Err(multipliers.blame(transaction.unsolved(Stop::RoundLimit)))
+}
+
+fn begin(transaction: &mut Transaction, problem: &mut Problem, x: &DofVector) {
+    problem.context.lagged.copy_from_slice(x);
+    problem.context.safeguards.clone_from(transaction.safeguards);
+    let pose = problem.context.pose(&transaction.state.nodes);
+    for (_, term) in transaction
+        .model
+        .stateful()
+        .filter(|(index, _)| transaction.couplings[*index].is_implicit())
+    {
+        term.begin(if term.is_rigid() { &problem.constraint_stage } else { &problem.stage }, &pose);
+    }
+    if let Some(contact) = &mut transaction.contact {
+        timed(&mut transaction.report.timings.collision, || contact.begin(&problem.stage, &pose));
+    }
+}
+
+/// Shows the terms the solution `x`, and returns whether all of them have settled.
+fn refresh(transaction: &mut Transaction, problem: &Problem, x: &DofVector) -> bool {
+    let pose = Pose::new(&transaction.state.nodes, &problem.context, x);
+    let terms = transaction
+        .model
+        .stateful()
+        .filter(|(index, _)| transaction.couplings[*index].is_implicit());
+    terms.fold(true, |all, (_, term)| {
+        all & (term.refresh(&problem.stage, &pose) == Refresh::Settled)
+    })
+}
+
+/// Whether the forces balance with nothing moving, which takes no factorisation. Stability is tested once for each time of rest.
+fn stays_at_rest(
+    mut parts: Transaction<Plan>,
+    problem: &mut Problem,
+    x: &mut DofVector,
+) -> Result<bool, Setback> {
+    let is_due = stability::is_due(&problem.stage);
+    let fingerprint = parts.model.fingerprint(&parts.state.nodes).filter(|_| is_due);
+    let is_known_stable = fingerprint.is_some() && fingerprint == parts.plan.stable;
+    let is_at_rest = with_minimiser(&mut parts, problem, x, |newton, _| {
+        let is_at_rest = tolerance::is_at_rest(newton)?;
+        if is_at_rest && is_due && !is_known_stable {
+            constraints::choose_penalties(newton)?;
+            if newton.factorise()? {
+                stability::topple(newton);
+            }
+        }
+        if is_at_rest {
+            constraints::measure_only(&mut newton.objective);
+        }
+        Ok(is_at_rest.then_some(()))
+    })?;
+    if is_due {
+        parts.plan.stable = fingerprint.filter(|_| x.iter().flatten().all(|&part| part == 0.0));
+    }
+    Ok(is_at_rest.is_some())
+}
+
+/// One round of the outer loop. The `first` also chooses the penalties and the starting point.
+fn minimise(
+    mut parts: Transaction<Plan>,
+    problem: &mut Problem,
+    x: &mut DofVector,
+    first: bool,
+) -> Result<Stop, Setback> {
+    let (stage, max_iterations) = (problem.stage, parts.settings.max_iterations);
+    (parts.report.rounds, parts.plan.stable) = (parts.report.rounds + 1, None);
+    let stop = with_minimiser(&mut parts, problem, x, |newton, callback| {
+        newton.objective.start_smoothing(&newton.x);
+        if first {
+            newton.objective.assembly.matrix_mut().pattern.is_growing = false;
+            crate::pool::run(newton.options.is_parallel, || {
+                constraints::choose_penalties(newton).and_then(|()| predictor::predict(newton))
+            })?;
+        }
+        let stop = watchdog::minimise(newton, max_iterations, callback)?;
+        if !stop.is_solved() {
+            return Err(newton.objective.setback(stop, newton.monitor.last.distance.worst));
+        } else if first && stability::is_due(&stage) {
+            crate::pool::run(newton.options.is_parallel, || stability::topple(newton));
+        }
+        Ok(Some(stop))
+    })?;
+    Ok(stop.unwrap_or_default())
+}
+
+/// Runs a `task` on the minimiser of a `problem`, from `x`. If the task has a result, the minimiser's point and stresses are kept.
+fn with_minimiser<T>(
+    Transaction { model, state, contact, settings, plan, observer, report, safeguards, .. }: &mut Transaction<Plan>,
+    problem: &mut Problem,
+    x: &mut DofVector,
+    task: impl FnOnce(&mut Minimiser, crate::newton::Callback) -> Result<Option<T>, Setback>,
+) -> Result<Option<T>, Setback> {
+    let (dt, rate, is_static) = (problem.stage.dt, problem.context.rate, problem.stage.provisional);
+    let Plan { assembly, components, cholesky, .. } = &mut **plan;
+    let options = Options {
+        tries_exact_hessian: is_static,
+        is_parallel: assembly.is_parallel,
+        ..settings.method.options(safeguards)
+    };
+    let objective = StageObjective::new(
+        (model, state),
+        contact.as_deref_mut(),
+        (assembly, components),
+        problem,
+        settings.method,
+    );
+    if settings.check_derivatives {
+        timed(&mut report.timings.check, || check_objective(objective.energy.at(x)))?;
+    }
+    let mut newton = Newton::new(objective, cholesky, x.clone(), options);
+    let mut callback = |&Summary { distance, step_size, residual, .. }: &Summary| {
+        (report.iterations, report.residual, report.correction) =
+            (report.iterations + 1, residual, rate * distance.length);
+        let StepReport { iterations: number, correction, .. } = **report;
+        let iteration = Iteration {
+            number,
+            dt,
+            residual,
+            correction,
+            step_size,
+            safeguards: safeguards.take(),
+        };
+        report.trace.push(iteration);
+        if observer(&iteration).is_break() { Err(Error::Cancelled) } else { Ok(()) }
+    };
+    let outcome = task(&mut newton, &mut callback);
+    let Newton { mut objective, x: solution, mut gradient, linear, .. } = newton;
+    report.add_work(&std::mem::take(&mut linear.work));
+    report.add_work(&std::mem::take(&mut objective.work));
+    let Some(result) = outcome? else { return Ok(None) };
+    let reactions = crate::pool::run(objective.assembly.is_parallel, || {
+        objective.reactions(&solution, &mut gradient)
+    })?;
+    report.residual = gradient.iter().map(|force| force.amax()).fold(0.0, f64::max);
+    (state.warm_start, state.reactions, *x) =
+        (objective.assembly.save_stress().into(), reactions, solution);
+    problem.context.smoothing = None;
+    Ok(Some(result))
 }

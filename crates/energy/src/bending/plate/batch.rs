@@ -18,8 +18,9 @@ pub(super) struct PlateBatch {
     /// energy of a facet would jump where an angle wrapped, and stop the search.
     base_turns: Vec<f64>,
     facets: Vec<State>,
-    /// For each facet, unless the plate is undamped.
+    /// The law that damping adds to each facet, and to each hinge, unless the plate is undamped.
     viscous: Vec<Linear<3>>,
+    viscous_hinges: Vec<Linear<1>>,
     /// See [`Plates::stiffening`].
     stiffening: f64,
     /// Room for a number for each gauge.
@@ -80,10 +81,42 @@ impl PlateBatch {
             facets: facets.iter().map(state).collect(),
             base_turns: Vec::with_capacity(hinges.len()),
             viscous: Vec::new(),
+            viscous_hinges: Vec::new(),
             stiffening: 1.0,
             angles: vec![0.0; hinges.len()],
             torques: vec![0.0; hinges.len()],
             hinges,
+        }
+    }
+
+    /// Makes the pose of `view` the base, and sets the energy of each facet and the torque of each hinge.
+    fn set_base(&mut self, view: &View, values: &mut [f64]) {
+        let (plates, facets) = plate(view);
+        self.stiffening = plates.stiffening(&view.pose);
+        self.viscous.clear();
+        if plates.damping > 0.0 {
+            self.viscous_hinges.clear();
+            self.viscous_hinges
+                .extend(self.hinges.iter().map(|&hinge| plates.viscous(hinge, &view.pose)));
+            let each = facets.iter().zip(&self.facets);
+            self.viscous.extend(each.map(|(facet, state)| {
+                facet.viscous(state.gauges().map(|gauge| self.viscous_hinges[gauge]))
+            }));
+        }
+        self.gauges.linearise(
+            dihedrals(plates, &self.hinges, &self.base_turns),
+            &view.pose,
+            &mut self.angles,
+        );
+        self.base_turns.clone_from(&self.angles);
+        self.torques.fill(0.0);
+        for (e, (state, value)) in self.facets.iter_mut().zip(values).enumerate() {
+            let law = law(facets, &self.viscous, e);
+            state.tilts = state.read(&facets[e], &self.angles);
+            (*value, state.moments) = (law.energy(&state.tilts), law.moments(&state.tilts));
+            for (gauge, link) in state.gauges().zip(&facets[e].links) {
+                self.torques[gauge] += link.shares.dot(&state.moments);
+            }
         }
     }
 
@@ -164,29 +197,8 @@ impl Batch for PlateBatch {
     }
 
     fn linearise(&mut self, view: View, curvature: Option<Curvature>, sums: &mut Sums) {
-        let (plates, facets) = plate(&view);
-        self.stiffening = plates.stiffening(&view.pose);
-        self.viscous.clear();
-        if plates.damping > 0.0 {
-            let hinges =
-                Vec::from_iter(self.hinges.iter().map(|&hinge| plates.viscous(hinge, &view.pose)));
-            let each = facets.iter().zip(&self.facets);
-            self.viscous.extend(
-                each.map(|(facet, state)| facet.viscous(state.gauges().map(|gauge| hinges[gauge]))),
-            );
-        }
-        self.gauges.linearise(
-            dihedrals(plates, &self.hinges, &self.base_turns),
-            &view.pose,
-            &mut self.angles,
-        );
-        self.base_turns.clone_from(&self.angles);
-        for (e, state) in self.facets.iter_mut().enumerate() {
-            let law = law(facets, &self.viscous, e);
-            state.tilts = state.read(&facets[e], &self.angles);
-            (sums.values[e], state.moments) = (law.energy(&state.tilts), law.moments(&state.tilts));
-        }
-        self.load(facets, |e, batch| batch.facets[e].moments);
+        let facets = plate(&view).1;
+        self.set_base(&view, &mut sums.values);
         self.gauges.spread(&self.torques, |point, part| {
             sums.gradient[point] += part;
             sums.magnitudes[point] += part.abs().sum();
@@ -211,6 +223,12 @@ impl Batch for PlateBatch {
             state.reached = state.read(&facets[e], &self.angles);
             values[e] = law(facets, &self.viscous, e).energy(&state.reached);
         }
+    }
+
+    fn evaluate(&mut self, view: View, values: &mut [f64], gradient: &mut [Vec3]) {
+        self.base_turns.clear();
+        self.set_base(&view, values);
+        self.gauges.spread(&self.torques, |point, part| gradient[point] += part);
     }
 
     fn gradient(&mut self, view: View, forces: &mut [Vec3]) {

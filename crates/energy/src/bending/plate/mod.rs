@@ -16,8 +16,8 @@ use std::ops::Range;
 
 use nalgebra::Matrix1;
 use tautcloth_core::{
-    Batch, DofVector, Elastic, Error, Linear, Mat3, Nodes, Output, Point, Pose, Stage, Strain,
-    Term, Vec3, viscous,
+    Batch, DofVector, Elastic, Error, Linear, Mat3, Mutability, Nodes, Output, Point, Pose, Stage,
+    Strain, Term, Vec3, viscous,
 };
 
 use crate::{Hinge, Hinges};
@@ -214,18 +214,30 @@ impl Term for Plates {
     }
 
     fn lags(&self, pose: &Pose) -> bool {
-        self.hinges.lags(pose)
+        self.damping > 0.0 && self.hinges.lags(pose)
     }
 
-    fn accept(&mut self, stage: &Stage, pose: &Pose) {
-        self.hinges.accept(stage, pose);
+    fn accept(&mut self, _: &Stage, pose: &Pose) {
+        self.hinges.iter_mut().for_each(|hinge| hinge.count_turns(pose));
     }
 
     fn save(&self) -> Vec<f64> {
-        self.hinges.save()
+        self.hinges().iter().map(|hinge| hinge.last_angle[0]).collect()
     }
 
     fn restore(&mut self, state: &[f64]) {
         self.hinges.restore(state);
+    }
+
+    fn mutability(&self) -> Mutability {
+        Mutability::Turns
+    }
+
+    fn reads_velocity(&self, pose: &Pose) -> bool {
+        self.lags(pose)
+    }
+
+    fn duplicate(&self) -> Option<Self> {
+        Some(self.clone())
     }
 }

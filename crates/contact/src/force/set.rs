@@ -1,0 +1,166 @@
+//! Contact as the solver sees it: the step limit, and the updates of the active set.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use tautcloth_core::{
+    ContactSet, DofVector, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze,
+};
+
+use super::barrier::Barrier;
+use super::local::Mollifier;
+use super::pair::{ContactPair, Duals, parallel_limit};
+use super::prediction::Prediction;
+use super::projection::project;
+use super::{Contacts, GRAIN, REACH};
+use crate::broad::stays_beyond;
+use crate::geometry::{Nearest, time_of_impact};
+use crate::scene::Pair;
+use crate::{NEGLIGIBLE, RESOLUTION};
+
+/// A move may close a gap to this share of what it was, or of the barrier's width. A step that crosses more than this share of a
+/// barrier does not resolve it.
+pub(super) const CLOSEST: f64 = 0.2;
+
+/// Frozen friction is faithful if its limits between each two objects are within this share of the true ones.
+const FAITHFUL: f64 = 0.25;
+
+/// A force that would give the whole scene this acceleration, in m/s², shows a squeeze even while the gaps are open.
+const CRUSHING: f64 = 1e6;
+
+/// A pair that may come within reach during a move.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Near {
+    pub pair: Pair,
+    /// The pair's index in the active set, if it is there.
+    pub listed: Option<u32>,
+    /// How much of the move is clear for it.
+    pub clear: f64,
+}
+
+impl ContactSet for Contacts {
+    fn time_of_impact(&mut self, from: &Pose, to: &Pose) -> f64 {
+        self.along.set(&self.world, [from, to]);
+        if !self.along.is_finite() {
+            self.near.clear();
+            return 0.0;
+        }
+        let share = self.broad.cover(&self.world, &self.excused, &mut self.along);
+        let (world, along) = (&self.world, &self.along);
+        let near = self.broad.candidates.par_iter().with_min_len(GRAIN).filter_map(|&pair| {
+            let full = world.spacing_of(pair.objects);
+            if stays_beyond(world, along, &pair, full.radii + REACH * full.thickness) {
+                return None;
+            }
+            let listed = self.place_of(&pair);
+            let [from, to] = along.corners(world, &pair);
+            let (barrier, distance) = match listed.map(|at| &self.active[at]) {
+                Some(contact) => (contact.barrier, contact.distance),
+                None => (Barrier::new(world.spacing(&pair), 0.0), f64::INFINITY),
+            };
+            let left = CLOSEST * (distance - barrier.core).min(barrier.width);
+            let clear = time_of_impact(pair.kind, [&from, &to], barrier.core + left, 0.5 * left);
+            Some(Near { pair, listed: listed.map(|at| at as u32), clear })
+        });
+        self.near = near.collect();
+        share * self.near.iter().map(|near| near.clear).fold(1.0, f64::min)
+    }
+
+    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve) {
+        project(&self.gap_constraints(from), from, direction, solve);
+    }
+
+    fn predict(&mut self, from: &Pose, to: &Pose, gradient: &DofVector) {
+        self.outside = self.largest_outside_force(from, gradient);
+        self.prediction = self.look_ahead([from, to]);
+    }
+
+    fn inactive_energy(&self, pose: &Pose) -> f64 {
+        let world = &self.world;
+        let unlisted =
+            self.near.par_iter().with_min_len(GRAIN).filter(|near| near.listed.is_none());
+        let energies = unlisted.filter_map(|Near { pair, .. }| {
+            let (x, full) = (world.corners(pair, pose), world.spacing_of(pair.objects));
+            let nearest = Nearest::of(pair.kind, &x);
+            (nearest.distance < full.radii + REACH * full.thickness).then(|| {
+                let barrier = self.newcomer(*pair, &nearest, pose).barrier(world);
+                let energy = barrier.energy(barrier.gap(nearest.distance));
+                Mollifier::of(&x, parallel_limit(world, pair)).apply(energy)
+            })
+        });
+        energies.collect::<Vec<f64>>().into_iter().sum()
+    }
+
+    fn update_active_set(&mut self, pose: &Pose, trusted: f64) -> f64 {
+        let Prediction { duals, error } = std::mem::take(&mut self.prediction);
+        let mut predicted = duals.into_iter();
+        for (dual, goal) in self.duals.iter_mut().zip(&mut predicted) {
+            dual.approach(&goal, trusted, self.outside, pose);
+        }
+        self.admit(predicted.map(|goal| Duals { force: trusted * goal.force, ..goal }).collect());
+        self.list_anew(pose, 1.0);
+        error
+    }
+
+    fn freeze_friction(&mut self, safeguards: &SafeguardLog) -> bool {
+        self.is_frozen = self.active.iter().any(|contact| contact.friction.limit > 0.0)
+            && safeguards.fire(Safeguard::FrozenFriction);
+        self.is_frozen
+    }
+
+    fn thaw_friction(&mut self, pose: &Pose) -> bool {
+        let mut sums = BTreeMap::<[u32; 2], [f64; 2]>::new();
+        for ContactPair { dual, mollifier, friction, .. } in &self.active {
+            let [errors, limits] = sums.entry(dual.pair.objects).or_default();
+            let limit = self.world.friction(dual.pair.objects)
+                * mollifier
+                * dual.capped_force(self.outside, pose);
+            *errors += friction.limit - limit;
+            *limits += limit;
+        }
+        self.is_frozen = false;
+        for dual in &mut self.duals {
+            dual.friction_load = dual.capped_force(self.outside, pose);
+        }
+        let all: f64 = sums.values().map(|it| it[1]).sum();
+        sums.values()
+            .all(|[errors, limits]| errors.abs() <= FAITHFUL * limits + 2.0 * NEGLIGIBLE * all)
+    }
+
+    fn rebounds(&self, pose: &Pose, h: f64) -> Vec<(Vec<Point>, f64)> {
+        let work = |contact: &ContactPair| {
+            let way =
+                h * contact.stencil.rub(|point| pose.velocity(point)).dot(&contact.friction.normal);
+            (way > CLOSEST * contact.barrier.width)
+                .then(|| (contact.stencil.points().to_vec(), contact.forces().0 * way))
+        };
+        self.pressed(pose).iter().filter_map(work).collect()
+    }
+
+    fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {
+        let force = |contact: &ContactPair| contact.forces().0;
+        let tightest = self.active.iter().min_by(|a, b| a.gap().total_cmp(&b.gap()))?;
+        let hardest = self.active.iter().max_by(|a, b| force(a).total_cmp(&force(b)))?;
+        let (worst, involved): (_, Vec<&ContactPair>) = if tightest.gap() < RESOLUTION {
+            let tight = self.active.iter().filter(|contact| contact.gap() < 0.5);
+            (
+                tightest,
+                tight.filter(|contact| contact.dual.pair.adjoins(&tightest.dual.pair)).collect(),
+            )
+        } else if has_yielded && force(hardest) > CRUSHING * nodes.masses().iter().sum::<f64>() {
+            (
+                hardest,
+                self.active
+                    .iter()
+                    .filter(|contact| force(contact) > 0.1 * force(hardest))
+                    .collect(),
+            )
+        } else {
+            return None;
+        };
+        let objects: BTreeSet<u32> =
+            involved.iter().flat_map(|contact| contact.dual.pair.objects).collect();
+        let objects = objects.iter().map(|&at| self.world.object(at).name.to_string()).collect();
+        Some(Squeeze { objects, position: worst.place })
+    }
+}

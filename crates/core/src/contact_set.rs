@@ -1,0 +1,52 @@
+//! What the solver needs of contact: a potential over an active set of pairs, and a limit on each move.
+
+use crate::{DofVector, Nodes, Point, Pose, SafeguardLog, Term, Vec3};
+
+/// Replaces a gradient `g` by the move `-H⁻¹ g`, with the factor of Newton's matrix `H`.
+pub type Solve<'a> = &'a mut dyn FnMut(&mut DofVector);
+
+/// A potential whose elements are the active set: the contact pairs that act, or are predicted to.
+///
+/// The set changes after every move. A pair with fewer points than the arity repeats its last, with no derivatives there.
+pub trait ContactSet: Term {
+    /// The fraction of a straight move that is free of collisions, by continuous collision detection. The active set must be
+    /// that of `from`.
+    fn time_of_impact(&mut self, from: &Pose, to: &Pose) -> f64;
+
+    /// Projects a `direction` onto the linearised gaps of the active pairs, and of the pairs that the last
+    /// [`time_of_impact`](Self::time_of_impact) found in its way.
+    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve);
+
+    /// Predicts the dual variables after the move of the last [`time_of_impact`](Self::time_of_impact). `gradient` is that of
+    /// the whole objective at `from`.
+    fn predict(&mut self, from: &Pose, to: &Pose, gradient: &DofVector);
+
+    /// The energy in J of the pairs outside the active set, at a `pose` on the clear part of that move.
+    fn inactive_energy(&self, pose: &Pose) -> f64;
+
+    /// Moves the dual variables by `share` of the way to their prediction, and finds the active set at `pose`. Returns how far
+    /// the prediction changed the contact forces, in multiples of their tolerance.
+    fn update_active_set(&mut self, pose: &Pose, share: f64) -> f64;
+
+    /// Fixes the limits, normals and contact points of friction, and returns whether any pair has friction.
+    fn freeze_friction(&mut self, safeguards: &SafeguardLog) -> bool;
+
+    /// Lets friction follow the normal forces again, and returns whether its frozen limits were near the true ones.
+    fn thaw_friction(&mut self, pose: &Pose) -> bool;
+
+    /// The points of each pair that opens at the velocities of `pose` faster than a stage of length `h` (s) resolves, with the
+    /// work in J that its force does in that time.
+    fn rebounds(&self, pose: &Pose, h: f64) -> Vec<(Vec<Point>, f64)>;
+
+    /// The place that has no room left, if any. Where a rigid body `has_yielded`, gaps stay open and only the force shows it.
+    fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;
+}
+
+/// A place where objects are pressed together with no way out.
+#[derive(Clone, Debug)]
+pub struct Squeeze {
+    /// The names of the objects that press on each other there.
+    pub objects: Vec<String>,
+    /// The position, in m.
+    pub position: Vec3,
+}

@@ -1,0 +1,128 @@
+//! Leaves a solution that is unstable, along a direction of negative curvature.
+//!
+//! A flat sheet on its edge, or a pendulum upside down, is a true solution of every step, since nothing breaks its symmetry. A time
+//! step nudges it by what the tolerances allow, and later steps make that grow at its true rate. Statics searches for a lower point.
+
+use tautcloth_core::{DofVector, Pose, Safeguard, Stage, Vec3};
+
+use super::Minimiser;
+use super::predictor::LARGE_DEFORMATION;
+use crate::Error;
+use crate::component::Component;
+use crate::newton::Backtracking;
+use crate::objective::Objective;
+
+/// The time between two tests, in s, each of which costs as much as a few iterations. A motion that would take more than ten of
+/// them to grow by the factor e is left alone.
+const INTERVAL: f64 = 0.1;
+
+/// A component is still if it stays put within this acceleration, in m/s². A nudge would disturb one that is only slow.
+const STILL: f64 = 1e-2;
+
+/// The rounds of conjugate gradients in such a test. A motion that grows fast enough to be seen shows in far fewer.
+const ROUNDS: usize = 40;
+
+/// Whether a `stage` of a time step is the first after a multiple of the interval.
+pub(super) fn is_due(stage: &Stage) -> bool {
+    stage.dt > 0.0 && (stage.time / INTERVAL).floor() > ((stage.time - stage.dt) / INTERVAL).floor()
+}
+
+/// A seeded push on the nodes of some `components`.
+fn random_push<'a>(
+    newton: &Minimiser,
+    components: impl IntoIterator<Item = &'a Component>,
+) -> DofVector {
+    let nodes = newton.objective.energy.nodes;
+    let (mut push, mut random) = (DofVector::zeros(nodes), fastrand::Rng::with_seed(0));
+    for &node in components.into_iter().flat_map(|component| &component.nodes) {
+        push[node] = nodes.free_part(node, Vec3::from_fn(|_, _| random.f64() - 0.5));
+    }
+    push
+}
+
+/// Moves a stationary point of statics to a lower one if it is a saddle, and returns whether it did.
+pub(super) fn leave_saddle(newton: &mut Minimiser) -> Result<bool, Error> {
+    newton.objective.evaluate(
+        &newton.x,
+        Some(newton.objective.method.curvature()),
+        &mut newton.gradient,
+    )?;
+    let push = random_push(newton, newton.objective.components);
+    let Some(curvature) = newton.negative_curvature(&push, &[], 3 * push.len()) else {
+        return Ok(false);
+    };
+    let reach = newton.distance().reach;
+    let scale = if reach > 0.0 { LARGE_DEFORMATION / reach } else { 1.0 }
+        .copysign(-newton.gradient.dot(&newton.direction));
+    newton.direction.iter_mut().for_each(|part| *part *= scale);
+    newton.objective.predict(&newton.direction);
+    let first = newton.objective.limit_along(&newton.x, &newton.direction);
+    let has_left = newton.options.safeguards.fire(Safeguard::NegativeCurvature)
+        && newton.search(&Backtracking, 0.5 * scale * scale * curvature, first) > 0.0;
+    newton.objective.update_active_set(&newton.x, 1.0);
+    Ok(has_left)
+}
+
+/// Nudges the components that are still or flat, if the potential energy curves downward along some motion of theirs.
+pub(super) fn topple(newton: &mut Minimiser) {
+    let Minimiser { objective, x, gradient, .. } = newton;
+    let (pose, inertia) = (objective.energy.pose(x), objective.inertia);
+    let (nodes, has_sheets) = (
+        objective.energy.nodes,
+        pose.nodes().dimension() == 3 && objective.assembly.cap_misfit().is_some(),
+    );
+    let is_still =
+        |&node: &usize| x[node].norm().max(inertia.aim[node].norm()) * pose.rate().powi(2) < STILL;
+    let is_poised =
+        |it: &&Component| it.nodes.iter().all(is_still) || (has_sheets && is_flat(it, &pose));
+    let poised = Vec::from_iter(objective.components.iter().filter(is_poised));
+    // A motion that grows at the rate `s` has negative curvature under the inertia `m s²`, of the `m / h²` that the stage has.
+    let share = (10.0 * INTERVAL * pose.rate()).powi(-2);
+    if poised.is_empty()
+        || share >= 1.0
+        || objective.evaluate(x, Some(objective.method.curvature()), gradient).is_err()
+    {
+        return;
+    }
+    let softening =
+        Vec::from_iter(inertia.stiffness.iter().map(|stiffness| (1.0 - share) * stiffness));
+    if newton
+        .negative_curvature(&random_push(newton, poised.iter().copied()), &softening, ROUNDS)
+        .is_none()
+    {
+        return;
+    }
+    let heading = std::mem::replace(&mut newton.direction, DofVector::zeros(nodes));
+    let momenta = DofVector::from_fn(nodes, |node| inertia.stiffness[node] * heading[node]);
+    for component in poised {
+        // The nudge gives no momentum to a component that nothing holds.
+        let mass = component.sum(&inertia.stiffness);
+        let drift = if mass > 0.0 && !component.is_anchored(nodes) {
+            component.free_sum(nodes, &momenta) / mass
+        } else {
+            Vec3::zeros()
+        };
+        component.nodes.iter().for_each(|&node| newton.direction[node] = heading[node] - drift);
+    }
+    newton.direction.follow_nodes(nodes);
+    let error = newton.distance().error;
+    let Minimiser { objective, x, gradient, direction, options, .. } = newton;
+    if error > 0.0 && options.safeguards.fire(Safeguard::NegativeCurvature) {
+        direction.iter_mut().for_each(|part| *part /= error);
+        let size = objective.limit_along(x, direction);
+        objective.try_move(x, size, direction, gradient);
+    }
+}
+
+/// Whether more than three nodes lie in a plane, as nearly as a file in single precision can put them there.
+fn is_flat(component: &Component, pose: &Pose) -> bool {
+    let origin = pose.position(component.nodes[0].into());
+    let arms = || component.nodes.iter().map(|&node| pose.position(node.into()) - origin);
+    let longest = |a: &Vec3, b: &Vec3| a.norm_squared().total_cmp(&b.norm_squared());
+    let along = arms().max_by(longest).unwrap_or_default();
+    let normal =
+        arms().map(|arm| along.cross(&arm)).max_by(longest).and_then(|it| it.try_normalize(0.0));
+    let rounding = 8.0 * f64::from(f32::EPSILON) * along.norm();
+    component.nodes.len() > 3
+        && normal.is_some_and(|normal| arms().all(|arm| arm.dot(&normal).abs() <= rounding))
+}

@@ -1,0 +1,188 @@
+//! What a stage counts as converged, or as at rest. Each connected component is judged on its own scale.
+
+use tautcloth_core::{DofVector, Safeguard};
+
+use super::{Minimiser, Problem, StageObjective};
+use crate::objective::{Distance, Hessian, Objective};
+use crate::transaction::Setback;
+use crate::{Error, ROUNDING, Settings, Stop};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    /// The longest move that may remain: in m, and as a share of the size of the node's component.
+    distance: f64,
+    share: f64,
+    /// The share of a component's load that may be unbalanced at rest.
+    imbalance: f64,
+    /// Whether the inertia is only the tether of statics.
+    pub is_static: bool,
+}
+
+impl Tolerance {
+    /// For a stage in which a move changes the velocity by itself over `h`.
+    pub fn of_step(settings: &Settings, h: f64) -> Self {
+        Self {
+            distance: settings.tolerance * h,
+            share: settings.size_tolerance,
+            imbalance: settings.static_tolerance,
+            is_static: false,
+        }
+    }
+
+    /// For an increment of load. Only one that may be the `last` needs the full accuracy.
+    pub fn of_statics(settings: &Settings, last: bool) -> Self {
+        let share = if last { settings.static_tolerance } else { settings.size_tolerance };
+        Self { distance: f64::INFINITY, share, imbalance: 0.0, is_static: true }
+    }
+}
+
+/// The scale of one connected component.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    /// The diagonal of its bounding box, in m.
+    pub size: f64,
+    /// The sum of the constant loads on its nodes, in N.
+    load: f64,
+    /// The least stiffness that inertia and loads give its motions, for each node, in N/m.
+    pub softness: f64,
+}
+
+impl StageObjective<'_> {
+    /// Measures each component, and regularises the nodes without mass. The assembly must have been linearised at `x`.
+    pub(super) fn measure_scales(&mut self, x: &DofVector) {
+        let (pose, [loads, _]) = (self.energy.pose(x), &mut self.scratch);
+        self.assembly.loads(pose.nodes(), loads);
+        self.scales.clear();
+        for component in self.components {
+            let (size, load) = (
+                component.size(&pose),
+                component.nodes.iter().map(|&node| loads[node].norm()).sum(),
+            );
+            // A load restores its component as gravity does a pendulum, with its force over the length. A tether drives no motion
+            // that could be lost.
+            let inertia =
+                if self.tolerance.is_static { 0.0 } else { component.sum(&self.inertia.stiffness) };
+            let restoring = inertia + if size > 0.0 { load / size } else { 0.0 };
+            let softness = if restoring > 0.0 {
+                restoring / component.nodes.len() as f64
+            } else {
+                f64::INFINITY
+            };
+            self.scales.push(Scale { size, load, softness });
+
+            // A node without mass gets only what keeps its pivot above rounding. With no stiffness either, any positive value will do.
+            for &node in &component.nodes {
+                let diagonal = &mut self.assembly.matrix_mut().diagonal[node];
+                let least =
+                    if diagonal.stiffness > 0.0 { ROUNDING * diagonal.stiffness } else { 1.0 };
+                diagonal.regularisation = if diagonal.inertia > 0.0 { 0.0 } else { least };
+            }
+        }
+    }
+
+    /// The least move in m that the tolerances allow to a node of any component with a size.
+    pub(super) fn least_tolerance(&self) -> f64 {
+        let sizes = self.scales.iter().map(|scale| scale.size).filter(|&size| size > 0.0);
+        sizes
+            .map(|size| self.tolerance.share.max(ROUNDING) * size)
+            .fold(self.tolerance.distance, f64::min)
+    }
+
+    pub(super) fn measure_move(
+        &self,
+        x: &DofVector,
+        gradient: &DofVector,
+        direction: &DofVector,
+    ) -> Distance {
+        let (Tolerance { distance, share, is_static, .. }, pose) =
+            (self.tolerance, self.energy.pose(x));
+        let (matrix, mut worst) =
+            (self.assembly.matrix(), Distance { is_rounding: true, ..Distance::default() });
+        for (component, scale) in self.components.iter().zip(&self.scales) {
+            for &node in &component.nodes {
+                // The square of a move under 1e-154 m is zero, and a huge stiffness makes such moves.
+                let (mut length, moved) =
+                    (direction[node].norm().max(direction[node].amax()), x[node].norm());
+                worst.length = worst.length.max(length);
+                worst.reach =
+                    worst.reach.max(if scale.size > 0.0 { length / scale.size } else { 0.0 });
+
+                // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened the move by as much.
+                let stiffness = matrix.diagonal[node].stiffness;
+                let shortening = (f64::EPSILON + matrix.shift) * stiffness / scale.softness;
+                if shortening > 1.0 && pose.fire(Safeguard::ConditionScaling) {
+                    length *= shortening;
+                }
+
+                // A lone point has no size, so how far it has moved stands in.
+                let size = if scale.size > 0.0 {
+                    scale.size
+                } else {
+                    moved + if is_static { 0.0 } else { share * distance }
+                };
+                let rounding = ROUNDING * (pose.position(node.into()).amax() + moved + size);
+                let error = length / distance.min((share * size).max(rounding));
+                if error > worst.error {
+                    (worst.error, worst.worst) = (error, node);
+                }
+                worst.is_rounding &= gradient[node].amax() <= stiffness * rounding
+                    && length <= rounding + f64::EPSILON.sqrt() * size;
+            }
+        }
+        worst
+    }
+
+    /// The setback of a minimisation that ended in `stop`, with this `node` furthest from converging.
+    pub(super) fn setback(&self, stop: Stop, node: usize) -> Setback {
+        let stiffness =
+            self.assembly.matrix().diagonal.get(node).map_or(0.0, |diagonal| diagonal.stiffness);
+        let mut scales = self.components.iter().zip(&self.scales);
+        let is_unresolved = scales.any(|(it, scale)| {
+            it.nodes.contains(&node) && f64::EPSILON * stiffness > scale.softness
+        });
+        Setback::Unsolved {
+            stop: if is_unresolved { Stop::TooStiff } else { stop },
+            node,
+            stiffness,
+        }
+    }
+}
+
+impl Problem {
+    /// Whether nothing would move by more than the tolerance with no forces, and no support moves at all from `x`.
+    pub(super) fn may_be_at_rest(&self, x: &DofVector) -> bool {
+        let is_slow = self.inertia.aim.iter().all(|aim| aim.amax() < self.tolerance.distance);
+        !self.tolerance.is_static && is_slow && x.iter().flatten().all(|&part| part == 0.0)
+    }
+}
+
+/// Whether the forces balance at the start of a stage as well as statics would have them. If so, their stresses are carried.
+///
+/// Stiff elements leave more than that in rounding, which is excused while it is slight beside the load.
+pub(super) fn is_at_rest(
+    Minimiser { objective, x, gradient, .. }: &mut Minimiser,
+) -> Result<bool, Error> {
+    objective.energy.context.smoothing = None;
+    objective.linearise(x, Hessian::Projected, gradient)?;
+    let (Tolerance { share, imbalance, .. }, diagonal) =
+        (objective.tolerance, &objective.assembly.matrix().diagonal);
+    let is_at_rest = objective.components.iter().zip(&objective.scales).all(
+        |(component, &Scale { size, load, .. })| {
+            let rounding =
+                |node: usize| ROUNDING * (objective.energy.nodes.positions()[node].amax() + size);
+            let excess = |&node: &usize| {
+                (gradient[node].norm()
+                    - (diagonal[node].stiffness - diagonal[node].inertia) * rounding(node))
+                .max(0.0)
+            };
+            let residual: f64 = component.nodes.iter().map(|&node| gradient[node].norm()).sum();
+            component.nodes.iter().map(excess).sum::<f64>() <= imbalance * load
+                && (load == 0.0 || residual <= share * load)
+        },
+    );
+    if is_at_rest {
+        objective.predict(x);
+        objective.assembly.carry_stress(objective.energy.at(x), 1.0);
+    }
+    Ok(is_at_rest)
+}
