@@ -241,3 +241,16 @@ fn a_parameter_that_is_set_gives_the_bits_of_a_scene_built_with_it() -> Result<(
     assert_eq!(bits(&sim), bits(&built));
     Ok(())
 }
+
+#[test]
+fn a_long_step_does_not_make_an_upturned_pendulum_pass_for_stable() -> Result<()> {
+    let mut sim = chain([0.0, 0.0, 1.0], &[(1.0, 0.0)])?;
+    sim.add(Rods::new([Rod::new(0, 1, 1.0)]))?;
+    // Steps of over a second are too long to test stability by.
+    run(&mut sim, 3, 2.0)?;
+    let mut twin = sim.clone();
+    run(&mut sim, 150, FRAME)?;
+    run(&mut twin, 150, FRAME)?;
+    assert!(position(&sim, 1).z < 0.9 && bits(&sim) == bits(&twin));
+    Ok(())
+}

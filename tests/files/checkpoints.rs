@@ -176,3 +176,16 @@ fn plates_and_wound_hinges_of_format_1_are_migrated() -> Result<()> {
     assert_refused(net(3, 1.0)?.restore(&stored), &["another scene"]);
     Ok(())
 }
+
+/// The stored run turned the paddle by 0.5 rad about z, and lifted it by 0.1 m.
+#[test]
+fn an_obstacle_that_anchors_carried_in_format_1_is_where_they_left_it() -> Result<()> {
+    let mut scene = Scene::load(fixture("paddle.toml"))?;
+    let paddle = |scene: &Scene| scene.object("paddle")?.positions(scene.simulation());
+    let (rest, (sin, cos)) = (paddle(&scene)?, 0.5_f64.sin_cos());
+    scene.restore(&Checkpoint::load(fixture("paddle.checkpoint"))?)?;
+    for (now, at) in paddle(&scene)?.into_iter().zip(rest) {
+        assert_near(now, [cos * at.x - sin * at.y, sin * at.x + cos * at.y, at.z + 0.1], 1e-12);
+    }
+    Ok(())
+}

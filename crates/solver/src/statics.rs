@@ -40,7 +40,7 @@ pub(crate) fn find_equilibrium(transaction: &mut Transaction, drive: &Drive) -> 
     let (mut weight, mut boldest, mut last_share, mut stalls) =
         (1.0, BOLDEST_RELEASE, f64::INFINITY, 0);
     transaction.state.nodes.advance(&still, &still);
-    for _ in 0..THRESHOLDS.patience * transaction.settings.max_rounds {
+    for _ in 0..transaction.settings.max_iterations {
         let may_retreat =
             transaction.report.halvings.len() < 4 * transaction.settings.max_halvings as usize;
         let may_retry = |&stop: &Stop| may_retreat && stop != Stop::Violated;

@@ -57,7 +57,8 @@ impl Setback {
                 Some(Stop::NotFinite)
             }
             Setback::Failed(Error::Violated { .. }) => Some(Stop::Violated),
-            // A crumple that jams in one attempt looks like a squeeze. A true one comes again.
+            // A crumple that jams looks like a squeeze, and a shorter attempt may free it. So a step is halved once for being
+            // blocked, and a squeeze after that is reported.
             Setback::Failed(Error::Squeezed { .. }) if !earlier.contains(&Stop::Blocked) => {
                 Some(Stop::Blocked)
             }

@@ -123,7 +123,7 @@ impl Contacts {
         self.duals = self.active.iter().map(|contact| contact.dual).collect();
     }
 
-    /// Where a pair is among the contact pairs.
+    /// The index of a pair in the active set, if it is there.
     pub(super) fn place_of(&self, pair: &Pair) -> Option<usize> {
         self.active.binary_search_by_key(&pair, |contact| &contact.dual.pair).ok()
     }

@@ -88,7 +88,7 @@ impl Duals {
     }
 }
 
-/// The dual variables of a pair, and what follows from it at the pose where it was listed.
+/// The dual variables of a pair, and what follows from them at the pose where the pair was listed.
 #[derive(Clone, Debug)]
 pub(super) struct ContactPair {
     pub dual: Duals,
@@ -154,7 +154,7 @@ impl ContactPair {
     }
 }
 
-/// The sum of the forces of some `contact pairs` on each node, in N.
+/// The sum of the forces of some `active` pairs on each node, in N.
 pub(super) fn sum_on_nodes<'a>(
     active: impl Iterator<Item = &'a ContactPair>,
     nodes: &Nodes,

@@ -72,7 +72,7 @@ impl Loads {
         if force > most && pose.fire(Safeguard::PinchLimit) { most } else { force }
     }
 
-    /// Makes a `contact pair` stiffer, if its load presses it too far.
+    /// Makes a `contact` stiffer, if its load presses it too far.
     pub fn stiffen(&self, world: &World, contact: &mut ContactPair, pose: &Pose) {
         let Duals { force, barrier_stiffness, .. } = contact.dual;
         let is_pressed =

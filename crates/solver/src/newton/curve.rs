@@ -58,7 +58,7 @@ impl<O: Objective> Line for Curve<'_, O> {
             }
             let gain = std::mem::replace(&mut change, corrected) - corrected;
             swap(trial, candidate);
-            // The gains shrink, so on average the corrections that are left gain no more than half as much as this one.
+            // Stop if the corrections that are left would not reach the goal, with gains that fall steadily from this one to none.
             let goal = if change > 0.0 { 0.0 } else { ample };
             if change <= ample || change - 0.5 * left as f64 * gain > goal {
                 break;

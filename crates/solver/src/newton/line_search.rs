@@ -1,6 +1,10 @@
 //! Line searches: rules for choosing a step size from the values along a line.
 //!
 //! A new one implements [`LineSearch`]. `Method::options` in `settings.rs` chooses which one a step uses.
+//!
+//! Newton's method reads the size that a search returns. Under [`short_step`](super::thresholds::Thresholds::short_step) it damps the
+//! matrix. Over 1 it does not count the move as converged, and refines the direction if that recurs. So a search that never
+//! extrapolates can stop early beside a barrier; [`extrapolate`] adds that to any search.
 
 use tautcloth_core::Safeguard;
 
@@ -60,21 +64,25 @@ impl LineSearch for Backtracking {
 
 impl LineSearch for Extrapolating {
     fn search(&self, line: &mut dyn Line, first: f64) -> f64 {
-        let (size, change) = backtrack(line, first).unwrap_or_default();
-        // The minimum of the parabola through the slope and the full step, as far as one line can be trusted.
-        let minimum = -line.slope() / (2.0 * (change - line.slope()).max(0.0));
-        let longer = minimum.min(THRESHOLDS.short_step.recip());
-        if size < 1.0 || longer < THRESHOLDS.least_extrapolation {
-            return size;
-        }
-        let longer = line.feasible(longer);
-        if longer >= THRESHOLDS.least_extrapolation
-            && line.evaluate(longer) < change
-            && line.fire(Safeguard::Extrapolation)
-        {
-            line.keep();
-            return longer;
-        }
-        size
+        backtrack(line, first).map_or(0.0, |(size, change)| extrapolate(line, size, change))
     }
+}
+
+/// Given the `size` that was kept and its `change` of the objective, keeps a longer step if that is lower, and returns the size.
+fn extrapolate(line: &mut dyn Line, size: f64, change: f64) -> f64 {
+    // The minimum of the parabola through the slope and the full step, as far as one line can be trusted.
+    let minimum = -line.slope() / (2.0 * (change - line.slope()).max(0.0));
+    let longer = minimum.min(THRESHOLDS.short_step.recip());
+    if size < 1.0 || longer < THRESHOLDS.least_extrapolation {
+        return size;
+    }
+    let longer = line.feasible(longer);
+    if longer >= THRESHOLDS.least_extrapolation
+        && line.evaluate(longer) < change
+        && line.fire(Safeguard::Extrapolation)
+    {
+        line.keep();
+        return longer;
+    }
+    size
 }

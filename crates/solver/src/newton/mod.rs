@@ -36,7 +36,7 @@ pub(crate) use convergence::Summary;
 use curve::Curve;
 use damping::Damping;
 use krylov::ConjugateGradients;
-pub(crate) use line_search::{Backtracking, Extrapolating, LineSearch};
+pub(crate) use line_search::*;
 pub(crate) use thresholds::THRESHOLDS;
 
 #[derive(Clone)]

@@ -3,7 +3,6 @@
 use nalgebra::{Matrix2, Vector2};
 use tautcloth_core::{DofVector, Vec3};
 
-use super::line_search::Line;
 use super::*;
 use crate::Method;
 use crate::objective::Distance;

@@ -11,6 +11,9 @@ use super::StageObjective;
 use crate::newton::THRESHOLDS;
 use crate::report::timed;
 
+/// The share of the first residual that may be left, as in an inexact Newton method. The next iteration removes the rest.
+const FORCING: f64 = 0.1;
+
 /// A residual `Φ(y) - y`, and the image `Φ(y)`.
 type Iterate = [DofVector; 2];
 
@@ -67,8 +70,7 @@ fn remove(known: &[Iterate], iterate: &mut Iterate) {
 }
 
 impl StageObjective<'_> {
-    /// Moves the lagged configuration from `x` to near the fixed point, and the `gradient` and the `direction` with it. As in an
-    /// inexact Newton method, it is enough to leave a short step's share of the first residual.
+    /// Moves the lagged configuration from `x` to near the fixed point, and the `gradient` and the `direction` with it.
     pub(super) fn lead_lagged_configuration(
         &mut self,
         x: &DofVector,
@@ -95,7 +97,7 @@ impl StageObjective<'_> {
             image.set_along(x, 1.0, direction);
             residual.set_along(image, -1.0, &energy.context.lagged);
             let error = residual.dot(residual).sqrt();
-            if error <= *enough.get_or_insert(THRESHOLDS.short_step * error) {
+            if error <= *enough.get_or_insert(FORCING * error) {
                 return;
             } else if error < least {
                 least = error;

@@ -130,7 +130,13 @@ fn stays_at_rest(
     x: &mut DofVector,
 ) -> Result<bool, Setback> {
     let is_due = stability::is_due(&problem.stage);
-    let fingerprint = parts.model.fingerprint(&parts.state.nodes).filter(|_| is_due);
+    let mut fingerprint = parts.model.fingerprint(&parts.state.nodes).filter(|_| is_due);
+    // The test of stability also depends on the length of the stage, and on what contact supports.
+    let pairs =
+        parts.contact.as_ref().map_or(0, |contact| contact.element_count(&parts.state.nodes));
+    fingerprint
+        .iter_mut()
+        .for_each(|(_, numbers)| numbers.push(vec![problem.context.rate, pairs as f64]));
     let is_known_stable = fingerprint.is_some() && fingerprint == parts.plan.stable;
     let is_at_rest = with_minimiser(&mut parts, problem, x, |newton, _| {
         let is_at_rest = tolerance::is_at_rest(newton)?;

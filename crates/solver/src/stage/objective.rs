@@ -300,7 +300,7 @@ impl Objective for StageObjective<'_> {
                 self.predict(direction);
                 size = further;
             } else {
-                // The prediction below needs the collision test of the direction that stays.
+                // Contact predicts from its last collision test, which must be that of the direction that stays.
                 self.limit_along(x, direction);
             }
         }
@@ -340,7 +340,8 @@ impl Objective for StageObjective<'_> {
         distance: &Distance,
     ) -> f64 {
         let is_last = distance.is_within_tolerance() || (taken == 0.0 && distance.is_rounding);
-        // The misfits of neighbouring elements add up, so each must leave a margin.
+        // A misfit is how far an element's predicted stress is from its capped law, as a length. Those of neighbours add up, so
+        // each must leave a margin.
         let misfit =
             THRESHOLDS.margin * self.assembly.cap_misfit().unwrap_or(0.0) / self.least_tolerance();
         self.assembly.carry_stress(self.energy.at(x), if is_last { 1.0 } else { taken.min(1.0) });

@@ -58,8 +58,8 @@ impl StageObjective<'_> {
                 component.size(&pose),
                 component.nodes.iter().map(|&node| loads[node].norm()).sum(),
             );
-            // A load restores its component as gravity does a pendulum, with its force over the length. A tether drives no motion
-            // that could be lost.
+            // A load restores its component as gravity does a pendulum, with its force over the length. The tethers of statics
+            // do not count, since the equilibrium does not depend on them.
             let inertia =
                 if self.tolerance.is_static { 0.0 } else { component.sum(&self.inertia.stiffness) };
             let restoring = inertia + if size > 0.0 { load / size } else { 0.0 };

@@ -23,7 +23,7 @@ pub(super) fn minimise(
         return Ok(stop);
     }
     let (mut freezes, mut is_frozen) = (0, false);
-    // Each pass iterates, but for the one that ends smoothing.
+    // The loop ends, since every pass takes an iteration or turns smoothing off.
     while newton.monitor.iterations < max_iterations {
         let is_smoothed = newton.objective.energy.context.smoothing.is_some();
         let stop = newton
