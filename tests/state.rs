@@ -249,8 +249,13 @@ fn a_long_step_does_not_make_an_upturned_pendulum_pass_for_stable() -> Result<()
     // Steps of over a second are too long to test stability by.
     run(&mut sim, 3, 2.0)?;
     let mut twin = sim.clone();
-    run(&mut sim, 150, FRAME)?;
+    let mut lowest = 1.0_f64;
+    for _ in 0..150 {
+        run(&mut sim, 1, FRAME)?;
+        lowest = lowest.min(position(&sim, 1).z);
+    }
     run(&mut twin, 150, FRAME)?;
-    assert!(position(&sim, 1).z < 0.9 && bits(&sim) == bits(&twin));
+    assert!(lowest < 0.0, "{lowest}");
+    assert_eq!(bits(&sim), bits(&twin));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use tautcloth::{Cloth, Fabric, Obstacle, Result, Simulation, with_threads};
+use tautcloth::{Cloth, Fabric, Obstacle, Result, Rod, Rods, Simulation, with_threads};
 
 use crate::common::*;
 
@@ -40,8 +40,11 @@ fn a_clamped_wall_stands_up_to_greenhills_height() -> Result<()> {
 
 #[test]
 fn an_upturned_pendulum_falls_and_a_hanging_one_stays() -> Result<()> {
-    for (height, stays) in [(0.5, false), (-0.5, true)] {
-        let mut sim = chain([0.0, 0.0, height], &[(1.0, 1e7)])?;
+    for (height, stays, is_rod) in
+        [(0.5, false, false), (0.5, false, true), (-0.5, true, false), (-0.5, true, true)]
+    {
+        let mut sim = chain([0.0, 0.0, height], &[(1.0, if is_rod { 0.0 } else { 1e7 })])?;
+        sim.add(Rods::new(is_rod.then(|| Rod::new(0, 1, 0.5))))?;
         let swing = (0..90).map(|_| run(&mut sim, 1, FRAME).map(|_| position(&sim, 1).xy().norm()));
         let widest = swing.collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, f64::max);
         assert!(if stays { widest == 0.0 } else { widest > 0.45 }, "{height}: {widest}");

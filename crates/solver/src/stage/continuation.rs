@@ -1,8 +1,8 @@
 //! Dirichlet continuation: supports that have been moved must reach their places without passing through anything.
 //!
 //! With contact they start the stage at a displacement that puts them where they were, and have arrived when it is zero. For the
-//! rest of the way `r`, the tangent predictor moves the free nodes by `-H⁻¹ H_s r`, as far as the terms allow. One Newton
-//! iteration then corrects them.
+//! rest of the way `r`, the tangent predictor moves the free nodes by `-H⁻¹ H_s r`, as far as the terms allow. Newton's
+//! method then corrects them.
 
 use tautcloth_core::{DofVector, Nodes, Vec3};
 
@@ -43,13 +43,25 @@ pub(super) fn bring_supports(
         stalls = if size < NEGLIGIBLE { stalls + 1 } else { 0 };
         if stalls == THRESHOLDS.patience || newton.monitor.iterations >= max_iterations {
             return Ok(Some(Stop::Blocked));
-        } else if size < 1.0
-            && newton.minimise(newton.monitor.iterations + 1, callback)? == Stop::Singular
-        {
+        }
+        if size < 1.0 && !correct(newton, callback)? {
             return Ok(Some(Stop::Singular));
         }
     }
     Ok(None)
+}
+
+/// Iterates until the line search takes most of a step, and returns false if the matrix is singular. Until then the point is far
+/// from the path of equilibria, and each further prediction would close the tightest gaps more, until the scene jams.
+fn correct(newton: &mut Minimiser, callback: Callback) -> Result<bool, Error> {
+    for _ in 0..THRESHOLDS.patience {
+        if newton.minimise(newton.monitor.iterations + 1, callback)? == Stop::Singular {
+            return Ok(false);
+        } else if newton.monitor.last.step_size >= 0.5 {
+            break;
+        }
+    }
+    Ok(true)
 }
 
 /// Makes one move of the tangent predictor, and returns its share of the way that was left, unless the matrix is singular.

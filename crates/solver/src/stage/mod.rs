@@ -67,12 +67,25 @@ fn outer_loop(
     x: &mut DofVector,
 ) -> Result<(), Setback> {
     begin(transaction, problem, x);
-    if problem.may_be_at_rest(x)
-        && stays_at_rest(transaction.planned()?, problem, x)?
-        && refresh(transaction, problem, x) & Multipliers::default().update(transaction, problem, x)
-    {
-        return Ok(());
+    let is_at_rest = problem.may_be_at_rest(x)
+        && with_minimiser(&mut transaction.planned()?, problem, x, |newton, _| {
+            Ok(tolerance::is_at_rest(newton)?.then_some(()))
+        })?
+        .is_some()
+        && refresh(transaction, problem, x)
+            & Multipliers::default().update(transaction, problem, x);
+    if !is_at_rest {
+        rounds(transaction, problem, x)?;
     }
+    stability::nudge_if_unstable(transaction, problem, x, is_at_rest)
+}
+
+/// Minimises, refreshes the terms and updates the multipliers, until all have settled.
+fn rounds(
+    transaction: &mut Transaction,
+    problem: &mut Problem,
+    x: &mut DofVector,
+) -> Result<(), Setback> {
     // Multipliers start from zero, so that redundant constraints keep no stress among themselves.
     transaction
         .model
@@ -123,40 +136,6 @@ fn refresh(transaction: &mut Transaction, problem: &Problem, x: &DofVector) -> b
     })
 }
 
-/// Whether the forces balance with nothing moving, which takes no factorisation. Stability is tested once for each time of rest.
-fn stays_at_rest(
-    mut parts: Transaction<Plan>,
-    problem: &mut Problem,
-    x: &mut DofVector,
-) -> Result<bool, Setback> {
-    let is_due = stability::is_due(&problem.stage);
-    let mut fingerprint = parts.model.fingerprint(&parts.state.nodes).filter(|_| is_due);
-    // The test of stability also depends on the length of the stage, and on what contact supports.
-    let pairs =
-        parts.contact.as_ref().map_or(0, |contact| contact.element_count(&parts.state.nodes));
-    fingerprint
-        .iter_mut()
-        .for_each(|(_, numbers)| numbers.push(vec![problem.context.rate, pairs as f64]));
-    let is_known_stable = fingerprint.is_some() && fingerprint == parts.plan.stable;
-    let is_at_rest = with_minimiser(&mut parts, problem, x, |newton, _| {
-        let is_at_rest = tolerance::is_at_rest(newton)?;
-        if is_at_rest && is_due && !is_known_stable {
-            constraints::choose_penalties(newton)?;
-            if newton.factorise()? {
-                stability::topple(newton);
-            }
-        }
-        if is_at_rest {
-            constraints::measure_only(&mut newton.objective);
-        }
-        Ok(is_at_rest.then_some(()))
-    })?;
-    if is_due {
-        parts.plan.stable = fingerprint.filter(|_| x.iter().flatten().all(|&part| part == 0.0));
-    }
-    Ok(is_at_rest.is_some())
-}
-
 /// One round of the outer loop. The `first` also chooses the penalties and the starting point.
 fn minimise(
     mut parts: Transaction<Plan>,
@@ -164,7 +143,7 @@ fn minimise(
     x: &mut DofVector,
     first: bool,
 ) -> Result<Stop, Setback> {
-    let (stage, max_iterations) = (problem.stage, parts.settings.max_iterations);
+    let max_iterations = parts.settings.max_iterations;
     (parts.report.rounds, parts.plan.stable) = (parts.report.rounds + 1, None);
     let stop = with_minimiser(&mut parts, problem, x, |newton, callback| {
         newton.objective.start_smoothing(&newton.x);
@@ -177,8 +156,6 @@ fn minimise(
         let stop = watchdog::minimise(newton, max_iterations, callback)?;
         if !stop.is_solved() {
             return Err(newton.objective.setback(stop, newton.monitor.last.distance.worst));
-        } else if first && stability::is_due(&stage) {
-            crate::pool::run(newton.options.is_parallel, || stability::topple(newton));
         }
         Ok(Some(stop))
     })?;

@@ -5,12 +5,13 @@
 
 use tautcloth_core::{DofVector, Pose, Safeguard, Stage, Vec3};
 
-use super::Minimiser;
 use super::predictor::LARGE_DEFORMATION;
+use super::{Minimiser, Problem, constraints, with_minimiser};
 use crate::Error;
 use crate::component::Component;
 use crate::newton::Backtracking;
-use crate::objective::Objective;
+use crate::objective::{Hessian, Objective};
+use crate::transaction::{Setback, Transaction};
 
 /// The time between two tests, in s, each of which costs as much as a few iterations. A motion that would take more than ten of
 /// them to grow by the factor e is left alone.
@@ -22,19 +23,11 @@ const STILL: f64 = 1e-2;
 /// The rounds of conjugate gradients in such a test. A motion that grows fast enough to be seen shows in far fewer.
 const ROUNDS: usize = 40;
 
-/// Whether a `stage` of a time step is the first after a multiple of the interval.
-pub(super) fn is_due(stage: &Stage) -> bool {
-    stage.dt > 0.0 && (stage.time / INTERVAL).floor() > ((stage.time - stage.dt) / INTERVAL).floor()
-}
-
 /// A seeded push on the nodes of some `components`.
-fn random_push<'a>(
-    newton: &Minimiser,
-    components: impl IntoIterator<Item = &'a Component>,
-) -> DofVector {
+fn random_push(newton: &Minimiser, components: &[Component]) -> DofVector {
     let nodes = newton.objective.energy.nodes;
     let (mut push, mut random) = (DofVector::zeros(nodes), fastrand::Rng::with_seed(0));
-    for &node in components.into_iter().flat_map(|component| &component.nodes) {
+    for &node in components.iter().flat_map(|component| &component.nodes) {
         push[node] = nodes.free_part(node, Vec3::from_fn(|_, _| random.f64() - 0.5));
     }
     push
@@ -63,34 +56,60 @@ pub(super) fn leave_saddle(newton: &mut Minimiser) -> Result<bool, Error> {
     Ok(has_left)
 }
 
-/// Nudges the components that are still or flat, if the potential energy curves downward along some motion of theirs.
-pub(super) fn topple(newton: &mut Minimiser) {
-    let Minimiser { objective, x, gradient, .. } = newton;
-    let (pose, inertia) = (objective.energy.pose(x), objective.inertia);
-    let (nodes, has_sheets) = (
-        objective.energy.nodes,
-        pose.nodes().dimension() == 3 && objective.assembly.cap_misfit().is_some(),
-    );
-    let is_still =
-        |&node: &usize| x[node].norm().max(inertia.aim[node].norm()) * pose.rate().powi(2) < STILL;
+/// Nudges the components that are still or flat at the solution `x`, if the potential energy curves downward along some motion of
+/// theirs. A scene that `is_at_rest` has no factor to test with, so it is tested once for as long as nothing changes.
+pub(super) fn nudge_if_unstable(
+    transaction: &mut Transaction,
+    problem: &mut Problem,
+    x: &mut DofVector,
+    is_at_rest: bool,
+) -> Result<(), Setback> {
+    let (Stage { time, dt, .. }, rate) = (problem.stage, problem.context.rate);
+    // A motion that grows at the rate `s` has negative curvature under the inertia `m s²`, of the `m / h²` that the stage has.
+    let share = (10.0 * INTERVAL * rate).powi(-2);
+    if share >= 1.0 || (time / INTERVAL).floor() <= ((time - dt) / INTERVAL).floor() {
+        return Ok(());
+    }
+    let mut parts = transaction.planned()?;
+    let (nodes, plan) = (&parts.state.nodes, &*parts.plan);
+    let (pose, aim) = (Pose::new(nodes, &problem.context, x), &problem.inertia.aim);
+    let has_sheets = nodes.dimension() == 3 && plan.assembly.cap_misfit().is_some();
+    let is_still = |&node: &usize| x[node].norm().max(aim[node].norm()) * rate * rate < STILL;
     let is_poised =
         |it: &&Component| it.nodes.iter().all(is_still) || (has_sheets && is_flat(it, &pose));
-    let poised = Vec::from_iter(objective.components.iter().filter(is_poised));
-    // A motion that grows at the rate `s` has negative curvature under the inertia `m s²`, of the `m / h²` that the stage has.
-    let share = (10.0 * INTERVAL * pose.rate()).powi(-2);
-    if poised.is_empty()
-        || share >= 1.0
-        || objective.evaluate(x, Some(objective.method.curvature()), gradient).is_err()
-    {
-        return;
+    let poised = Vec::from_iter(plan.components.iter().filter(is_poised).cloned());
+
+    // The test also depends on the length of the stage, and on what contact supports.
+    let pairs = parts.contact.as_ref().map_or(0, |contact| contact.element_count(nodes));
+    let mut fingerprint = is_at_rest.then(|| parts.model.fingerprint(nodes)).flatten();
+    fingerprint.iter_mut().for_each(|(_, numbers)| numbers.push(vec![rate, pairs as f64]));
+    if poised.is_empty() || (fingerprint.is_some() && fingerprint == plan.stable) {
+        return Ok(());
     }
+    let nudge = with_minimiser(&mut parts, problem, x, |newton, _| {
+        crate::pool::run(newton.options.is_parallel, || {
+            let has_factor = if is_at_rest {
+                constraints::choose_penalties(newton)?;
+                newton.factorise()?
+            } else {
+                newton.objective.linearise(&newton.x, Hessian::Projected, &mut newton.gradient)?;
+                true
+            };
+            Ok((has_factor && topple(newton, &poised, share)).then_some(()))
+        })
+    })?;
+    parts.plan.stable = fingerprint.filter(|_| nudge.is_none());
+    Ok(())
+}
+
+/// Moves the `poised` components by one tolerance along a direction that has negative curvature under a `share` of the inertia,
+/// and returns whether it did.
+fn topple(newton: &mut Minimiser, poised: &[Component], share: f64) -> bool {
+    let (nodes, inertia) = (newton.objective.energy.nodes, newton.objective.inertia);
     let softening =
         Vec::from_iter(inertia.stiffness.iter().map(|stiffness| (1.0 - share) * stiffness));
-    if newton
-        .negative_curvature(&random_push(newton, poised.iter().copied()), &softening, ROUNDS)
-        .is_none()
-    {
-        return;
+    if newton.negative_curvature(&random_push(newton, poised), &softening, ROUNDS).is_none() {
+        return false;
     }
     let heading = std::mem::replace(&mut newton.direction, DofVector::zeros(nodes));
     let momenta = DofVector::from_fn(nodes, |node| inertia.stiffness[node] * heading[node]);
@@ -107,10 +126,10 @@ pub(super) fn topple(newton: &mut Minimiser) {
     newton.direction.follow_nodes(nodes);
     let error = newton.distance().error;
     let Minimiser { objective, x, gradient, direction, options, .. } = newton;
-    if error > 0.0 && options.safeguards.fire(Safeguard::NegativeCurvature) {
+    error > 0.0 && options.safeguards.fire(Safeguard::NegativeCurvature) && {
         direction.iter_mut().for_each(|part| *part /= error);
         let size = objective.limit_along(x, direction);
-        objective.try_move(x, size, direction, gradient);
+        objective.try_move(x, size, direction, gradient)
     }
 }
 

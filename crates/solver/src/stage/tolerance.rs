@@ -2,7 +2,7 @@
 
 use tautcloth_core::{DofVector, Safeguard};
 
-use super::{Minimiser, Problem, StageObjective};
+use super::{Minimiser, Problem, StageObjective, constraints};
 use crate::objective::{Distance, Hessian, Objective};
 use crate::transaction::Setback;
 use crate::{Error, ROUNDING, Settings, Stop};
@@ -183,6 +183,7 @@ pub(super) fn is_at_rest(
     if is_at_rest {
         objective.predict(x);
         objective.assembly.carry_stress(objective.energy.at(x), 1.0);
+        constraints::measure_only(objective);
     }
     Ok(is_at_rest)
 }
