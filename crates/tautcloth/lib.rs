@@ -28,6 +28,7 @@
 //! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
 //! | Fold origami | [`CreasePattern`], [`Cloth::paper`] |
 //! | Run a scene file, and save results | [`Scene`], [`Recorder`], [`Checkpoint`] |
+//! | Build or edit a scene file in code | [`description`] |
 //! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
@@ -36,61 +37,24 @@
 //! | Make pictures | [`Film`], [`View`], [`Plot`] |
 //! | Solve sparse systems | [`sparse`] |
 
-mod body;
-mod checkpoint;
-mod cloth;
-mod contact;
-mod drawing;
-mod error;
-mod files;
-mod film;
-mod lab;
-mod memory;
-mod parameters;
-mod recorder;
-mod scene;
-mod simulation;
-mod terms;
-mod threads;
-
-pub use body::{Body, BodyHandle};
-pub use checkpoint::Checkpoint;
-pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Shell, SpringNet};
-pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
-pub use error::{Error, Result};
-pub use film::Film;
-pub use lab::{Cusick, Peirce};
-pub use memory::memory_allowed;
-pub use parameters::Parameter;
-pub use recorder::{Existing, Format, Recorder};
-pub use scene::{Example, Scene, SceneError, SceneObject};
-pub use simulation::Simulation;
-pub use terms::Handle;
-pub use threads::with_threads;
-
-pub use tautcloth_contact::{Contact, ContactForce, Overlap, OverlapPart, Skin};
-pub use tautcloth_core::{
-    Automatic, Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity,
-    Coordinates, Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError,
-    Evaluation, Fault, Formula, Law, Load, MAX_ARITY, MAX_NODES, Mat3, Measure, Mismatch, Nodes,
-    Output, Point, Pose, Real, Refresh, Safeguard, Safeguards, Stage, Strain, Term, Triplet, Vec3,
-    Want, check_derivatives, evaluate,
-};
-pub use tautcloth_energy::{
-    AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,
-    Floor, Floors, Force, Forces, Gravity, Hinge, Hinges, Hooke, Joint, Joints, Keys, Length,
-    Liquid, Membrane, Membranes, Moment, Moments, NonlinearSpring, NonlinearSprings, Pin, Pins,
-    Plates, Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Slider, Sliders, Spring,
-    Springs, Stretch, WetBodies, WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
-};
-pub use tautcloth_mesh::{
-    Assignment, CreasePattern, Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh,
-    PatternEdge, Repaired, Repairs, Welded,
-};
-pub use tautcloth_render::{Colouring, Error as PictureError, Plot, View};
-pub use tautcloth_solver::Error as StepError;
-pub use tautcloth_solver::{
-    Integrator, Iteration, Method, Settings, StepReport, Stop, TermEnergy, Timings,
+pub use tautcloth_scene::{Example, Existing, Format, Recorder, Scene, SceneObject, description};
+pub use tautcloth_simulation::{
+    AngleSpring, AngleSprings, Assignment, Attraction, Automatic, Axis, BadValue, Blocks, Body,
+    BodyDrag, BodyDrags, BodyHandle, Build, ByFormula, ByHand, ByLaw, ByLoad, CheckReport,
+    Checkpoint, Cloth, ClothHandle, ClothWarning, Collider, Colouring, Contact, ContactForce,
+    ContactWarning, Convexity, Coordinates, Corners, Crease, CreasePattern, Creases, Cusick, Drag,
+    Elastic, Element, ElementId, Elements, Energy, Error, Evaluation, Fabric, Fault, Film, Floor,
+    Floors, Force, Forces, Formula, Gravity, Handle, Hinge, Hinges, Hooke, Integrator, Iteration,
+    Joint, Joints, Keys, Law, Length, Liquid, Load, MAX_ARITY, MAX_FACE_CORNERS, MAX_NODES,
+    MAX_VERTICES, Mat3, Measure, Membrane, Membranes, Mesh, MeshError, Method, Mismatch,
+    ModelError, Moment, Moments, Nodes, NonlinearSpring, NonlinearSprings, Obstacle,
+    ObstacleHandle, Output, Overlap, OverlapPart, Overlaps, Parameter, PatternEdge, Peirce,
+    PictureError, Pin, Pins, Plates, Plot, Point, Pose, Pressure, Pressures, Real, Refresh,
+    Repaired, Repairs, Response, Result, Rod, Rods, Safeguard, Safeguards, SceneError, Seam, Seams,
+    Settings, Shell, Simulation, Skin, Slider, Sliders, Spring, SpringNet, Springs, Stage,
+    StepError, StepReport, Stop, Strain, Stretch, Term, TermEnergy, Timings, Triplet, Vec3, View,
+    Want, Welded, WetBodies, WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
+    check_derivatives, evaluate, memory_allowed, with_threads,
 };
 
 pub use {nalgebra, nalgebra_sparse, sprs};
@@ -110,9 +74,7 @@ pub use {nalgebra, nalgebra_sparse, sprs};
 /// # Ok::<(), tautcloth::Error>(())
 /// ```
 pub mod sparse {
-    pub use tautcloth_sparse::{
-        Backend, Cholesky, Error, MAX_ORDER, Options, SymmetricMatrix, load_vector, save_vector,
-    };
+    pub use tautcloth_simulation::sparse::*;
 }
 
 /// Compiles and runs the snippets of the README and the manual as tests.

@@ -4,6 +4,7 @@ mod checkpoints;
 mod cloth;
 #[path = "../common/mod.rs"]
 mod common;
+mod descriptions;
 #[path = "../contact/exact.rs"]
 mod exact;
 mod islands;

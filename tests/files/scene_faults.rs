@@ -38,7 +38,7 @@ fn faults_are_named_with_their_lines() {
             &["line 7", "did you mean \"left\""],
         ),
         ("[[cloth]]\ngrid = { nodes = [1e5, 1e5], size = [1, 1] }", &["line 6", "16777216"]),
-        ("[[pin]]\nobject = 'shet'", &["line 6", "did you mean \"sheet\""]),
+        ("[[pin]]\nobject = 'shet'\nstiffness = 1", &["line 6", "did you mean \"sheet\""]),
         ("[[pin]]\nnodes = 0", &["line 5", "needs the key \"stiffness\""]),
         (
             "[[force]]\nforce = [0, 0, 1]\nkeys = [[1, 0], [0, 1]]",
@@ -62,6 +62,16 @@ fn faults_are_named_with_their_lines() {
         ("[contact]\n[time]\nintegrator = 'rk4'", &["line 7", "RK4", "\"backward-euler\""]),
         ("[[obstacle]]\nsphere = { centre = [0, 0, 0], radius = -1 }", &["line 6", "radius"]),
         ("material = { stretch = -3 }", &["line 5", "stretch (N/m) is -3, but"]),
+        (
+            "scale = 0.5\nskin.thickness = 1\nmaterial = { poisson = 1 }",
+            &["line 7", "poisson is 1"],
+        ),
+        (
+            "[[cloth]]\ngrid = { nodes = [3, 3], size = [1, 0,5] }",
+            &["line 6", "list of 2", "decimal comma"],
+        ),
+        ("rotate = [0, 1]", &["line 5", "list of 3"]),
+        ("skin = ['a', 'b', 1]", &["line 5", "needs a table"]),
         ("[view]\nsize = [1, 1]", &["line 5", "16"]),
     ] {
         assert_refused(Scene::parse(&format!("{SHEET}{more}"), fixture("")), words);

@@ -179,7 +179,7 @@ fn is_failed_step(error: &Error) -> bool {
 /// Saves a mesh of any overlaps in the `folder`, too.
 fn explain(error: Error, scene: &Scene, folder: &Path) -> Failure {
     let Error::Overlapping(overlaps) = &error else { return Failure::of_run(error, scene) };
-    let shown = match overlaps.save_in(folder, scene) {
+    let shown = match scene.save_overlaps(overlaps, folder) {
         Ok(path) => format!("{} shows where", path.display()),
         Err(error) => error.to_string(),
     };

@@ -160,8 +160,8 @@ impl Reader {
                  unpack the file, or save it in UTF-8 with LF or CRLF"
             ));
         }
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+        let text = text.trim();
         let words: Vec<&str> = text.split('%').next().unwrap_or("").split_whitespace().collect();
         match (self.banner, self.size) {
             (None, _) if !text.is_empty() => self.banner = Some(banner(text)?),

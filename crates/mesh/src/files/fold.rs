@@ -39,20 +39,19 @@ pub(crate) fn load(path: &Path) -> Result<Vec<u8>, Error> {
 
 /// The frame of this `number`, or else the first that has coordinates.
 pub(crate) fn read(bytes: &[u8], number: Option<usize>, path: &Path) -> Result<Frame, Error> {
-    let text = String::from_utf8_lossy(bytes);
-    let root: Value =
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let remedy = if bytes.contains(&0) {
-                "save it in UTF-8"
-            } else {
-                "FOLD is JSON, with decimal points"
-            };
-            Error::Syntax {
-                file: path.display().to_string(),
-                line: error.line(),
-                problem: format!("{error}; {remedy}"),
-            }
-        })?;
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+    let root: Value = serde_json::from_str(&text).map_err(|error| {
+        let remedy = if bytes.contains(&0) {
+            "save it in UTF-8"
+        } else {
+            "FOLD is JSON, with decimal points"
+        };
+        Error::Syntax {
+            file: path.display().to_string(),
+            line: error.line(),
+            problem: format!("{error}; {remedy}"),
+        }
+    })?;
     let frame = Lineage::of(&root, number).and_then(|lineage| lineage.frame());
     frame.map_err(|problem| Error::invalid(path.display(), problem))
 }

@@ -1,4 +1,7 @@
 //! STL files. Their triangles share no vertices, and their normals are not read.
+//!
+//! The crate `stl_io` will not do: it drops every solid after the first, and takes a binary file that begins with `solid` for
+//! text. It also rounds text to single precision, which would change the checksum of a mesh in stored checkpoints.
 
 use std::io::{BufRead, Read};
 use std::path::Path;
@@ -25,12 +28,9 @@ pub(super) fn read(mut input: impl BufRead, length: u64, path: &Path) -> Result<
         .filter(|_| header.len() == HEADER)
         .map(|it| u64::from(u32::from_le_bytes(*it)));
     let needed = count.map(|count| HEADER as u64 + TRIANGLE as u64 * count);
-    let is_text = !header.contains(&0)
-        && String::from_utf8_lossy(&header)
-            .to_ascii_lowercase()
-            .trim_start_matches('\u{feff}')
-            .trim_start()
-            .starts_with("solid");
+    let (start, _) = encoding_rs::UTF_8.decode_with_bom_removal(&header);
+    let is_text =
+        !header.contains(&0) && start.trim_start().to_ascii_lowercase().starts_with("solid");
     match count.zip(needed) {
         Some((count, needed)) if needed == length || (needed < length && count > 0 && !is_text) => {
             binary(input, count, path)

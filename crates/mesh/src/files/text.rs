@@ -33,7 +33,7 @@ impl<'a, R: BufRead> Lines<'a, R> {
         }
         self.number += 1;
         self.check(&bytes).map_err(|problem| self.error(problem))?;
-        Ok(Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().into()))
+        Ok(Some(encoding_rs::UTF_8.decode_with_bom_removal(&bytes).0.trim().into()))
     }
 
     /// The same, past any blank ones.

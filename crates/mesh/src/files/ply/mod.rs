@@ -1,4 +1,7 @@
 //! PLY files, as text or in either byte order. Elements and properties that are no part of the shape are skipped.
+//!
+//! The crate `ply-rs-bw` will not do: it refuses `nan`, 64-bit integers and names with spaces, which exporters write. It also rounds
+//! text to single precision, which would change the checksum of a mesh in stored checkpoints.
 
 mod header;
 

@@ -1,0 +1,134 @@
+//! The tables of loads.
+
+use tautcloth_simulation::{
+    Attraction, Drag, Floor, Force, Liquid, Moment, Moments, Pressure, Result, Vec3, Wind,
+};
+
+use super::keys::keys;
+use super::select::distinct;
+use super::{Builder, set};
+use crate::description::{self, Vector};
+use crate::document::Place;
+
+pub(super) fn force(builder: &mut Builder, table: &description::Force, at: Place) -> Result<()> {
+    let points = distinct(builder.points(&table.points(), at)?);
+    let force = match (table.force, table.total) {
+        (Some(each), None) => each.get(),
+        (None, Some(total)) => total.get() / points.len().max(1) as f64,
+        _ => return Err(at.not_one_of(&["force", "total"])),
+    };
+    builder.add_keyed(
+        keys(&table.keys, table.eased, at)?,
+        Force::on_each(points, force),
+        move |forces, share| {
+            forces.iter_mut().for_each(|it| it.force = share * force);
+        },
+    )
+}
+
+pub(super) fn moment(builder: &mut Builder, table: &description::Moment, at: Place) -> Result<()> {
+    let (object, moment) = (builder.object(&table.object, at)?, table.moment);
+    let (edge, [tip]) = (
+        object.select_exactly(&table.edge, at, "edge")?,
+        object.select_exactly(&table.tip, at, "tip")?,
+    );
+    let moments = Moments::new([Moment::new(edge, tip, moment)]);
+    builder.add_keyed(keys(&table.keys, table.eased, at)?, moments, move |moments, share| {
+        moments.iter_mut().for_each(|it| it.moment = share * moment);
+    })
+}
+
+pub(super) fn wind(builder: &mut Builder, table: &description::Wind, at: Place) -> Result<()> {
+    let velocity = table.velocity.map_or(Vec3::zeros(), Vector::get);
+    let mut winds =
+        Wind::on(builder.object(&table.object, at)?.triangles(&table.nodes, at)?, velocity);
+    for wind in winds.iter_mut() {
+        set(&mut wind.density, table.density);
+        set(&mut wind.drag, table.drag);
+        set(&mut wind.friction, table.friction);
+    }
+    builder.add_keyed(keys(&table.keys, table.eased, at)?, winds, move |winds, share| {
+        winds.iter_mut().for_each(|it| it.velocity = share * velocity);
+    })
+}
+
+pub(super) fn pressure(
+    builder: &mut Builder,
+    table: &description::Pressure,
+    at: Place,
+) -> Result<()> {
+    let (triangles, pressure) =
+        (builder.object(&table.object, at)?.triangles(&table.nodes, at)?, table.pressure);
+    builder.add_keyed(
+        keys(&table.keys, table.eased, at)?,
+        Pressure::on(triangles, pressure),
+        move |pressures, share| {
+            pressures.iter_mut().for_each(|it| it.pressure = share * pressure);
+        },
+    )
+}
+
+pub(super) fn liquid(builder: &mut Builder, table: &description::Liquid, at: Place) -> Result<()> {
+    let (object, mut liquid) = (builder.object(&table.object, at)?, Liquid::water(table.level));
+    set(&mut liquid.density, table.density);
+    liquid.gravity = -builder.gravity[at.dimension() - 1];
+    if at.dimension() == 2 {
+        at.need("outline", table.outline.is_given().then_some(()))?;
+        let (outline, thickness) = (
+            object.select(&table.outline, at.key("outline"))?,
+            at.need("thickness", table.thickness)?,
+        );
+        return builder.add(liquid.around_outline(builder.nodes(), &outline, thickness)?).map(drop);
+    }
+    at.refuse(&["outline", "thickness"], "is only for a planar scene")?;
+    match object.body() {
+        Some(body) => builder.add(body.buoyancy(liquid)).map(drop),
+        None => builder
+            .add(
+                liquid
+                    .around_surface(builder.nodes(), object.triangles(&Default::default(), at)?)?,
+            )
+            .map(drop),
+    }
+}
+
+pub(super) fn floor(builder: &mut Builder, table: &description::Floor, at: Place) -> Result<()> {
+    let points = distinct(builder.points(&table.points(), at)?);
+    builder
+        .add(Floor::under(builder.nodes(), points, table.level.unwrap_or(0.0), table.stiffness))
+        .map(drop)
+}
+
+pub(super) fn attraction(
+    builder: &mut Builder,
+    table: &description::Attraction,
+    at: Place,
+) -> Result<()> {
+    let (target, strength) = (table.target.get(), table.strength);
+    let handle = builder.add(Attraction::new(target, strength, table.radius))?;
+    let (motions, keys) = (
+        builder.motions(at.key("motion").each(&table.motion))?,
+        keys(&table.keys, table.eased, at)?,
+    );
+    builder.drive(move |sim, time| {
+        let attraction = sim.term_mut(handle)?;
+        attraction.move_to(motions.carry(target, time));
+        attraction.strength = strength * keys.as_ref().map_or(1.0, |keys| keys.at(time));
+        Ok(())
+    });
+    Ok(())
+}
+
+pub(super) fn drag(builder: &mut Builder, table: &description::Drag, at: Place) -> Result<()> {
+    builder.refuse_in_statics(at, &["rate", "linear", "angular"])?;
+    if let Some(rate) = table.rate {
+        at.refuse(
+            &["object", "linear", "angular"],
+            "is for the drag on one body, and a rate slows everything",
+        )?;
+        return builder.add(Drag::new(rate)).map(drop);
+    }
+    let body = builder.object(&table.object, at)?.body();
+    let body = body.ok_or_else(|| at.error("drag needs a rate, or an object that is a body"))?;
+    builder.add(body.drag(table.linear.unwrap_or(0.0), table.angular.unwrap_or(0.0))).map(drop)
+}

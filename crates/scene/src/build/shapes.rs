@@ -1,0 +1,198 @@
+//! The meshes that a scene names, and how they are placed in it.
+
+use std::path::Path;
+
+use nalgebra::Rotation3;
+use tautcloth_core::Rounded;
+use tautcloth_simulation::{CreasePattern, Mesh, MeshError, Repaired, Repairs, Result, Vec3};
+
+use super::Builder;
+use super::select::vector;
+use crate::Example;
+use crate::description::{Faces, List, ObjectKeys, Paper, Part, Rotation, Unit, Up, Vector, Weld};
+use crate::document::Place;
+use crate::scene::{Axes, tag_of_mesh};
+
+/// Where the files are that a scene names.
+#[derive(Clone, Copy)]
+pub(crate) enum Files<'a> {
+    In(&'a Path),
+    Of(&'a Example),
+}
+
+/// From the coordinates of a shape to those of the world, in the order of the fields.
+pub(super) struct Placement {
+    is_y_up: bool,
+    pub scale: f64,
+    pub rotation: Rotation3<f64>,
+    pub translation: Vec3,
+}
+
+impl Placement {
+    pub fn of(keys: &ObjectKeys, at: Place) -> Result<Self> {
+        let rotation = keys.rotate.as_ref().map(|turn| rotation(turn, at.key("rotate")));
+        Ok(Self {
+            is_y_up: keys.up == Some(Up::Y),
+            scale: keys.unit.map_or(1.0, Unit::meaning)
+                * at.key("scale").positive(keys.scale.unwrap_or(1.0))?,
+            rotation: rotation.transpose()?.unwrap_or_default(),
+            translation: keys.translate.map_or(Vec3::zeros(), Vector::get),
+        })
+    }
+
+    /// The axes of the shape's file, whose reader may have converted it from a `stated` unit.
+    pub fn axes_of_input(&self, stated: Option<f64>) -> Axes {
+        Axes { is_y_up: self.is_y_up, unit: self.scale * stated.unwrap_or(1.0) }
+    }
+
+    pub fn upright(&self, at: Vec3) -> Vec3 {
+        if self.is_y_up { Vec3::new(at.x, 0.0 - at.z, at.y) } else { at }
+    }
+
+    pub fn scaled(&self, at: Vec3) -> Vec3 {
+        self.scale * self.upright(at)
+    }
+
+    pub fn turned(&self, at: Vec3) -> Vec3 {
+        self.rotation * self.scaled(at)
+    }
+
+    pub fn placed(&self, at: Vec3) -> Vec3 {
+        self.turned(at) + self.translation
+    }
+
+    /// A `mesh` that has been [turned](Self::turned), in its place.
+    pub fn moved(&self, mesh: &Mesh) -> Result<Mesh> {
+        Ok(mesh.transformed(|at| at + self.translation)?)
+    }
+}
+
+fn rotation(turn: &Rotation, at: Place) -> Result<Rotation3<f64>> {
+    Ok(Rotation3::new(match turn {
+        &Rotation::Vector(turn) => vector(turn, at)?,
+        Rotation::Degrees(turn) => {
+            let axis = turn.axis.map_or(Vec3::z(), Vector::get).try_normalize(0.0);
+            turn.degrees.to_radians() * axis.ok_or_else(|| at.error("the axis has no length"))?
+        }
+    }))
+}
+
+impl Builder<'_> {
+    /// The mesh in the file at a `path`, or the `parts` of it that the `table` of an object asks for.
+    pub fn mesh(
+        &mut self,
+        (path, at): (&str, Place),
+        keys: &ObjectKeys,
+        parts: &List<Part>,
+        table: Place,
+    ) -> Result<Mesh> {
+        let mut mesh = at.check(self.file(path, |path| Mesh::load(path), Mesh::parse_obj))?;
+        self.scene.tags.push((path.into(), tag_of_mesh(&mesh, std::iter::empty())));
+        if let Some(unit) = repeated_unit(keys.unit, table, &mesh)? {
+            mesh = mesh.transformed(|at| at / unit)?;
+        }
+        if parts.is_given() {
+            mesh = mesh.part(faces(parts, table.key("part"), &mesh)?)?;
+        }
+        if mesh.faces().len() + mesh.threads().len() == 0 {
+            return Err(at.error("this mesh has no faces; export it with them"));
+        }
+        Ok(mesh)
+    }
+
+    pub fn pattern(&mut self, paper: &Paper, at: Place) -> Result<CreasePattern> {
+        let load = |path: &Path| match paper.frame {
+            Some(frame) => CreasePattern::load_frame(path, frame),
+            None => CreasePattern::load(path),
+        };
+        let pattern =
+            at.key("pattern").check(self.file(&paper.pattern, load, CreasePattern::parse))?;
+        let angles = pattern.edges().iter().map(|edge| edge.angle);
+        self.scene.tags.push((paper.pattern.clone(), tag_of_mesh(pattern.mesh(), angles)));
+        match repeated_unit(paper.unit, at, pattern.mesh())? {
+            Some(unit) => Ok(pattern.transformed(|at| at / unit)?),
+            None => Ok(pattern),
+        }
+    }
+
+    fn file<T>(
+        &mut self,
+        name: &str,
+        load: impl FnOnce(&Path) -> Result<T, MeshError>,
+        parse: fn(&str) -> Result<T, MeshError>,
+    ) -> Result<T> {
+        Ok(match self.files {
+            Files::Of(example) => {
+                parse(example.files().find(|file| file.0 == name).map_or("", |file| file.1))?
+            }
+            Files::In(folder) => {
+                let path = folder.join(name);
+                self.scene.inputs.extend(path.canonicalize());
+                self.require_room_to_read(path.metadata().map_or(0, |file| file.len()))?;
+                load(&path)?
+            }
+        })
+    }
+
+    /// Warns if the size of a `mesh` from a file suggests a unit, and its `keys` give none.
+    pub fn doubt_size(&mut self, name: &str, keys: &ObjectKeys, mesh: &Mesh) {
+        if let (Some((unit, _)), None) = (mesh.likely_unit(), keys.unit) {
+            let [low, high] = mesh.bounds();
+            let remedy = format!(
+                "if its file is in centimetres or millimetres, add a line like unit = \"{unit}\", and if not, unit = \"m\""
+            );
+            self.warn(name, format_args!("it is {:.1} m across; {remedy}", (high - low).max()));
+        }
+    }
+
+    /// Mends a `mesh`, and warns of what that took.
+    pub fn repair(&mut self, name: &str, weld: &Option<Weld>, mesh: &Mesh) -> Result<Repaired> {
+        let repaired = mesh.repaired(match *weld {
+            Some(Weld::Coincident(false)) => None,
+            Some(Weld::Within(distance)) => Some(distance),
+            _ => Some(0.0),
+        })?;
+        if repaired.repairs != Repairs::default() {
+            self.warn(name, repaired.repairs);
+        }
+        Ok(repaired)
+    }
+}
+
+/// The unit in m, if both a `table` and the file of its `mesh` state one. The mesh has been converted from it, and the
+/// placement would do so again.
+fn repeated_unit(unit: Option<Unit>, table: Place, mesh: &Mesh) -> Result<Option<f64>> {
+    let (Some(unit), Some(stated)) = (unit, mesh.unit()) else { return Ok(None) };
+    if unit.meaning() == stated {
+        return Ok(Some(stated));
+    }
+    let known = Unit::ALL.iter().find(|unit| unit.meaning() == stated);
+    let name = known.map_or(format!("{} m", Rounded(stated)), |unit| format!("{:?}", unit.word()));
+    Err(table.key("unit").error(format!(
+        "unit is {:?}, but the frame_unit of its file is {name}; remove unit, and change the size with scale",
+        unit.word()
+    )))
+}
+
+/// The faces of some `parts`, in the order of the file.
+fn faces(parts: &[Part], at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
+    let mut chosen = vec![false; mesh.faces().len()];
+    for (part, at) in at.each(parts) {
+        let faces = match part {
+            Part::Group(name) if mesh.group(name).is_empty() => {
+                return Err(at.unknown(name, mesh.groups()));
+            }
+            Part::Group(name) => mesh.group_faces(name),
+            Part::Faces(_) if chosen.is_empty() => {
+                return Err(at.error("this mesh has no faces; export it with them"));
+            }
+            &Part::Faces(Faces { faces: [first, last] }) => {
+                let at = at.key("faces");
+                let last = at.item(1).within(last, 0..=chosen.len() - 1)?;
+                (at.item(0).within(first, 0..=last)?..=last).collect()
+            }
+        };
+        faces.into_iter().for_each(|face| chosen[face] = true);
+    }
+    Ok((0..chosen.len()).filter(|&face| chosen[face]).collect())
+}

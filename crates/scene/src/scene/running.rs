@@ -1,0 +1,111 @@
+//! A scene from one frame to the next.
+
+use std::ops::ControlFlow;
+
+use tautcloth_simulation::internal::Internals;
+use tautcloth_simulation::{Error, Iteration, Nodes, Result, StepError, StepReport};
+
+use super::Scene;
+
+/// # Running it
+impl Scene {
+    /// Computes the next frame, and reports its steps as one. After an error the scene is as it was.
+    pub fn step(&mut self) -> Result<StepReport> {
+        self.step_observed(|_| ControlFlow::Continue(()))
+    }
+
+    /// The same, with the `observer` of [`Simulation::step_observed`](tautcloth_simulation::Simulation::step_observed).
+    pub fn step_observed(
+        &mut self,
+        observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        // A lone step undoes itself.
+        let is_lone = self.substeps <= 1 && self.drivers.is_empty() && self.holds.is_empty();
+        let before = (!is_lone).then(|| self.sim.checkpoint());
+        let outcome = self.compute_frame(observer);
+        match (&outcome, before) {
+            (Ok(report), _) => {
+                self.progress.frame += 1;
+                self.progress.unconverged += usize::from(!report.converged());
+                self.progress.factorisations += report.factorisations;
+            }
+            (Err(_), Some(before)) => self.sim.restore(&before)?,
+            (Err(_), None) => {}
+        }
+        outcome
+    }
+
+    /// Gives the error of a scene that cannot start. It begins the next frame, which makes every check, and takes
+    /// that back after one Newton iteration.
+    pub(crate) fn check_start(&mut self) -> Result<()> {
+        if self.is_finished() {
+            return Ok(());
+        }
+        let before = self.checkpoint();
+        let outcome = match self.step_observed(|_| ControlFlow::Break(())) {
+            Ok(_) => self.restore(&before),
+            Err(Error::Step(StepError::Cancelled)) => Ok(()),
+            Err(error) => Err(error),
+        };
+        // The report of the first frame is to have all of its work.
+        self.sim.drop_plan();
+        outcome
+    }
+
+    fn compute_frame(
+        &mut self,
+        mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        if self.is_static() {
+            self.drive(self.sim.time())?;
+            return self.sim.find_equilibrium_observed(observer);
+        }
+        let (dt, mut whole) = (self.dt / self.substeps as f64, StepReport::default());
+        for _ in 0..self.substeps {
+            self.drive(self.sim.time() + dt)?;
+            whole.append(self.sim.step_observed(dt, &mut observer)?);
+        }
+        Ok(whole)
+    }
+
+    fn drive(&mut self, time: f64) -> Result<()> {
+        let now = self.sim.time();
+        self.holds.drive(self.sim.nodes_mut(), [now, time])?;
+        self.drivers.iter().try_for_each(|driver| driver(&mut self.sim, time))?;
+        let Some(fraction) = self.fold else { return Ok(()) };
+        for (creases, angles) in &self.folds {
+            let creases = self.sim.term_mut(*creases)?.iter_mut();
+            creases.zip(angles).for_each(|(crease, angle)| crease.set_rest_angle(fraction * angle));
+        }
+        Ok(())
+    }
+
+    /// Its nodes, with the velocities of those that are fixed and moved too.
+    pub(crate) fn nodes_in_motion(&self) -> Result<Nodes> {
+        self.holds.in_motion(
+            self.sim.nodes(),
+            self.sim.time(),
+            self.dt / self.substeps.max(1) as f64,
+        )
+    }
+
+    /// The number of the present frame. The start is 0.
+    pub fn frame(&self) -> usize {
+        self.progress.frame
+    }
+
+    /// Whether it has reached its last frame.
+    pub fn is_finished(&self) -> bool {
+        self.progress.frame >= self.frames
+    }
+
+    /// Whether every step so far has met the tolerances.
+    pub fn converged(&self) -> bool {
+        self.progress.unconverged == 0
+    }
+
+    /// The factorisations of all frames so far, those of failed attempts included.
+    pub fn factorisations(&self) -> usize {
+        self.progress.factorisations
+    }
+}

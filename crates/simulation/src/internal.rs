@@ -1,0 +1,135 @@
+//! What scenes and recorders need of this crate beyond its public face. `tautcloth` exports none of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use crate::checkpoint::{SIGNATURE, malformed, refusal};
+pub use crate::cloth::{Clamp, Placed, raise};
+use crate::contact::Source;
+pub use crate::contact::{Motion, Motions, cuboid};
+pub use crate::files::{file_error, replace};
+pub use crate::memory::{Footprint, Weave, require as require_memory};
+use crate::{BodyHandle, Element, Error, ObstacleHandle, Simulation};
+
+/// An object that was added to a simulation.
+pub enum Object {
+    /// A cloth.
+    Cloth(Arc<Placed>),
+    /// A rigid body.
+    Body(BodyHandle),
+    /// An obstacle.
+    Obstacle(ObstacleHandle),
+}
+
+/// The methods of a [`Simulation`] that only a scene calls.
+pub trait Internals {
+    /// The cloths and bodies in the order in which they were added, and then the obstacles, each with its name.
+    fn objects(&self) -> Vec<(String, Object)>;
+
+    /// The elements of every term of `E`s.
+    fn elements<E: Element<Kind>, Kind: 'static>(&self) -> impl Iterator<Item = &E>;
+
+    /// The name of each term.
+    fn term_names(&self) -> impl Iterator<Item = &str>;
+
+    /// Has IMEX treat the terms of a `name` explicitly, and returns whether there are any.
+    fn make_explicit(&mut self, name: &str) -> bool;
+
+    /// The memory of the cloths.
+    fn footprint(&self) -> Footprint;
+
+    /// Whether contact is on.
+    fn collides(&self) -> bool;
+
+    /// The names in the rules of contact that no object has.
+    fn unknown_contact_names(&self) -> Vec<String>;
+
+    /// Has the first step move supports from where they are now, as later steps do from where the last left them.
+    fn set_out(&mut self);
+
+    /// Frees the solver's plan and factor, which the next step makes again.
+    fn drop_plan(&mut self);
+}
+
+impl Internals for Simulation {
+    fn objects(&self) -> Vec<(String, Object)> {
+        let moving = self.roster.members.iter().filter_map(|member| {
+            let object = match &member.source {
+                Source::Cloth(cloth, _) => Object::Cloth(Arc::clone(cloth)),
+                Source::Body(placed) => Object::Body(BodyHandle { placed: Arc::clone(placed) }),
+                Source::Ready(_) => return None,
+            };
+            Some((member.name.to_string(), object))
+        });
+        let obstacles = self.roster.scripts.iter().map(|script| script.handle());
+        moving
+            .chain(obstacles.map(|handle| (handle.name().into(), Object::Obstacle(handle))))
+            .collect()
+    }
+
+    fn elements<E: Element<Kind>, Kind: 'static>(&self) -> impl Iterator<Item = &E> {
+        self.terms.elements()
+    }
+
+    fn term_names(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|term| term.name())
+    }
+
+    fn make_explicit(&mut self, name: &str) -> bool {
+        let named =
+            Vec::from_iter((0..).zip(self.term_names()).filter(|it| it.1 == name).map(|it| it.0));
+        named.iter().for_each(|&index| self.terms.model.set_explicit(index, true));
+        !named.is_empty()
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.footprint
+    }
+
+    fn collides(&self) -> bool {
+        self.roster.is_on
+    }
+
+    fn unknown_contact_names(&self) -> Vec<String> {
+        self.present_contacts().map(|term| term.world().unknown_names()).unwrap_or_default()
+    }
+
+    fn set_out(&mut self) {
+        self.state.mark_supports();
+        self.roster.left = Some(self.state.nodes.state());
+    }
+
+    fn drop_plan(&mut self) {
+        self.stepper.drop_plan();
+    }
+}
+
+/// Makes the variants of [`Error`] that only scenes and recorders raise.
+pub mod errors {
+    use super::{Error, PathBuf};
+
+    /// An [`Error::Recording`].
+    pub fn recording(folder: impl Into<PathBuf>, problem: String) -> Error {
+        Error::Recording { folder: folder.into(), problem }
+    }
+
+    /// An [`Error::NoSuchObject`].
+    pub fn no_such_object(name: &str, names: Vec<String>) -> Error {
+        Error::NoSuchObject { name: name.into(), names }
+    }
+
+    /// An [`Error::NoSuchScene`].
+    pub fn no_such_scene(name: PathBuf, built_in: Vec<&'static str>) -> Error {
+        Error::NoSuchScene { name, built_in }
+    }
+
+    /// The [`Error::StaleHandle`] of a scene's object.
+    pub fn stale_object() -> Error {
+        Error::StaleHandle { what: "object" }
+    }
+
+    /// The [`Error::TooLarge`] of a scene's own limit.
+    pub fn over_memory_limit(needed: u64, allowed: u64) -> Error {
+        Error::TooLarge { needed, allowed, limit: "memory_limit under [solver]" }
+    }
+}
