@@ -14,8 +14,8 @@ pub trait ContactSet: Term {
     fn time_of_impact(&mut self, from: &Pose, to: &Pose) -> f64;
 
     /// Projects a `direction` onto the linearised gaps of the active pairs, and of the pairs that the last
-    /// [`time_of_impact`](Self::time_of_impact) found in its way.
-    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve);
+    /// [`time_of_impact`](Self::time_of_impact) found in its way. It takes at most so many `solves`.
+    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve, solves: usize);
 
     /// Predicts the dual variables after the move of the last [`time_of_impact`](Self::time_of_impact). `gradient` is that of
     /// the whole objective at `from`.

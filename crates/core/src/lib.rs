@@ -64,3 +64,9 @@ pub use {
     term::{Mutability, validate},
     version::Version,
 };
+
+/// A share of a quantity that is too small to change any decision of a solver.
+pub const NEGLIGIBLE: f64 = 1e-2;
+
+/// The relative error that a short chain of roundings can leave.
+pub const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -23,6 +23,8 @@ mod statics;
 mod stepper;
 mod transaction;
 
+use tautcloth_core::{NEGLIGIBLE, ROUNDING};
+
 pub use error::Error;
 pub use integrator::Integrator;
 pub use report::{Iteration, StepReport, Stop, TermEnergy, Timings};
@@ -36,9 +38,3 @@ pub use {
     state::State,
     stepper::{Stepper, System, validate_step},
 };
-
-/// A share of a quantity that is too small to change any decision.
-const NEGLIGIBLE: f64 = 1e-2;
-
-/// The relative error that a short chain of roundings can leave.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -8,9 +8,6 @@ use tautcloth_core::{DofVector, Pose, Solve, Vec3};
 
 use super::stencil::{Stencil, Vectors};
 
-/// The most solves of a projection. Together they cost about as much as a factorisation.
-const MOST_SOLVES: usize = 8;
-
 /// A gap that is to stay open.
 pub(super) struct GapConstraint {
     pub stencil: Stencil,
@@ -30,12 +27,12 @@ impl GapConstraint {
     }
 }
 
-/// Changes `direction` so that it meets the `constraints`.
+/// Changes `direction` so that it meets the `constraints`, in at most so many `solves`.
 pub(super) fn project(
     constraints: &[GapConstraint],
     pose: &Pose,
     direction: &mut DofVector,
-    solve: Solve,
+    (solve, solves): (Solve, usize),
 ) {
     let openings = |moves: &DofVector| -> Vec<f64> {
         constraints
@@ -52,7 +49,7 @@ pub(super) fn project(
     let (mut forces, mut moves) = (vec![0.0; constraints.len()], direction.clone());
     // Each earlier set of forces, with the openings that it makes.
     let mut earlier: Vec<[Vec<f64>; 2]> = Vec::new();
-    for _ in 0..MOST_SOLVES {
+    for _ in 0..solves {
         if overshoots
             .iter()
             .zip(constraints)

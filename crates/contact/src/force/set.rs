@@ -66,8 +66,8 @@ impl ContactSet for Contacts {
         share * self.near.iter().map(|near| near.clear).fold(1.0, f64::min)
     }
 
-    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve) {
-        project(&self.gap_constraints(from), from, direction, solve);
+    fn project(&self, from: &Pose, direction: &mut DofVector, solve: Solve, solves: usize) {
+        project(&self.gap_constraints(from), from, direction, (solve, solves));
     }
 
     fn predict(&mut self, from: &Pose, to: &Pose, gradient: &DofVector) {

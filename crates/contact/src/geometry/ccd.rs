@@ -6,15 +6,12 @@
 
 use std::array::from_fn;
 
-use tautcloth_core::Vec3;
+use tautcloth_core::{ROUNDING, Vec3};
 
 use super::{Corners, Kind, Nearest};
 
 /// After this many advances, the fraction reached so far is the answer.
 const MOST_ADVANCES: usize = 64;
-
-/// What rounding may have taken from a distance, relative to the largest arm.
-const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 /// The fraction of a move over which two features are known to stay more than `clearance` (m) apart. Short
 /// of 1, they are then within `slack` of that, unless the advances ran out.

@@ -291,7 +291,7 @@ impl Objective for StageObjective<'_> {
             && from.fire(Safeguard::DirectionProjection)
         {
             projected.copy_from_slice(direction);
-            contact.project(&from, &mut projected, solve);
+            contact.project(&from, &mut projected, solve, THRESHOLDS.inner_solves);
             let is_downhill =
                 gradient.dot(&projected) < 0.0 || continuation::is_unfinished(from.nodes(), x);
             let further = if is_downhill { self.limit_along(x, &projected) } else { 0.0 };
