@@ -23,7 +23,7 @@ const TAIL: usize = 4;
 const MAX_BYTES: u64 = 1 << 34;
 
 /// The state of a simulation at one moment, from [`Simulation::checkpoint`](crate::Simulation::checkpoint) or
-/// [`Scene::checkpoint`](crate::Scene::checkpoint).
+/// `Scene::checkpoint`.
 ///
 /// It holds no terms and no settings. Build the scene again, and restore it into that.
 #[derive(Clone, PartialEq, Eq)]
