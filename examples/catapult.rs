@@ -1,8 +1,8 @@
 //! A rubber-band catapult is drawn by statics and let go. Its stone flies, and bounces on a floor.
 
 use tautcloth::{
-    Film, Floor, Force, Gravity, Integrator, NonlinearSpring, NonlinearSprings, Response, Rod,
-    Rods, Simulation, Vec3, View,
+    Film, Floor, Force, Gravity, NonlinearSpring, NonlinearSprings, Response, Rod, Rods,
+    Simulation, Vec3, View,
 };
 
 const RUBBER: Response = Response::Rubber { c1: 1.6e5, c2: 4e4, area: 5e-6 };
@@ -23,13 +23,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     sim.remove(hand)?;
 
     film.trace(stone);
-    sim.settings_mut().integrator = Integrator::TrBdf2;
     let mut grip = Some(grip);
-    for step in 0..3000 {
-        if step % 40 == 0 {
+    for step in 0..750 {
+        if step % 10 == 0 {
             film.record(&sim)?;
         }
-        sim.step(5e-4)?;
+        sim.advance(2e-3)?;
         // The stone leaves as the pouch passes the fork and starts to slow.
         let passed = sim.nodes().positions()[pouch].dot(&Vec3::new(1.0, 1.0, 0.0)) > 0.5;
         if let Some(grip) = grip.take_if(|_| passed) {

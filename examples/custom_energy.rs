@@ -70,7 +70,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut film = Film::new();
     for _ in 0..30 {
         film.record(&sim)?;
-        sim.step(1.0 / 30.0)?;
+        sim.advance(1.0 / 30.0)?;
     }
 
     // Check now that nodes press on the ball: elsewhere its energy is zero.

@@ -1,6 +1,6 @@
 //! Three double pendulums with their traces: on soft springs, on stiff springs and on rods.
 
-use tautcloth::{Film, Gravity, Integrator, Rod, Rods, Simulation, Spring, Springs, View};
+use tautcloth::{Film, Gravity, Rod, Rods, Simulation, Spring, Springs, View};
 
 const MASS: f64 = 100.0;
 const LENGTH: f64 = 0.5;
@@ -20,14 +20,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         film.trace(tip);
     }
     sim.add(Gravity::at_angle(Gravity::EARTH, 0.0))?;
-    sim.settings_mut().integrator = Integrator::TrBdf2;
+
+    // Chaos soon spreads an error, so each step may leave only a micrometre.
+    sim.settings_mut().accuracy = Some(1e-6);
 
     let mut energy = 0.0;
-    for step in 0..2000 {
-        if step % 5 == 0 {
-            film.record(&sim)?;
-        }
-        energy = sim.step(2e-3)?.total_energy();
+    for _ in 0..400 {
+        film.record(&sim)?;
+        energy = sim.advance(0.01)?.total_energy();
     }
     println!("The energy went from 0 to {energy:.2} J, with swings of over 4000 J");
 

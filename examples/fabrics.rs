@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut film = Film::new();
     for _ in 0..24 {
         film.record(&sim)?;
-        sim.step(1.0 / 30.0)?;
+        sim.advance(1.0 / 30.0)?;
     }
     for (name, square) in squares {
         let droop = square.positions(&sim)?.iter().map(|at| -at.z).fold(0.0, f64::max);

@@ -1,6 +1,6 @@
 //! A flag in a wind that veers from side to side.
 
-use tautcloth::{Cloth, Fabric, Film, Gravity, Integrator, Mesh, Simulation, Vec3, View, Wind};
+use tautcloth::{Cloth, Fabric, Film, Gravity, Mesh, Simulation, Vec3, View, Wind};
 
 const COLUMNS: usize = 22;
 const ROWS: usize = 15;
@@ -13,12 +13,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let flag = sim.add_cloth(flag)?;
     let wind = sim.add(Wind::on(flag.triangles(), Vec3::zeros()))?;
     sim.add(Gravity::earth())?;
-    sim.settings_mut().integrator = Integrator::Bdf2;
 
     for frame in 0..60 {
         let gust = Vec3::new(5.5, 2.0 * (12.0 * sim.time()).sin(), 0.0);
         sim.term_mut(wind)?.iter_mut().for_each(|triangle| triangle.velocity = gust);
-        let report = sim.step(1.0 / 50.0)?;
+        let report = sim.advance(1.0 / 50.0)?;
         film.record(&sim)?;
         if frame % 10 == 9 {
             let pole = (0..ROWS).map(|row| sim.reaction(row * COLUMNS)).sum::<Result<Vec3, _>>()?;

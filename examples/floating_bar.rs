@@ -1,6 +1,6 @@
 //! A light square bar is dropped into water, bobs, and comes to rest heeled over.
 
-use tautcloth::{Body, Film, Gravity, Integrator, Liquid, Simulation, Vec3, View};
+use tautcloth::{Body, Film, Gravity, Liquid, Simulation, Vec3, View};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut sim, mut film) = (Simulation::new(), Film::new());
@@ -9,10 +9,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     sim.add(bar.buoyancy(Liquid::water(0.0)))?;
     sim.add(bar.drag(3.0, 0.03))?;
     sim.add(Gravity::earth())?;
-    sim.settings_mut().integrator = Integrator::TrBdf2;
     for _ in 0..100 {
         film.record(&sim)?;
-        sim.step(1.0 / 30.0)?;
+        sim.advance(1.0 / 30.0)?;
     }
 
     sim.find_equilibrium()?;

@@ -1,6 +1,6 @@
 //! A card is folded nearly flat and opened again five times, and ends where it began.
 
-use tautcloth::{Cloth, Fabric, Film, Integrator, Keys, Simulation, View};
+use tautcloth::{Cloth, Fabric, Film, Keys, Simulation, View};
 
 const SIDE: usize = 9;
 const FOLDS: usize = 5;
@@ -18,16 +18,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let keys =
         Keys::new((0..=2 * FOLDS).map(|second| (second as f64, angles[second % 2])))?.eased();
     sim.term_mut(fold)?.iter_mut().for_each(|crease| crease.key_rest_angle(keys.clone()));
-    sim.settings_mut().integrator = Integrator::Bdf2;
 
     for frame in 1..=FOLDS * FRAMES_A_FOLD {
-        sim.step(2.0 / FRAMES_A_FOLD as f64)?;
+        sim.advance(2.0 / FRAMES_A_FOLD as f64)?;
         film.record(&sim)?;
         if frame % FRAMES_A_FOLD == FRAMES_A_FOLD / 2 {
             println!("folded to {:.1}°", sim.term(fold)?.get(0)?.angle(sim.nodes())?.to_degrees());
         }
     }
-    (0..FRAMES_A_FOLD).try_for_each(|_| sim.step(2.0 / FRAMES_A_FOLD as f64).map(drop))?;
+    (0..FRAMES_A_FOLD).try_for_each(|_| sim.advance(2.0 / FRAMES_A_FOLD as f64).map(drop))?;
     let drift = card.positions(&sim)?.iter().zip(&start).map(|(now, then)| (now - then).norm());
     println!("At rest again, it is within {:.0e} m of where it began", drift.fold(0.0, f64::max));
 

@@ -40,7 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             _ => {}
         }
         film.record(&sim)?;
-        let report = sim.step(DT)?;
+        let report = sim.advance(DT)?;
         if frame % 10 == 9 {
             let tensions = sim.term(ropes)?.iter().map(|rope| rope.tension(sim.nodes()));
             let most = tensions.collect::<Result<Vec<_>, _>>()?.into_iter().fold(0.0, f64::max);

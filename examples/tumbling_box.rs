@@ -1,6 +1,6 @@
 //! A box tumbles on a spring that is tied to one of its corners.
 
-use tautcloth::{Body, Film, Gravity, Integrator, Simulation, Spring, Springs, View};
+use tautcloth::{Body, Film, Gravity, Simulation, Spring, Springs, View};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut sim, mut film) = (Simulation::new(), Film::new());
@@ -11,14 +11,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     sim.add(Springs::new([Spring::new(hook, eye, 200.0, 0.5)]))?;
     sim.add(Gravity::earth())?;
     film.trace(body.point(&mut sim, [-0.2, -0.15, -0.1])?);
-    sim.settings_mut().integrator = Integrator::ImplicitMidpoint;
 
-    for step in 0..600 {
-        if step % 6 == 0 {
-            film.record(&sim)?;
-        }
-        let energy = sim.step(5e-3)?.total_energy();
-        if step % 100 == 0 {
+    for frame in 0..100 {
+        film.record(&sim)?;
+        let energy = sim.advance(0.03)?.total_energy();
+        if frame % 20 == 0 {
             println!("energy {energy:.4} J, spin {:.2} rad/s", body.angular_velocity(&sim)?.norm());
         }
     }

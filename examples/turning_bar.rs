@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for frame in 0..FRAMES {
         let angle = TAU * frame as f64 / FRAMES as f64;
         *sim.term_mut(gravity)? = Gravity::at_angle(Gravity::EARTH, angle);
-        let report = sim.step(1.0 / 20.0)?;
+        let report = sim.advance(1.0 / 20.0)?;
         film.record(&sim)?;
         if frame % 15 == 14 {
             let at = sim.nodes().positions_2d()[tip];

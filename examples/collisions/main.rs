@@ -60,27 +60,23 @@ fn choose(name: &str, arguments: &[&str]) -> Result<Scene, Box<dyn Error>> {
 }
 
 fn film(name: &str, mut scene: Scene) -> Result<(), Box<dyn Error>> {
-    let (mut film, steps) = (Film::new(), scene.steps);
+    let (mut film, frames) = (Film::new(), scene.steps);
     film.record(&scene.sim)?;
-    let (mut converged, mut halved, mut factorisations) = (0, 0, 0);
-    let (mut seconds, mut colliding) = (0.0, 0.0);
-    for step in 1..=steps {
-        let report = scene.step()?;
-        converged += usize::from(report.converged());
-        halved += usize::from(!report.halvings.is_empty());
+    let (mut steps, mut factorisations, mut seconds, mut colliding) = (0, 0, 0.0, 0.0);
+    for frame in 1..=frames {
+        let report = scene.advance()?;
+        steps += report.steps;
         factorisations += report.factorisations;
         seconds += report.timings.total.as_secs_f64();
         colliding += report.timings.collision.as_secs_f64();
-        if step % steps.div_ceil(FRAMES) == 0 {
-            println!("step {step:3}/{steps}  {report}");
+        if frame % frames.div_ceil(FRAMES) == 0 {
+            println!("frame {frame:3}/{frames}  {report}");
             film.record(&scene.sim)?;
         }
     }
     scene.sim.contact_warnings().iter().for_each(|warning| println!("warning: {warning}"));
     println!(
-        "{converged} of {steps} steps converged, {halved} halved; {:.1} factorisations a step; \
-         {seconds:.1} s, {:.0}% of it to find collisions",
-        factorisations as f64 / steps as f64,
+        "{steps} steps and {factorisations} factorisations in {seconds:.1} s, {:.0}% of it to find collisions",
         100.0 * colliding / seconds,
     );
 

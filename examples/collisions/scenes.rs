@@ -52,12 +52,21 @@ impl Scene {
         Ok(self)
     }
 
+    /// Lets `dt` pass, with the true motion.
+    pub fn advance(&mut self) -> Result<StepReport> {
+        self.move_supports()?;
+        self.sim.advance(self.dt)
+    }
+
+    /// Takes one step of `dt`, by the integrator of its settings.
     pub fn step(&mut self) -> Result<StepReport> {
-        if let Some(script) = &self.script {
-            let end = self.sim.time() + self.dt;
-            script(&mut self.sim, end)?;
-        }
+        self.move_supports()?;
         self.sim.step(self.dt)
+    }
+
+    fn move_supports(&mut self) -> Result<()> {
+        let end = self.sim.time() + self.dt;
+        self.script.as_ref().map_or(Ok(()), |script| script(&mut self.sim, end))
     }
 }
 

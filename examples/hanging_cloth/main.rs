@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use tautcloth::{Cloth, Colouring, Film, Gravity, Mesh, Simulation, View};
 
 const STIFFNESS: f64 = 1e6;
-const STEPS: usize = 30;
+const FRAMES: usize = 30;
 const DT: f64 = 1.0 / 30.0;
 
 fn main() -> ExitCode {
@@ -44,7 +44,7 @@ fn run(file: Option<&Path>) -> Result<(), Box<dyn std::error::Error>> {
     let mut sim = Simulation::new();
     let cloth = sim.add_cloth(cloth.stiffness(STIFFNESS))?;
     sim.add(Gravity::earth())?;
-    println!("{} nodes, {STIFFNESS:e} N/m, {STEPS} steps of 1/30 s", sim.nodes().len());
+    println!("{} nodes, {STIFFNESS:e} N/m, {FRAMES} frames of 1/30 s", sim.nodes().len());
     cloth.warnings().iter().for_each(|warning| println!("warning: {warning}"));
 
     let folder =
@@ -52,13 +52,12 @@ fn run(file: Option<&Path>) -> Result<(), Box<dyn std::error::Error>> {
     std::fs::create_dir_all(&folder)
         .map_err(|e| format!("cannot make {}: {e}", folder.display()))?;
     let mut film = Film::new();
-    let (mut converged, mut halved, mut factorisations, mut seconds) = (0, 0, 0, 0.0);
-    for frame in 0..=STEPS {
+    let (mut steps, mut factorisations, mut seconds) = (0, 0, 0.0);
+    for frame in 0..=FRAMES {
         if frame > 0 {
-            let report = sim.step(DT)?;
-            println!("step {frame:2}/{STEPS}  {report}");
-            converged += usize::from(report.converged());
-            halved += usize::from(!report.halvings.is_empty());
+            let report = sim.advance(DT)?;
+            println!("frame {frame:2}/{FRAMES}  {report}");
+            steps += report.steps;
             factorisations += report.factorisations;
             seconds += report.timings.total.as_secs_f64();
         }
@@ -66,9 +65,7 @@ fn run(file: Option<&Path>) -> Result<(), Box<dyn std::error::Error>> {
         cloth.mesh(&sim)?.save_obj(folder.join(format!("cloth_{frame:04}.obj")))?;
     }
     println!(
-        "{converged} of {STEPS} steps converged, {halved} halved; {:.1} factorisations a step; \
-         {seconds:.1} s; largest strain at the end {:.1e}",
-        factorisations as f64 / STEPS as f64,
+        "{steps} steps and {factorisations} factorisations in {seconds:.1} s; largest strain at the end {:.1e}",
         cloth.strains(&sim)?.into_iter().fold(0.0, f64::max),
     );
 

@@ -185,7 +185,8 @@ fn a_step_of_100_times_the_scene_ends_on_the_other_sheet() -> Result<()> {
         .cloth(sheet([12, 12], [0.7, 0.7], [0.01, 0.02, 0.5])?.velocity([0.0, 0.0, -100.0]))?;
     scene.run()?;
     let [lowest, highest] = heights(&scene, 1)?;
-    assert!(lowest > 5e-4 && highest < 1.3e-3, "{lowest} to {highest}");
+    // The impact comes early in the step, and the barrier lets the sheet go at a few millimetres a second.
+    assert!(lowest > 5e-4 && highest < 5e-3, "{lowest} to {highest}");
     Ok(())
 }
 

@@ -17,7 +17,9 @@ fn blocks_stack_on_a_line_and_on_a_box() -> Result<()> {
         sim.add_cloth(block([0.07, 0.6], 0.2)?.velocity([0.0, -20.0]))?;
         sim.add_obstacle(ground.named("ground"))?;
         sim.add(Gravity::new([0.0, -G]))?;
-        run(&mut sim, 40, FRAME)?;
+        // The step of the impact is divided.
+        assert!(sim.step(FRAME)?.converged());
+        run(&mut sim, 39, FRAME)?;
         assert_near(sim.contact_force_on("ground")?, [0.0, -2.0 * G, 0.0], 0.02);
         assert_close(position(&sim, 9).y, 0.4015, 5e-4);
     }

@@ -189,3 +189,30 @@ fn an_obstacle_that_anchors_carried_in_format_1_is_where_they_left_it() -> Resul
     }
     Ok(())
 }
+
+/// The stored sheet names no integrator, and falls freely in steps of 0.1 s.
+#[test]
+fn a_run_that_version_1_began_goes_on_under_backward_euler_with_its_columns() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files_in(&fixture("killed")) {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    for frames in [3, 5] {
+        let mut scene = Scene::load_begun(folder.path().join("scene.toml"))?;
+        scene.set_frames(frames)?;
+        let mut recorder = Recorder::open(&folder, &[], Existing::Resume, &mut scene)?;
+        while !scene.is_finished() {
+            let report = scene.step()?;
+            recorder.record(&scene, &report)?;
+        }
+        recorder.finish(&scene)?;
+        assert_close(
+            position(scene.simulation(), 0).z,
+            -G * 0.01 * (frames * (frames + 1) / 2) as f64,
+            1e-4,
+        );
+    }
+    let steps = fs::read_to_string(folder.path().join("steps.csv")).unwrap();
+    assert_eq!(Vec::from_iter(steps.lines().map(|line| line.split(',').count())), [14; 6]);
+    Ok(())
+}

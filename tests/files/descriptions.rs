@@ -89,7 +89,9 @@ fn a_fault_in_a_built_description_shows_its_key() {
 #[test]
 fn a_description_names_every_integrator_and_backend() {
     let words = Integrator::ALL.iter().map(|it| it.word());
-    assert!(words.eq(tautcloth::Integrator::ALL.iter().map(|it| it.name()).chain(["static"])));
+    assert!(
+        words.eq(tautcloth::Integrator::ALL.iter().map(|it| it.name()).chain(["auto", "static"]))
+    );
     let words = Backend::ALL.iter().map(|it| it.word());
     assert!(words.eq(tautcloth::sparse::Backend::ALL.iter().map(|it| it.name())));
 }

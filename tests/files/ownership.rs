@@ -154,8 +154,9 @@ fn a_folder_of_the_first_release_resumes_after_a_kill_and_can_be_overwritten() -
         fs::remove_file(file("shot.gif")).unwrap();
 
         record(path, &[], existing, scene()?)?;
-        // Five backward Euler steps fall 1 + 2 + 3 + 4 + 5 times g dt².
-        assert_close(Mesh::load(file("c_0005.obj"))?.positions()[3].z, -15.0 * G * 0.01, 1e-9);
+        // The stored run goes on by backward Euler, which falls 1 + 2 + 3 + 4 + 5 times g dt². A new one falls g t² / 2.
+        let fall = if existing == Existing::Resume { 15.0 } else { 12.5 };
+        assert_close(Mesh::load(file("c_0005.obj"))?.positions()[3].z, -fall * G * 0.01, 1e-9);
         let cache = fs::metadata(file("c.pc2")).map(|it| it.len()).ok();
         assert_eq!(cache, (existing == Existing::Resume).then_some(32 + 6 * 4 * 12));
         assert!(!file("c.normals.usda").exists() && file("shot.gif").exists());

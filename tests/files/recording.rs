@@ -50,7 +50,7 @@ fn caches_have_their_layouts_and_the_positions_of_free_fall() -> Result<()> {
     );
     assert_eq!([pc2.len() - 8, mdd.len() - 5], [3 * 6 * 3; 2]);
     for last in [f32::from_le_bytes(pc2[pc2.len() - 1]), f32::from_be_bytes(mdd[mdd.len() - 1])] {
-        assert_close(last.into(), -3.0 * G * 0.01, 1e-6);
+        assert_close(last.into(), -0.5 * G * 0.2 * 0.2, 1e-6);
     }
     Ok(())
 }

@@ -56,7 +56,7 @@ fn results_keep_the_order_the_polygons_and_the_texture_of_the_file() -> Result<(
         [at[3], at[4], at[5]],
         [0.01 * file.positions()[3], 0.01 * file.positions()[4], at[1]]
     );
-    assert_close(at[11].z, -G * FRAME * FRAME, 1e-3);
+    assert_close(at[11].z, -0.5 * G * FRAME * FRAME, 1e-3);
     Ok(())
 }
 

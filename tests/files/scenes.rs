@@ -28,7 +28,7 @@ fn the_standard_scene_has_the_bits_of_its_rust_in_any_spelling() -> Result<()> {
         (Simulation::new(), Fabric::new(0.2, Stretch::isotropic(1e4, 0.3)?, 1e-5));
     sim.add(Gravity::earth())?;
     sim.add_cloth(Cloth::grid([5, 5], [1.0, 1.0]).fabric(fabric).fixed([0, 4]))?;
-    run(&mut sim, 3, 0.01)?;
+    (0..3).try_for_each(|_| sim.advance(0.01).map(drop))?;
     let text = format!(
         "version = 1 # für 布\n[time]\ndt = 0.01\nframes = 3.0\n{SHEET}fixed = [0, 4]\n\
          material = {{ area_density = 0.2, stretch = 1e4, bending = 1e-5, poisson = 0.3 }}\n"
@@ -136,7 +136,7 @@ fn statics_is_one_frame_with_the_stretch_of_hooke() -> Result<()> {
 #[test]
 fn keys_move_supports_scale_loads_and_let_go() -> Result<()> {
     let scene = play(
-        "gravity = [0, 0, 0]\ntime = { dt = 0.25, frames = 4, substeps = 2 }\n\
+        "gravity = [0, 0, 0]\ntime = { dt = 0.25, frames = 4, substeps = 2, integrator = 'backward-euler' }\n\
          [[network]]\nname = 'dots'\nnodes = [[1, 0, 0], [0, 2, 0], [0, 3, 0], [0, 4, 0]]\nmasses = [1, 0, 2, 1]\n\
          [[fix]]\nnodes = 0\nmotion = [{ turn = [0, 0, 1], keys = [[0, 0], [1, 1]] }, { slide = [0, 0, 2], keys = [[0, 0], [2, 1]] }]\n\
          [[pin]]\nnodes = 1\nstiffness = 1\nmotion = { slide = [3, 0, 0], keys = [[0, 0], [1, 1]], eased = true }\n\
@@ -156,7 +156,7 @@ fn a_release_throws_the_node_on_time_and_leaves_other_holds() -> Result<()> {
         "time = { dt = 0.1, frames = 5 }\n[[network]]\nnodes = [[0, 0, 0], [0, 1, 0], [0, 2, 0]]\nmasses = 1\nfixed = 2\n\
          [[fix]]\nnodes = 1\naxes = ['z']\n[[fix]]\nrelease = 0.3\nmotion = { slide = [2, 0, 0], keys = [[0, 0], [1, 1]] }",
     )?;
-    assert_near(vertex(&scene, "network", 0)?, [1.0, 0.0, -3.0 * G * 0.01], 1e-9);
+    assert_near(vertex(&scene, "network", 0)?, [1.0, 0.0, -0.5 * G * 0.2 * 0.2], 1e-9);
     assert_near(vertex(&scene, "network", 1)?, [1.0, 1.0, 0.0], 1e-9);
     assert_near(vertex(&scene, "network", 2)?, [1.0, 2.0, 0.0], 1e-9);
     Ok(())
@@ -268,7 +268,7 @@ fn a_bad_start_is_refused_mended_or_ignored_as_the_file_says() -> Result<()> {
     assert!(play(&text("ignore_overlaps = true"))?.warnings()[0].contains("ignored"));
     assert_close(
         vertex(&play(&text("passing = [['sheet', 'sphere']]"))?, "sheet", 12)?.z,
-        -G * FRAME * FRAME,
+        -0.5 * G * FRAME * FRAME,
         1e-9,
     );
     Ok(())

@@ -26,7 +26,10 @@ impl Progress {
     }
 
     pub fn iteration(&mut self, Iteration { number, residual, .. }: &Iteration) {
-        let state = || format!("iteration {number}, residual {residual:.1e} N");
+        let state = || match number {
+            0 => "explicit steps".into(),
+            _ => format!("iteration {number}, residual {residual:.1e} N"),
+        };
         if !self.bar.is_hidden() {
             self.bar.set_message(state());
         } else if self.last_line.elapsed() >= LONGEST_SILENCE {

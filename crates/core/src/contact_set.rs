@@ -35,8 +35,15 @@ pub trait ContactSet: Term {
     fn thaw_friction(&mut self, pose: &Pose) -> bool;
 
     /// The points of each pair that opens at the velocities of `pose` faster than a stage of length `h` (s) resolves, with the
-    /// work in J that its force does in that time.
+    /// work in J that its force does in that time. With a negative `h`, they are the pairs that close so fast.
     fn rebounds(&self, pose: &Pose, h: f64) -> Vec<(Vec<Point>, f64)>;
+
+    /// Whether the straight move between two poses takes one object into another by more than a `share` of the smaller's size.
+    /// Newton's iterations could then go round what they should hit.
+    fn passes_through(&mut self, from: &Pose, to: &Pose, share: f64) -> bool;
+
+    /// How far apart two sheets rest, in m.
+    fn thickness(&self) -> f64;
 
     /// The place that has no room left, if any. Where a rigid body `has_yielded`, gaps stay open and only the force shows it.
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;

@@ -15,9 +15,8 @@ pub struct StageContext {
     pub velocity: DofVector,
     /// The derivative of a velocity by its displacement, in 1/s.
     pub rate: f64,
-    /// Whether a strain's rate is its change since the start times `rate`. That has a potential
-    /// and spares rotation at any step size, but is of first order. Otherwise the strain's rate is `J v`.
-    pub differenced: bool,
+    /// How the rate of a strain is found.
+    pub strain_rate: StrainRate,
     /// Where constraints are enforced.
     pub rigidity: Rigidity,
     /// The penalty of the constraints on each node. With none, a constraint acts by its multiplier alone.
@@ -26,6 +25,22 @@ pub struct StageContext {
     pub smoothing: Option<f64>,
     /// Where the safeguards of the stage are recorded.
     pub safeguards: Arc<SafeguardLog>,
+}
+
+/// How a stage finds the rate of a strain `c`, which viscosity resists.
+#[derive(Clone, Debug)]
+pub enum StrainRate {
+    /// It is `J v` at the lagged configuration. In a long step that is not zero for a rigid turn, so a stiff damper makes strain.
+    Lagged,
+    /// It is the change of `c` since the start, times the stage's rate. That spares rigid turns, and is of first order.
+    SinceStart,
+    /// It is the slope of the polynomial through `c` and its earlier values: `rate · (c - Σ weight · c(earlier))`.
+    Differenced {
+        /// The slope by `c`, in 1/s.
+        rate: f64,
+        /// Each weight, and the displacement of its configuration.
+        earlier: Vec<(f64, DofVector)>,
+    },
 }
 
 /// Where a constraint is enforced, and along which Jacobian its force acts.
@@ -67,7 +82,7 @@ impl StageContext {
             velocity,
             lagged,
             rate: 0.0,
-            differenced: false,
+            strain_rate: StrainRate::Lagged,
             rigidity: Rigidity::AtStage,
             penalties: Vec::new(),
             smoothing: None,

@@ -1,5 +1,6 @@
 //! What the kinds of element have in common, so that one list can make a term of any of them.
 
+use crate::fused::Fusion;
 use crate::{
     BadValue, Batch, ConstraintResidual, Convexity, Nodes, Output, Plain, Point, Pose, Stage,
 };
@@ -65,6 +66,10 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn state_mut(&mut self) -> &mut [f64] {
         &mut []
+    }
+    #[doc(hidden)]
+    fn fusion_of(_elements: &[Self]) -> Option<Box<dyn Fusion + '_>> {
+        None
     }
     #[doc(hidden)]
     fn new_batch(_count: usize) -> Box<dyn Batch> {

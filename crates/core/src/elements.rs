@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::fused::Fusion;
 use crate::{
     Batch, ConstraintResidual, Convexity, Element, Error, Mutability, Nodes, Output, Point, Pose,
     Stage, Term,
@@ -192,6 +193,10 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
     #[inline(never)]
     fn batch(&self, _: &Nodes, elements: Range<usize>) -> Box<dyn Batch> {
         E::new_batch(elements.len())
+    }
+
+    fn fusion(&self) -> Option<Box<dyn Fusion + '_>> {
+        E::fusion_of(&self.elements)
     }
 
     fn is_rigid(&self) -> bool {

@@ -16,6 +16,8 @@ mod energy;
 mod error;
 mod evaluation;
 mod formula;
+#[doc(hidden)]
+pub mod fused;
 mod lanes;
 mod load;
 mod nodes;
@@ -49,7 +51,7 @@ pub use {
     batch::{Batch, Curvature, Gauges, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
     contact_set::{ContactSet, Solve, Squeeze},
-    context::{Penalty, Rigidity, StageContext},
+    context::{Penalty, Rigidity, StageContext, StrainRate},
     coordinates::{bounds, extent},
     dofs::DofVector,
     elastic::{ConstraintResidual, Fields, GeometricStiffness, Kernel, Linear, viscous},

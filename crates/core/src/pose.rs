@@ -3,7 +3,7 @@
 //! A position is kept as two numbers, a start and a displacement, and differences are taken part by
 //! part. A tiny step, or a scene far from the origin, then keeps all its digits.
 
-use crate::{DofVector, Error, Nodes, Point, StageContext, Triple, Vec3};
+use crate::{DofVector, Error, Nodes, Point, StageContext, StrainRate, Triple, Vec3};
 
 /// The positions at which a term is evaluated.
 ///
@@ -81,6 +81,16 @@ impl<'a> Pose<'a> {
     #[inline(always)]
     pub fn rate(&self) -> f64 {
         self.context.rate
+    }
+
+    /// How much the rate of a strain grows with that strain, in 1/s.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn rate_of_strain(&self) -> f64 {
+        match self.context.strain_rate {
+            StrainRate::Differenced { rate, .. } => rate,
+            _ => self.rate(),
+        }
     }
 
     /// The lagged configuration: the pose at which forces with no potential are taken, which a line search does not move.

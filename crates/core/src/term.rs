@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::ops::Range;
 
+use crate::fused::Fusion;
 use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose};
 
 /// The most points that one element may have.
@@ -61,6 +62,12 @@ pub trait Term: Any + Send + Sync {
     #[doc(hidden)]
     fn batch(&self, _nodes: &Nodes, _elements: Range<usize>) -> Box<dyn Batch> {
         Box::new(Plain::default())
+    }
+
+    /// The term's fused kernels, if all its elements have one.
+    #[doc(hidden)]
+    fn fusion(&self) -> Option<Box<dyn Fusion + '_>> {
+        None
     }
 
     /// Whether an element may have fewer points than the arity. It then repeats its last, with no derivatives.

@@ -1,5 +1,6 @@
 //! A number that follows the clock.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use tautcloth_core::{BadValue, Error};
@@ -46,6 +47,19 @@ impl Keys {
     /// The time of its first key, in s.
     pub fn start(&self) -> f64 {
         self.keys[0].0
+    }
+
+    /// The times of the keys that lie within a `span` and no further than a `gap` from another, all in s.
+    #[doc(hidden)]
+    pub fn times_within(&self, span: Range<f64>, gap: f64) -> impl Iterator<Item = f64> {
+        let [first, end] =
+            [span.start, span.end].map(|time| self.keys.partition_point(|key| key.0 < time));
+        let is_near = move |a: usize, b: usize| {
+            self.keys.get(a).zip(self.keys.get(b)).is_some_and(|(a, b)| b.0 - a.0 < gap)
+        };
+        (first..end)
+            .filter(move |&key| is_near(key.wrapping_sub(1), key) || is_near(key, key + 1))
+            .map(|key| self.keys[key].0)
     }
 
     /// The value at `time` (s).

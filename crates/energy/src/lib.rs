@@ -44,6 +44,7 @@ mod rigid {
 mod sheets {
     pub mod bowing;
     pub mod fabric;
+    pub mod fused;
     pub mod green;
     pub mod membrane;
     pub mod presets;
@@ -52,6 +53,7 @@ mod sheets {
 }
 
 mod springs {
+    pub mod fused;
     pub mod length;
     pub mod nonlinear;
     pub mod pin;

@@ -3,13 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tautcloth_solver::Observer;
+
 pub use crate::checkpoint::{SIGNATURE, malformed, refusal};
 pub use crate::cloth::{Clamp, Placed, raise};
 use crate::contact::Source;
 pub use crate::contact::{Motion, Motions, cuboid};
 pub use crate::files::{file_error, replace};
 pub use crate::memory::{Footprint, Weave, require as require_memory};
-use crate::{BodyHandle, Element, Error, ObstacleHandle, Simulation};
+pub use crate::timeline::Timeline;
+use crate::{
+    BodyHandle, Element, Error, Handle, ObstacleHandle, Result, Simulation, StepReport, Term,
+};
 
 /// An object that was added to a simulation.
 pub enum Object {
@@ -46,6 +51,26 @@ pub trait Internals {
 
     /// Has the first step move supports from where they are now, as later steps do from where the last left them.
     fn set_out(&mut self);
+
+    /// Has `set` give a term its value at a time in s. `Integrator::Auto` does that for each stage of its steps.
+    fn schedule<T: Term>(
+        &mut self,
+        handle: Handle<T>,
+        set: impl Fn(&mut T, f64) + Send + Sync + 'static,
+    ) -> Result<()>;
+
+    /// Gives each term that has a schedule its value at a `time`, in s.
+    fn set_loads(&mut self, time: f64) -> Result<()>;
+
+    /// Lets `seconds` pass under the integrator of the settings, in the parts that the keys need. Before each, `drive` is given the
+    /// time at which it ends.
+    fn follow_keys(
+        &mut self,
+        timeline: &Timeline,
+        seconds: f64,
+        observer: Observer,
+        drive: impl FnMut(&mut Simulation, f64) -> Result<()>,
+    ) -> Result<StepReport>;
 
     /// Frees the solver's plan and factor, which the next step makes again.
     fn drop_plan(&mut self);
@@ -97,6 +122,28 @@ impl Internals for Simulation {
     fn set_out(&mut self) {
         self.state.mark_supports();
         self.roster.left = Some(self.state.nodes.state());
+    }
+
+    fn schedule<T: Term>(
+        &mut self,
+        handle: Handle<T>,
+        set: impl Fn(&mut T, f64) + Send + Sync + 'static,
+    ) -> Result<()> {
+        self.terms.schedule(handle, set)
+    }
+
+    fn set_loads(&mut self, time: f64) -> Result<()> {
+        Ok(self.terms.model.set_time(time)?)
+    }
+
+    fn follow_keys(
+        &mut self,
+        timeline: &Timeline,
+        seconds: f64,
+        observer: Observer,
+        drive: impl FnMut(&mut Simulation, f64) -> Result<()>,
+    ) -> Result<StepReport> {
+        self.follow(timeline, self.settings().integrator, seconds, observer, drive)
     }
 
     fn drop_plan(&mut self) {

@@ -16,6 +16,7 @@ mod scene_error;
 mod simulation;
 mod terms;
 mod threads;
+mod timeline;
 
 pub use body::{Body, BodyHandle};
 pub use checkpoint::Checkpoint;

@@ -7,16 +7,18 @@ use std::sync::Arc;
 
 use tautcloth_contact::Contacts;
 use tautcloth_core::{Stage, check_terms, evaluate, evaluate_sum, validate};
-use tautcloth_solver::{State, Stepper, check_step, step_matrix, validate_step};
+use tautcloth_solver::{Observer, State, Stepper, check_step, step_matrix, validate_step};
 
 use crate::cloth::{Placed, Recipe};
 use crate::contact::{Member, Roster, Source};
 use crate::memory::{self, Footprint};
 use crate::sparse::SymmetricMatrix;
 use crate::terms::Terms;
+use crate::timeline::Timeline;
 use crate::{
     Body, BodyHandle, Build, CheckReport, Cloth, ClothHandle, Coordinates, Error, Evaluation,
-    Handle, Iteration, ModelError, Nodes, Result, Settings, StepReport, Term, Vec3, Want,
+    Handle, Integrator, Iteration, ModelError, Nodes, Result, Settings, StepReport, Term, Vec3,
+    Want,
 };
 
 /// Nodes, the terms that act on them, and the solver that moves them.
@@ -156,8 +158,38 @@ impl Simulation {
         dt: f64,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
+        match self.settings().integrator {
+            Integrator::Auto => self.advance_observed(dt, observer),
+            named => self.step_by(named, dt, &mut observer),
+        }
+    }
+
+    /// Lets so many `seconds` pass, with the true motion to the [accuracy](Settings::accuracy) of the settings.
+    ///
+    /// It chooses the method and the steps itself, whatever the integrator of the settings, so `seconds` is only the time until
+    /// you next look. Its steps end on the keys of obstacles and creases. After an error the simulation is as it was.
+    pub fn advance(&mut self, seconds: f64) -> Result<StepReport> {
+        self.advance_observed(seconds, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`advance`](Self::advance), with the `observer` of [`step_observed`](Self::step_observed). Explicit steps have no
+    /// iterations, so it is shown an empty one now and then.
+    pub fn advance_observed(
+        &mut self,
+        seconds: f64,
+        mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        self.follow(&Timeline::default(), Integrator::Auto, seconds, &mut observer, |_, _| Ok(()))
+    }
+
+    pub(crate) fn step_by(
+        &mut self,
+        integrator: Integrator,
+        dt: f64,
+        observer: Observer,
+    ) -> Result<StepReport> {
         validate_step(dt)?;
-        self.advance(dt, |stepper, scene| stepper.step(scene, dt, &mut observer))
+        self.transact(dt, |stepper, scene| stepper.step(scene, integrator, dt, observer))
     }
 
     /// Moves the nodes to a stable equilibrium, and leaves them at rest. The clock stands still.
@@ -174,7 +206,7 @@ impl Simulation {
         &mut self,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        self.advance(0.0, |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
+        self.transact(0.0, |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
     }
 
     /// The force in N that held the fixed axes of `node` in the last step or static solve. It is zero along free

@@ -74,6 +74,19 @@ impl Terms {
         Ok(())
     }
 
+    /// Has `set` give a term its value at each time that a step asks for.
+    pub fn schedule<T: Term>(
+        &mut self,
+        handle: Handle<T>,
+        set: impl Fn(&mut T, f64) + Send + Sync + 'static,
+    ) -> Result<()> {
+        let set = move |term: &mut dyn Term, time| {
+            (term as &mut dyn Any).downcast_mut().into_iter().for_each(|term| set(term, time))
+        };
+        self.model.schedule(self.find(handle)?, Arc::new(set));
+        Ok(())
+    }
+
     /// Every term, in the order they were added.
     pub fn iter(&self) -> impl Iterator<Item = &dyn Term> {
         self.model.terms().map(|(_, term)| term)

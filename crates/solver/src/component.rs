@@ -42,6 +42,17 @@ impl Component {
         at_start.max(extent(points().map(|point| pose.position(point))))
     }
 
+    /// The unit normal of a plane that has all of more than three nodes, as nearly as a file in single precision can put them there.
+    pub fn normal_if_flat(&self, pose: &Pose) -> Option<Vec3> {
+        let origin = pose.position(self.nodes[0].into());
+        let arms = || self.nodes.iter().map(|&node| pose.position(node.into()) - origin);
+        let longest = |a: &Vec3, b: &Vec3| a.norm_squared().total_cmp(&b.norm_squared());
+        let along = arms().max_by(longest).filter(|_| self.nodes.len() > 3)?;
+        let normal = arms().map(|arm| along.cross(&arm)).max_by(longest)?.try_normalize(0.0)?;
+        let rounding = 8.0 * f64::from(f32::EPSILON) * along.norm();
+        arms().all(|arm| arm.dot(&normal).abs() <= rounding).then_some(normal)
+    }
+
     /// Whether any element attaches to an anchor.
     pub fn is_anchored(&self, nodes: &Nodes) -> bool {
         self.places.iter().any(|&place| nodes.is_anchor(place))

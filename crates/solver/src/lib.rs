@@ -11,6 +11,7 @@ mod inspect;
 mod integrator;
 mod linear;
 mod model;
+mod multirate;
 mod newton;
 mod objective;
 mod plan;
@@ -33,7 +34,7 @@ pub use settings::{Method, Settings};
 #[doc(hidden)]
 pub use {
     inspect::{check_step, step_matrix},
-    model::Model,
+    model::{Model, Schedule},
     report::Observer,
     state::State,
     stepper::{Stepper, System, validate_step},

@@ -20,10 +20,15 @@ pub(crate) struct Entry {
     duplicate: fn(&dyn Any) -> Option<Arc<dyn Term>>,
     /// Whether IMEX takes the term's forces from the start of a step.
     pub is_explicit: bool,
+    /// Sets the term to its value at a time, if it follows the clock.
+    pub schedule: Option<Schedule>,
     pub version: Version,
     /// The version of the nodes against which the term was validated since its last edit.
     validated: Option<Version>,
 }
+
+/// Sets a term to its value at a time in s, which it must be a function of alone.
+pub type Schedule = Arc<dyn Fn(&mut dyn Term, f64) + Send + Sync>;
 
 /// All that the forces of a model depend on besides the positions and velocities.
 pub(crate) type Fingerprint = ([Version; 2], Vec<Vec<f64>>);
@@ -50,6 +55,7 @@ impl Model {
             term,
             duplicate,
             is_explicit: false,
+            schedule: None,
             version: id,
             validated: None,
         });
@@ -88,6 +94,21 @@ impl Model {
     /// Chooses whether IMEX treats the term at an `index` explicitly.
     pub fn set_explicit(&mut self, index: usize, is_explicit: bool) {
         self.entries[index].is_explicit = is_explicit;
+    }
+
+    /// Makes the term at an `index` follow the clock.
+    pub fn schedule(&mut self, index: usize, schedule: Schedule) {
+        self.entries[index].schedule = Some(schedule);
+    }
+
+    /// Sets each term that follows the clock to its value at a `time`, in s.
+    pub fn set_time(&mut self, time: f64) -> Result<(), Error> {
+        for index in 0..self.entries.len() {
+            if let Some(schedule) = self.entries[index].schedule.clone() {
+                schedule(self.edit(index)?, time);
+            }
+        }
+        Ok(())
     }
 
     /// The version of the last edit.

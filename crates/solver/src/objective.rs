@@ -25,6 +25,8 @@ pub(crate) struct Distance {
     pub reach: f64,
     /// Whether every force and every move is as small as rounding can explain.
     pub is_rounding: bool,
+    /// Whether the tolerances are so loose that a direction within them is not worth refining.
+    pub is_inexact: bool,
 }
 
 impl Distance {

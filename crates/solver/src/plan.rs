@@ -7,6 +7,7 @@ use crate::component::Component;
 use crate::forces::Memo;
 use crate::linear::SparseCholesky;
 use crate::model::{Fingerprint, Model};
+use crate::multirate::Fast;
 use crate::stage::Inertia;
 
 pub(crate) struct Plan {
@@ -14,6 +15,7 @@ pub(crate) struct Plan {
     pub assembly: Assembly,
     pub components: Vec<Component>,
     pub cholesky: SparseCholesky,
+    pub fast: Option<Fast>,
     pub last_forces: Option<Memo>,
     /// The fingerprint under which the scene was found stable, if it has been at rest since.
     pub stable: Option<Fingerprint>,
@@ -50,6 +52,7 @@ impl Plan {
             components: Component::find(nodes, assembly.stencils()),
             assembly,
             cholesky,
+            fast: None,
             last_forces: None,
             stable: None,
             versions: (nodes.topology(), model.entries.iter().map(|entry| entry.version).collect()),

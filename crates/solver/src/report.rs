@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use tautcloth_core::{Safeguard, Safeguards};
 
+use crate::Integrator;
+
 /// Sees each Newton iteration, and cancels the step by returning `Break`.
 pub type Observer<'a> = &'a mut dyn FnMut(&Iteration) -> ControlFlow<()>;
 
@@ -68,6 +70,8 @@ pub enum Stop {
     Blocked,
     /// The stiffness at a node is so great that its rounding outweighs the node's inertia and loads.
     TooStiff,
+    /// The step was so long that it could have gone round an object that it should hit.
+    Jumped,
 }
 
 impl Stop {
@@ -112,6 +116,7 @@ impl fmt::Display for Stop {
             Stop::TooFast => "could not follow a fast spin",
             Stop::TooStiff => "met a stiffness past what double precision can resolve",
             Stop::Blocked => "passed a term's step limit",
+            Stop::Jumped => "could have gone round an object that it should hit",
         })
     }
 }
@@ -162,6 +167,17 @@ pub(crate) fn timed<T>(phase: &mut Duration, work: impl FnOnce() -> T) -> T {
 pub struct StepReport {
     /// Why the solver stopped: of the parts of a halved step, the worst.
     pub stop: Stop,
+    /// The integrator that was asked for.
+    pub integrator: Integrator,
+    /// The steps that were taken, and how many of those were explicit.
+    pub steps: usize,
+    /// See [`steps`](Self::steps).
+    pub explicit_steps: usize,
+    /// The steps of [`Integrator::Auto`] that were tried, and found too long for the accuracy.
+    pub rejections: usize,
+    /// The estimated errors of its steps, summed for each object, of the object that has the most, in m. It does not count how
+    /// the motion itself then spreads them.
+    pub estimated_error: f64,
     /// For each time that the step or a part of it was halved, or an increment of load cut, why.
     pub halvings: Vec<Stop>,
     /// The parts that another integrator took: TR-BDF2 where implicit midpoint would have passed a limit, and
@@ -203,6 +219,17 @@ impl StepReport {
         self.stop == Stop::Converged
     }
 
+    /// The name of the method that ran. That of [`Integrator::Auto`] is `"explicit"`, `"implicit"` or `"mixed"`.
+    pub fn method(&self) -> &'static str {
+        match (self.integrator, self.explicit_steps) {
+            _ if self.increments > 0 => "static",
+            (Integrator::Auto, 0) => "implicit",
+            (Integrator::Auto, explicit) if explicit == self.steps => "explicit",
+            (Integrator::Auto, _) => "mixed",
+            (named, _) => named.name(),
+        }
+    }
+
     /// Kinetic plus potential energy at the end, in J.
     pub fn total_energy(&self) -> f64 {
         self.kinetic_energy + self.energies.iter().map(|term| term.energy).sum::<f64>()
@@ -218,6 +245,10 @@ impl StepReport {
     pub fn append(&mut self, mut next: Self) {
         std::mem::swap(self, &mut next);
         self.add_work(&next);
+        self.steps += next.steps;
+        self.explicit_steps += next.explicit_steps;
+        self.rejections += next.rejections;
+        self.estimated_error += next.estimated_error;
         self.stop = if next.converged() { self.stop } else { next.stop };
         next.halvings.append(&mut self.halvings);
         next.trace.append(&mut self.trace);
@@ -264,6 +295,10 @@ impl fmt::Display for StepReport {
             "{stop}: {iterations} iterations, {factorisations} factorisations, \
              residual {residual:.1e} N, {milliseconds:.0} ms"
         )?;
+        if self.integrator == Integrator::Auto && self.increments == 0 {
+            let (steps, method, error) = (self.steps, self.method(), self.estimated_error);
+            return write!(f, "; {steps} {method} steps with an error of {error:.1e} m");
+        }
         if self.lagged > 0 {
             write!(f, "; with lagged friction")?;
         }

@@ -48,6 +48,11 @@ impl Method {
 pub struct Settings {
     /// The rule that a time step follows.
     pub integrator: Integrator,
+    /// How far one step of [`Integrator::Auto`] may misplace an object, as the root mean square over its mass, in m. By default
+    /// each object has its own: 1e-5 of its size, times the square root of its number of nodes up to 4096.
+    pub accuracy: Option<f64>,
+    /// Whether [`Integrator::Auto`] may take explicit steps. It is on by default.
+    pub explicit_steps: bool,
     /// The variant of Newton's method.
     pub method: Method,
     /// A step has converged when Newton would change no node's velocity by more than this, in
@@ -77,6 +82,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             integrator: Integrator::default(),
+            accuracy: None,
+            explicit_steps: true,
             static_tolerance: 1e-8,
             method: Method::default(),
             tolerance: 1e-3,
@@ -95,6 +102,7 @@ impl Settings {
     pub fn validate(&self) -> Result<(), Error> {
         let Self { max_iterations, max_rounds, max_halvings, .. } = *self;
         BadValue::positive("tolerance (m/s)", self.tolerance)
+            .and(self.accuracy.map_or(Ok(()), |length| BadValue::positive("accuracy (m)", length)))
             .and(BadValue::positive("size_tolerance", self.size_tolerance))
             .and(BadValue::positive("static_tolerance", self.static_tolerance))
             .and(BadValue::positive("max_iterations", max_iterations as f64))

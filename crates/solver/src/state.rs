@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tautcloth_core::{Nodes, Record, Vec3};
 
 use crate::assembly::Stresses;
-use crate::integrator::{Audit, History};
+use crate::integrator::{Audit, Controller, History};
 
 /// The nodes, the clock, and all that the solver keeps and that affects later bits. A clone shares the large parts.
 #[derive(Clone, Default)]
@@ -21,6 +21,7 @@ pub struct State {
     pub(crate) warm_start: Arc<Stresses>,
     pub(crate) history: Option<Arc<History>>,
     pub(crate) audit: Audit,
+    pub(crate) controller: Controller,
 }
 
 impl State {
@@ -31,13 +32,17 @@ impl State {
         self.history.write(&mut bytes);
         self.audit.write(&mut bytes);
         self.reactions.write(&mut bytes);
+        self.controller.write(&mut bytes);
         bytes
     }
 
     /// The state of `nodes` with a record that was `saved`, unless that is malformed.
-    pub fn restored(nodes: Nodes, saved: &[u8]) -> Option<Self> {
-        let (time, (warm_start, (history, (audit, reactions)))) = Record::from_record(saved)?;
-        let state = Self { nodes, time, reactions, warm_start, history, audit };
+    pub fn restored(nodes: Nodes, mut saved: &[u8]) -> Option<Self> {
+        let (time, (warm_start, (history, (audit, reactions)))) = Record::read(&mut saved)?;
+        // Format 1 ends before the controller.
+        let controller =
+            if saved.is_empty() { Controller::default() } else { Record::from_record(saved)? };
+        let state = Self { nodes, time, reactions, warm_start, history, audit, controller };
         (time.is_finite() && state.history.as_deref().is_none_or(History::is_whole))
             .then_some(state)
     }
@@ -50,6 +55,13 @@ impl State {
             .iter_mut()
             .for_each(|history| Arc::make_mut(history).drop_places(places.clone()));
         Some(state.save())
+    }
+
+    /// Sets the reactions to what balances the `forces` along the fixed axes.
+    pub(crate) fn set_reactions(&mut self, forces: &[Vec3]) {
+        self.reactions = (0..self.nodes.len())
+            .map(|node| self.nodes.free_part(node, forces[node]) - forces[node])
+            .collect();
     }
 
     /// Makes the present positions those from which supports start, if they are moved before the next step.

@@ -6,7 +6,9 @@
 //!
 //! At a weight of 1, a component's tethers carry its whole load once it has moved by its own size.
 
-use tautcloth_core::{Convexity, DofVector, Nodes, Stage, StageContext, extent, for_each_force};
+use tautcloth_core::{
+    Convexity, DofVector, Nodes, Stage, StageContext, StrainRate, extent, for_each_force,
+};
 
 use crate::component::Component;
 use crate::integrator::{Drive, History};
@@ -100,9 +102,13 @@ fn take_increment(
     let problem = Problem {
         stage,
         constraint_stage: stage,
-        context: StageContext { differenced: true, ..StageContext::present(nodes) },
+        context: StageContext {
+            strain_rate: StrainRate::SinceStart,
+            ..StageContext::present(nodes)
+        },
         inertia: Inertia::new(nodes, tethers.clone()),
         tolerance: Tolerance::of_statics(settings, weight == LEAST_WEIGHT),
+        deepest: None,
     };
     let mut end = StageContext::present(nodes);
     drive

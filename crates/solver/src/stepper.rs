@@ -6,10 +6,10 @@ use std::time::Instant;
 use tautcloth_core::{BadValue, ContactSet, DofVector};
 
 use crate::assembly::Coupling;
-use crate::integrator::{self, Drive};
+use crate::integrator::{self, Drive, Step};
 use crate::plan::Plan;
 use crate::transaction::Transaction;
-use crate::{Error, Model, Observer, Settings, State, StepReport, statics};
+use crate::{Error, Integrator, Model, Observer, Settings, State, StepReport, statics};
 
 /// What a step acts on.
 pub struct System<'a> {
@@ -42,35 +42,25 @@ impl Stepper {
         self.plan = None;
     }
 
-    /// Takes one step of `dt` seconds. On an error, nothing has changed.
+    /// Takes a step of `dt` seconds by an `integrator`. On an error, nothing has changed.
     pub fn step(
         &mut self,
         system: System,
+        integrator: Integrator,
         dt: f64,
         observer: Observer,
     ) -> Result<StepReport, Error> {
         validate_step(dt)?;
         let departure = system.contact.as_ref().map(|contact| contact.1);
         let drive = Drive::new(&system.state.nodes, departure, system.state.history.as_deref(), dt);
-        let couplings = self.settings.integrator.couplings(system.model);
+        let couplings = integrator.couplings(system.model);
         self.transact(system, &couplings, observer, |transaction| {
+            transaction.report.integrator = integrator;
             integrator::require_support(transaction)?;
-            // The shares of the step that are still to do. A part that fails is replaced by its halves, down to the shortest.
-            let (mut parts, shortest) =
-                (vec![[0.0, 1.0]], 0.5_f64.powi(transaction.settings.max_halvings as i32));
-            while let Some([start, end]) = parts.pop() {
-                let part = |transaction: &mut Transaction| {
-                    integrator::integrate(transaction, &drive, [start, end])
-                };
-                if transaction
-                    .attempt((end - start) * dt, part, |_| end - start > shortest)?
-                    .is_none()
-                {
-                    let middle = 0.5 * (start + end);
-                    parts.extend([[middle, end], [start, middle]]);
-                }
+            match integrator {
+                Integrator::Auto => integrator::advance(transaction, &drive),
+                named => step_or_halve(transaction, named, &drive, [0.0, 1.0]),
             }
-            Ok(())
         })
     }
 
@@ -122,6 +112,31 @@ impl Stepper {
         report.timings.total = began.elapsed();
         Ok(report)
     }
+}
+
+/// Takes a `span` of a step by a named `integrator`. A part that fails is replaced by its halves, down to the shortest.
+pub(crate) fn step_or_halve(
+    transaction: &mut Transaction,
+    integrator: Integrator,
+    drive: &Drive,
+    span: [f64; 2],
+) -> Result<(), Error> {
+    let mut parts = vec![(span, transaction.settings.max_halvings)];
+    while let Some((span @ [start, end], halvings_left)) = parts.pop() {
+        let step = Step {
+            may_be_shortened: halvings_left > 0,
+            ..Step::new(transaction.state, drive, span)
+        };
+        let take = |transaction: &mut Transaction| {
+            let end = integrator::integrate(transaction, integrator, &step)?;
+            Ok(integrator::finish(transaction, &step, end)?)
+        };
+        if transaction.attempt(step.dt, take, |_| halvings_left > 0)?.is_none() {
+            let middle = 0.5 * (start + end);
+            parts.extend([[middle, end], [start, middle]].map(|half| (half, halvings_left - 1)));
+        }
+    }
+    Ok(())
 }
 
 /// Checks the length of a step, in s.

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use tautcloth_core::{ContactSet, DofVector, SafeguardLog, Stage, StageContext};
+use tautcloth_core::{ContactSet, DofVector, SafeguardLog, Stage, StageContext, Term};
 
 use crate::assembly::Coupling;
 use crate::plan::Plan;
 use crate::report::timed;
-use crate::{Error, Model, Observer, Settings, State, StepReport, Stop, TermEnergy, forces};
+use crate::{
+    Error, Integrator, Model, Observer, Settings, State, StepReport, Stop, TermEnergy, forces,
+};
 
 /// `P` is where the plan is kept, or in a [`planned`](Transaction::planned) view the plan itself.
 pub(crate) struct Transaction<'a, P = Option<Plan>> {
@@ -98,6 +100,34 @@ impl Transaction<'_> {
             report,
             safeguards,
         })
+    }
+
+    /// Whether the steps are chosen for accuracy.
+    pub fn is_auto(&self) -> bool {
+        self.report.integrator == Integrator::Auto
+    }
+
+    /// Makes ready for the forces at a `time`. A named integrator keeps one value of each keyed load for the whole step.
+    pub fn set_time(&mut self, time: f64) -> Result<(), Error> {
+        if self.is_auto() {
+            self.model.set_time(time)?;
+        }
+        Ok(())
+    }
+
+    /// For each component, whether any of its nodes is in the active set of contact.
+    pub fn touching(&self) -> Vec<bool> {
+        let (nodes, mut points) = (&self.state.nodes, Vec::new());
+        self.contact
+            .iter()
+            .for_each(|contact| (&**contact as &dyn Term).stencils(nodes, &mut points));
+        let mut is_touched = vec![false; nodes.len()];
+        points
+            .iter()
+            .flat_map(|&point| nodes.weights(point))
+            .for_each(|(node, _)| is_touched[node] = true);
+        let components = self.plan.iter().flat_map(|plan| &plan.components);
+        components.map(|component| component.nodes.iter().any(|&node| is_touched[node])).collect()
     }
 
     pub fn save(&self) -> Savepoint {

@@ -41,12 +41,12 @@ pub fn knobs(ui: &mut Ui, knobs: &mut Knobs, status: &Status) {
     }
     if !status.opened.is_static {
         ui.add(Slider::new(&mut knobs.damping, 0.0..=20.0).text("damping, 1/s"));
-        ui.add(logarithmic(&mut knobs.dt, 1e-5..=1.0).text("step, s"));
+        ui.add(logarithmic(&mut knobs.dt, 1e-5..=1.0).text("frame, s"));
         ComboBox::from_label("integrator")
             .height(400.0)
             .selected_text(knobs.integrator.to_string())
             .show_ui(ui, |ui| {
-                for &integrator in Integrator::ALL {
+                for &integrator in [Integrator::Auto].iter().chain(Integrator::ALL) {
                     ui.selectable_value(&mut knobs.integrator, integrator, integrator.to_string());
                 }
             });

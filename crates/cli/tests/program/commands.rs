@@ -20,7 +20,7 @@ fn run_writes_each_frame_and_guards_it() {
         rows.lines().skip(1).map(|row| row.split(',').nth(4).unwrap().parse::<u64>().unwrap());
     assert_eq!(answer["factorisations"], counts.sum::<u64>());
     let corner = Mesh::load(place.path("shot/sheet_0002.obj")).unwrap().positions()[8];
-    assert_close(&corner.z.into(), -3.0 * 9.81 * 0.01, 1e-9);
+    assert_close(&corner.z.into(), -0.5 * 9.81 * 0.2 * 0.2, 1e-9);
 
     place.fails("run fall.toml --out shot", 2, &["another run", "--overwrite"]);
     assert_eq!(place.call("run fall.toml --out shot --resume --frames 3", 0)["frames"], 3);

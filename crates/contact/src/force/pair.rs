@@ -9,7 +9,7 @@ use super::stencil::Stencil;
 use super::stiffness::TOLERATED;
 use crate::RESOLUTION;
 use crate::geometry::{Kind, Nearest};
-use crate::scene::{Pair, Spacing, World};
+use crate::scene::{Mount, Pair, Spacing, World};
 
 /// The mollifier of two edges acts once the square of the sine between them is below this, as in Li et al. 2020.
 const NEARLY_PARALLEL: f64 = 1e-3;
@@ -121,8 +121,17 @@ impl ContactPair {
         let rubs = barrier.gap(distance) < RUBBING_GAP;
         let limit =
             if rubs { world.friction(pair.objects) * mollifier * dual.friction_load } else { 0.0 };
+        // Two bodies rub at one place, which keeps their angular momentum. On an obstacle a ball rubs at its own surface, so that
+        // it rolls by its own radius.
+        let is_obstacle =
+            |object| matches!(world.object(object).mount, Mount::Still | Mount::Scripted);
+        let rubbed = match pair.objects.map(is_obstacle) {
+            [false, true] if near > 0.0 => on_first - near * normal,
+            [true, false] if far > 0.0 => on_first - (distance - far) * normal,
+            _ => place,
+        };
         let (friction, stencil) =
-            (Friction { limit, normal, creep }, Stencil::new(world, pair, &nearest, place, pose));
+            (Friction { limit, normal, creep }, Stencil::new(world, pair, &nearest, rubbed, pose));
         dual.drag = friction.slip(dual.drag);
         Self { dual, barrier, parallel, friction, stencil, place, distance, mollifier }
     }

@@ -1,10 +1,11 @@
 //! Contact as the solver sees it: the step limit, and the updates of the active set.
 
+use std::array::from_fn;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use tautcloth_core::{
-    ContactSet, DofVector, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze,
+    ContactSet, DofVector, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze, extent,
 };
 
 use super::barrier::Barrier;
@@ -14,8 +15,8 @@ use super::prediction::Prediction;
 use super::projection::project;
 use super::{Contacts, GRAIN, REACH};
 use crate::broad::stays_beyond;
-use crate::geometry::{Nearest, time_of_impact};
-use crate::scene::Pair;
+use crate::geometry::{Corners, Kind, Nearest, time_of_impact};
+use crate::scene::{Object, Pair};
 use crate::{NEGLIGIBLE, RESOLUTION};
 
 /// A move may close a gap to this share of what it was, or of the barrier's width. A step that crosses more than this share of a
@@ -135,6 +136,41 @@ impl ContactSet for Contacts {
                 .then(|| (contact.stencil.points().to_vec(), contact.forces().0 * way))
         };
         self.pressed(pose).iter().filter_map(work).collect()
+    }
+
+    fn passes_through(&mut self, from: &Pose, to: &Pose, share: f64) -> bool {
+        self.along.set(&self.world, [from, to]);
+        let (world, along) = (&self.world, &mut self.along);
+        let depth = |(index, object): (usize, &Object)| match object.shape.is_plane {
+            true => f64::INFINITY,
+            false => {
+                share
+                    * (extent(along.of(world, index)[0].iter().copied())
+                        + 2.0 * object.shape.radius)
+                        .max(world.rules.thickness / share)
+            }
+        };
+        let depths = Vec::from_iter(world.objects.iter().enumerate().map(depth));
+        if 2.0 * along.longest() < depths.iter().copied().fold(f64::INFINITY, f64::min) {
+            return false;
+        }
+        self.broad.cover(world, &self.excused, along);
+        let is_apart =
+            |pair: &&Pair| pair.objects[0] != pair.objects[1] && pair.kind != Kind::PointPlane;
+        self.broad.candidates.par_iter().with_min_len(GRAIN).filter(is_apart).any(|pair| {
+            let ([from, to], spacing) = (along.corners(world, pair), world.spacing(pair));
+            let clear =
+                time_of_impact(pair.kind, [&from, &to], spacing.radii, CLOSEST * spacing.thickness);
+            let moves: Corners = from_fn(|corner| to[corner] - from[corner]);
+            let at_impact =
+                || Nearest::of(pair.kind, &from_fn(|corner| from[corner] + clear * moves[corner]));
+            let [first, second] = pair.objects.map(|object| depths[object as usize]);
+            clear < 1.0 && (clear - 1.0) * at_impact().opening(&moves) > first.min(second)
+        })
+    }
+
+    fn thickness(&self) -> f64 {
+        self.world.rules.thickness
     }
 
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {

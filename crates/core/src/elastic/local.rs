@@ -3,8 +3,7 @@
 //! Both become a linear law on the same strain, `s₀ + K (c - c₀)`, so they get the carried stress
 //! and the curved search like any stiffness.
 //!
-//! - A viscosity `C` has `K = rate · C`, with `c₀` the strain and `s₀ = C J v` the stress at the
-//!   lagged configuration. Once that pose has caught up, the stress is `C J v` exactly.
+//! - A viscosity `C` has `K = rate · C`. The stage's [`StrainRate`] gives `c₀` and `s₀`.
 //! - A rigid law has the penalty of an augmented Lagrangian for `K`.
 
 use std::array::from_fn;
@@ -12,7 +11,9 @@ use std::array::from_fn;
 use nalgebra::{SMatrix, SVector};
 
 use super::rigid::penalty;
-use crate::{Blocks, Corners, DofVector, Elastic, Law, Mat3, Pose, Rigidity, Strain, Vec3};
+use crate::{
+    Blocks, Corners, DofVector, Elastic, Law, Mat3, Pose, Rigidity, Strain, StrainRate, Vec3,
+};
 
 /// An element's law, at its strain.
 pub(crate) struct Material<L, const M: usize> {
@@ -79,10 +80,23 @@ pub fn viscous<E: Elastic<N, M>, const N: usize, const M: usize>(
     viscosity: SMatrix<f64, M, M>,
 ) -> Linear<M> {
     let (strain, points) = (element.strain(), element.points());
-    let at_start =
-        E::HAS_CAP.then(|| element.viscosity_at(&strain.measure(&pose.corners(points).at_start())));
-    let viscosity = at_start.flatten().unwrap_or(viscosity);
-    let (at, velocities) = if pose.context.differenced {
+    let start = E::HAS_CAP.then(|| strain.measure(&pose.corners(points).at_start()));
+    let viscosity = start.and_then(|start| element.viscosity_at(&start)).unwrap_or(viscosity);
+    let stiffness = pose.rate_of_strain() * viscosity;
+    if let StrainRate::Differenced { earlier, .. } = &pose.context.strain_rate {
+        // The wrinkles count as those of the start throughout. Else the speed at which they were pulled out would be carried into
+        // the taut fabric, and its viscosity would drive it on.
+        let measure = |displacement| {
+            element.without_wrinkles(
+                &strain.measure(&pose.with_displacement(displacement).corners(points)),
+            )
+        };
+        let mut origin: SVector<f64, M> =
+            earlier.iter().map(|(weight, displacement)| *weight * measure(displacement)).sum();
+        origin += start.map_or(SVector::zeros(), |start| start - element.without_wrinkles(&start));
+        return Linear { origin, stress: SVector::zeros(), stiffness };
+    }
+    let (at, velocities) = if matches!(pose.context.strain_rate, StrainRate::SinceStart) {
         let at_start = |point| pose.context.velocity[DofVector::index_of(pose.nodes(), point)];
         (pose.corners(points).at_start(), points.map(at_start))
     } else {
@@ -92,7 +106,7 @@ pub fn viscous<E: Elastic<N, M>, const N: usize, const M: usize>(
     if velocities != [Vec3::zeros(); N] {
         stress = viscosity * rate(&strain.jacobian(&at), velocities);
     }
-    Linear { origin: strain.measure(&at), stress, stiffness: pose.rate() * viscosity }
+    Linear { origin: strain.measure(&at), stress, stiffness }
 }
 
 /// A rigid element's strain is offset so that, once the lagged configuration has caught up, it is zero just when

@@ -12,10 +12,11 @@ mod rigid;
 use nalgebra::{SMatrix, SVector};
 
 use crate::batch::{Jacobian, Lawful, Vectors, set_jacobian};
+use crate::fused::Fusion;
 use crate::lanes::{LANES, Lanes, column, set_column};
 use crate::{
     BadValue, Batch, Convexity, Corners, Element, GroupPose, Mat3, Nodes, Output, Point, Pose,
-    Rigidity, Stage, Vec3,
+    Rigidity, Stage, StrainRate, Vec3,
 };
 pub use automatic::{Automatic, Measure};
 pub use kernel::{Fields, GeometricStiffness, Kernel};
@@ -194,6 +195,21 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
         None
     }
 
+    /// A `strain` less the part that an element with a cap takes up in wrinkles.
+    #[doc(hidden)]
+    fn without_wrinkles(&self, strain: &SVector<f64, M>) -> SVector<f64, M> {
+        *strain
+    }
+
+    /// The fused kernels of some `elements`, if all have one.
+    #[doc(hidden)]
+    fn fusion(_elements: &[Self]) -> Option<Box<dyn Fusion + '_>>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     /// Whether the energy of its law becomes infinite at a limit.
     fn has_barrier(&self) -> bool {
         false
@@ -282,7 +298,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
         if E::RIGID {
             pose.context.rigidity != Rigidity::AtStage
         } else {
-            !pose.context.differenced && self.viscosity().is_some()
+            matches!(pose.context.strain_rate, StrainRate::Lagged) && self.viscosity().is_some()
         }
     }
 
@@ -325,6 +341,10 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
 
     fn state_mut(&mut self) -> &mut [f64] {
         self.memory_mut()
+    }
+
+    fn fusion_of(elements: &[Self]) -> Option<Box<dyn Fusion + '_>> {
+        E::fusion(elements)
     }
 
     fn new_batch(count: usize) -> Box<dyn Batch> {

@@ -80,6 +80,11 @@ impl Crease {
         self.keys = Some(keys);
     }
 
+    /// The keys of its rest angle, if it has any.
+    pub fn keys(&self) -> Option<&Keys> {
+        self.keys.as_ref()
+    }
+
     fn dihedral(&self) -> Dihedral {
         Dihedral::after(self.angles[LAST], self.angles[REST] + self.angles[PLASTIC])
     }

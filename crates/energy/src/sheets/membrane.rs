@@ -4,13 +4,14 @@
 //! one with no area at rest is refused.
 
 use nalgebra::{Matrix2, Matrix3x2, Matrix4, Vector4};
+use tautcloth_core::fused::Fusion;
 use tautcloth_core::{
     BadValue, ByLaw, Coordinates, Elastic, Elements, Error, Law, Nodes, Point, Strain, Vec3,
 };
 
 use super::green::{Green, Principal};
 use super::stretch::StretchLaw;
-use super::wrinkling::{Parts, Wrinkling};
+use super::wrinkling::Wrinkling;
 use crate::Stretch;
 
 /// A term of membrane triangles.
@@ -28,9 +29,9 @@ pub struct Membrane {
     pub material: Stretch,
     /// The viscous stress over the elastic one, per rate of strain: a time in s, zero or more.
     pub damping: f64,
-    rest: Green,
-    area: f64,
-    wrinkling: Option<Wrinkling>,
+    pub(super) rest: Green,
+    pub(super) area: f64,
+    pub(super) wrinkling: Option<Wrinkling>,
 }
 
 impl Membrane {
@@ -83,7 +84,7 @@ impl Membrane {
     }
 
     #[inline(always)]
-    fn stretch_law(&self) -> StretchLaw<'_> {
+    pub(super) fn stretch_law(&self) -> StretchLaw<'_> {
         StretchLaw::new(&self.material, self.area, self.wrinkling)
     }
 
@@ -110,11 +111,7 @@ impl Membrane {
 
     /// The same of its fabric, which is not shortened where the triangle [wrinkles](Self::wrinkling).
     pub fn fabric_extensions(&self, nodes: &Nodes) -> Result<[f64; 2], Error> {
-        let Some(Parts { capped, .. }) = self.wrinkling.and_then(|it| it.split(&self.material))
-        else {
-            return self.principal_extensions(nodes);
-        };
-        let strain = capped.elastic_strain(self.rest.measure(&nodes.corners(self.corners)?).xyz());
+        let strain = self.without_wrinkles(&self.rest.measure(&nodes.corners(self.corners)?));
         let strains = Principal::of(strain.x, strain.y, 0.5 * strain.z).values;
         Ok(strains.map(|green| (1.0 + 2.0 * green).max(0.0).sqrt() - 1.0))
     }
@@ -158,6 +155,15 @@ impl Elastic<3, 4> for Membrane {
     fn viscosity_at(&self, strain: &Vector4<f64>) -> Option<Matrix4<f64>> {
         self.wrinkling
             .map(|_| (self.damping * self.stretch_law().elasticity(strain)).fixed_resize(0.0))
+    }
+
+    fn without_wrinkles(&self, strain: &Vector4<f64>) -> Vector4<f64> {
+        let parts = self.wrinkling.and_then(|it| it.split(&self.material));
+        parts.map_or(*strain, |parts| parts.capped.elastic_strain(strain.xyz()).push(strain.w))
+    }
+
+    fn fusion(membranes: &[Self]) -> Option<Box<dyn Fusion + '_>> {
+        super::fused::fusion(membranes)
     }
 
     fn has_barrier(&self) -> bool {

@@ -18,7 +18,7 @@ use super::green::{Derivatives, Principal, sum_over_principal};
 use super::wrinkling::{Capped, Line, Parts, Wrinkling};
 
 /// The plumpness under which the guard against collapse acts.
-const CRUSHED: f64 = 0.25;
+pub(super) const CRUSHED: f64 = 0.25;
 
 /// In a triangle that wrinkles the guard is at most this many times `κ`, or it would be a second kink.
 const GUARD_RATIO: f64 = 10.0;

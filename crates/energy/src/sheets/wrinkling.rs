@@ -34,7 +34,7 @@ const LEAST_SMOOTHED: f64 = 1e-3;
 /// A stiffness under this share of the largest counts as none.
 const SOFTEST: f64 = 1e-12;
 
-const MOST_ITERATIONS: usize = 50;
+pub(super) const MOST_ITERATIONS: usize = 50;
 
 /// When a triangle wrinkles, and what is left of its stiffness then. All are in N/m.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,8 +59,8 @@ pub(crate) struct Parts {
 #[derive(Clone, Copy)]
 pub(crate) struct Capped {
     /// Its stiffnesses along the warp and the weft, between them, and in shear.
-    moduli: [f64; 4],
-    cap: f64,
+    pub(super) moduli: [f64; 4],
+    pub(super) cap: f64,
     kappa: f64,
 }
 

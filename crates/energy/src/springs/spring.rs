@@ -5,6 +5,7 @@
 //! the block is `k I`. With `l₀ > 0` it has a cusp at `l = 0`; see [`Length`].
 
 use nalgebra::Matrix1;
+use tautcloth_core::fused::Fusion;
 use tautcloth_core::{BadValue, ByLaw, Elastic, Elements, Error, Law, Nodes, Point, Strain};
 
 use crate::{Hooke, Length};
@@ -103,6 +104,10 @@ impl Elastic<2, 1> for Spring {
     #[inline]
     fn viscosity(&self) -> Option<Matrix1<f64>> {
         (self.damping > 0.0).then(|| Matrix1::new(self.damping))
+    }
+
+    fn fusion(springs: &[Self]) -> Option<Box<dyn Fusion + '_>> {
+        super::fused::fusion(springs)
     }
 
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {

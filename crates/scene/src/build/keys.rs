@@ -1,6 +1,6 @@
 //! Keyframes, and what follows them.
 
-use tautcloth_simulation::internal::{Motion, Motions};
+use tautcloth_simulation::internal::{Internals, Motion, Motions};
 use tautcloth_simulation::{Keys, Result, Simulation, Term, Vec3};
 
 use super::Builder;
@@ -91,11 +91,15 @@ impl Builder<'_> {
         scale: impl Fn(&mut T, f64) + Send + Sync + 'static,
     ) -> Result<()> {
         let handle = self.add(term)?;
-        if let Some(keys) = keys {
-            self.drive(move |sim, time| {
-                sim.term_mut(handle).map(|term| scale(term, keys.at(time)))
-            });
-        }
-        Ok(())
+        let Some(keys) = keys else { return Ok(()) };
+        self.scene.timeline.add_keys(&keys);
+        self.sim().schedule(handle, move |term, time| scale(term, keys.at(time)))
+    }
+
+    /// Ends a step at this `time` in s, if that is finite.
+    pub fn stop_at(&mut self, time: f64) {
+        Keys::new([(time, 0.0), (f64::MAX, 0.0)])
+            .iter()
+            .for_each(|keys| self.scene.timeline.add_keys(keys));
     }
 }

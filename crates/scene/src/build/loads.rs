@@ -1,5 +1,6 @@
 //! The tables of loads.
 
+use tautcloth_simulation::internal::Internals;
 use tautcloth_simulation::{
     Attraction, Drag, Floor, Force, Liquid, Moment, Moments, Pressure, Result, Vec3, Wind,
 };
@@ -110,13 +111,13 @@ pub(super) fn attraction(
         builder.motions(at.key("motion").each(&table.motion))?,
         keys(&table.keys, table.eased, at)?,
     );
-    builder.drive(move |sim, time| {
-        let attraction = sim.term_mut(handle)?;
+    keys.iter()
+        .chain(motions.0.iter().map(|(_, keys)| keys))
+        .for_each(|keys| builder.scene.timeline.add_keys(keys));
+    builder.sim().schedule(handle, move |attraction, time| {
         attraction.move_to(motions.carry(target, time));
         attraction.strength = strength * keys.as_ref().map_or(1.0, |keys| keys.at(time));
-        Ok(())
-    });
-    Ok(())
+    })
 }
 
 pub(super) fn drag(builder: &mut Builder, table: &description::Drag, at: Place) -> Result<()> {

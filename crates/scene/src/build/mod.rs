@@ -44,7 +44,7 @@ struct Builder<'a> {
 pub(crate) fn build(source: &Source, files: Files, has_begun: bool) -> Result<Scene> {
     let document = source.parse()?;
     let (description, root) = (document.description()?, document.root());
-    let scene = Scene {
+    let mut scene = Scene {
         sim: if root.dimension() == 2 { Simulation::planar() } else { Simulation::new() },
         dt: 1.0 / 30.0,
         frames: 30,
@@ -53,6 +53,9 @@ pub(crate) fn build(source: &Source, files: Files, has_begun: bool) -> Result<Sc
         collides: description.contact.is_some() || !description.obstacle.is_empty(),
         ..Scene::default()
     };
+    if description.time.as_ref().is_none_or(|time| time.integrator.is_none()) {
+        scene.begin_under_auto();
+    }
     let gravity =
         description.gravity.map_or(Vec3::ith(root.dimension() - 1, -Gravity::EARTH), Vector::get);
     let mut builder = Builder {

@@ -91,6 +91,7 @@ fn fold_in_steps(
         }
         builder.doubt(values(&step.keys, at), MOST_FRACTION, FRACTION);
         at.key("edges").check(handle.fold_by_keys(builder.sim(), edges.iter().copied(), &keys))?;
+        builder.scene.timeline.add_keys(&keys);
         steps.push((keys, edges));
     }
     // An edge follows the last of its steps that has begun, or else the first to come.

@@ -25,6 +25,7 @@ pub(super) fn time(builder: &mut Builder, table: &Time, at: Place) -> Result<()>
         vetted.map_err(|error| at.key("integrator").error(scene.explain(&error.into())))?;
     }
     scene.set_frames(if scene.is_static() { 1 } else { table.frames.unwrap_or(scene.frames) })?;
+    scene.sim.settings_mut().accuracy = table.accuracy;
     set(&mut scene.sim.settings_mut().tolerance, table.tolerance);
     Ok(scene.sim.settings().validate()?)
 }
@@ -35,6 +36,7 @@ pub(super) fn solver(builder: &mut Builder, table: &Solver, at: Place) -> Result
         at.refuse(&["explicit"], "is only for the integrator \"imex\"")?;
     }
     set(&mut settings.method, table.method.map(|name| name.meaning()));
+    set(&mut settings.explicit_steps, table.explicit_steps);
     set(&mut settings.size_tolerance, table.size_tolerance);
     set(&mut settings.static_tolerance, table.static_tolerance);
     set(&mut settings.max_iterations, table.max_iterations);

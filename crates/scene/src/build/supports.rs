@@ -30,7 +30,11 @@ pub(super) fn fix(builder: &mut Builder, table: &Fix, at: Place) -> Result<()> {
     if !anchors.is_empty() {
         at.refuse(&["release"], "cannot let go of a clamp")?;
     }
-    let Scene { sim, holds, .. } = &mut builder.scene;
+    builder.stop_at(hold.until);
+    let Scene { sim, holds, timeline, .. } = &mut builder.scene;
+    hold.motions.iter().for_each(|motions| {
+        timeline.add_path(motions, nodes.iter().map(|&node| sim.nodes().positions()[node]))
+    });
     for (&node, &axis) in nodes.iter().flat_map(|node| axes.iter().map(move |axis| (node, axis))) {
         if !holds.add(sim.nodes_mut(), node, axis, &hold)? {
             return Err(at.error(
@@ -84,6 +88,8 @@ pub(super) fn pin(builder: &mut Builder, table: &description::Pin, at: Place) ->
     let targets: Vec<Vec3> = pins.iter().map(|pin| pin.target).collect();
     let motions = builder.motions(at.key("motion").each(&table.motion))?;
     let (release, handle) = (release(builder, table.release, at)?, builder.add(pins)?);
+    builder.stop_at(release);
+    builder.scene.timeline.add_path(&motions, targets.iter().copied());
     if release.is_finite() || !motions.0.is_empty() {
         builder.drive(move |sim, time| {
             for (pin, &start) in sim.term_mut(handle)?.iter_mut().zip(&targets) {

@@ -16,6 +16,8 @@ table! {
         substeps: Option<usize>,
         /// How each step is taken.
         integrator: Option<Integrator>,
+        /// How far one step of `auto` may misplace an object, in m.
+        accuracy: Option<f64>,
         /// The error of velocity that a step may leave, in m/s.
         tolerance: Option<f64>,
     }
@@ -34,6 +36,7 @@ choice! {
         "verlet" Verlet => Some(sim::Integrator::Verlet),
         "explicit-midpoint" ExplicitMidpoint => Some(sim::Integrator::ExplicitMidpoint),
         "rk4" Rk4 => Some(sim::Integrator::Rk4),
+        "auto" Auto => Some(sim::Integrator::Auto),
         "static" Static => None,
     }
 }
@@ -55,6 +58,8 @@ table! {
         max_halvings: Option<usize>,
         /// Whether each step checks its derivatives.
         check_derivatives: Option<bool>,
+        /// Whether `auto` may take explicit steps.
+        explicit_steps: Option<bool>,
         /// The code that factorises.
         backend: Option<Backend>,
         /// The memory that the whole run may take, in bytes.

@@ -40,6 +40,7 @@ const WORK_PER_CHECKPOINT: u32 = 30;
 /// Writes the frames of a [`Scene`] and its checkpoints into a folder. Its memory does not grow with the frames.
 ///
 /// ```no_run
+/// # use tautcloth_scene as tautcloth;
 /// use tautcloth::{Existing, Format, Recorder, Scene};
 ///
 /// let mut scene = Scene::load("shirt.toml")?;
@@ -49,7 +50,7 @@ const WORK_PER_CHECKPOINT: u32 = 30;
 ///     recorder.record(&scene, &report)?;
 /// }
 /// recorder.finish(&scene)?;
-/// # Ok::<(), tautcloth::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
 pub struct Recorder {

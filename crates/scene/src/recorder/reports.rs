@@ -1,5 +1,10 @@
 //! The report of each frame as CSV. Timings have a file of their own, so that all others are the same in every run.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use tautcloth_simulation::internal::file_error;
 use tautcloth_simulation::{Result, StepReport, Timings};
 
 use super::Folder;
@@ -7,7 +12,7 @@ use super::names::{STEPS, TIMINGS};
 use crate::Scene;
 
 const STEP_COLUMNS: &str = "frame,time,converged,iterations,factorisations,solves,rounds,halvings,fallbacks,lagged,\
-    residual,correction,kinetic_energy,potential_energy\n";
+    residual,correction,kinetic_energy,potential_energy,method,steps,explicit_steps,rejections,estimated_error\n";
 const TIMING_COLUMNS: &str =
     "frame,total,analysis,assembly,factorisation,solve,search,collision,check\n";
 
@@ -18,10 +23,25 @@ pub(super) fn write(folder: &mut Folder, scene: &Scene, report: Option<&StepRepo
     for ((name, columns), row) in
         [(STEPS, STEP_COLUMNS), (TIMINGS, TIMING_COLUMNS)].into_iter().zip(rows.unwrap_or_default())
     {
-        let heading = if folder.is_growing(name) { "" } else { columns };
-        folder.append(name, &[], (heading.to_string() + &row).as_bytes(), "")?;
+        let text = if folder.is_growing(name) {
+            under_heading(&folder.path(name), &row)?
+        } else {
+            format!("{columns}{row}")
+        };
+        folder.append(name, &[], text.as_bytes(), "")?;
     }
     Ok(())
+}
+
+/// As much of a `row` as the file at `path` has columns for. A run that version 0.1 began has fewer.
+fn under_heading(path: &Path, row: &str) -> Result<String> {
+    let mut heading = String::new();
+    File::open(path)
+        .and_then(|file| {
+            BufReader::new(file.take(STEP_COLUMNS.len() as u64)).read_line(&mut heading)
+        })
+        .map_err(file_error("read", path))?;
+    Ok(Vec::from_iter(row.trim_end().split(',').take(heading.split(',').count())).join(",") + "\n")
 }
 
 fn step_row(scene: &Scene, report: &StepReport) -> String {
@@ -43,7 +63,12 @@ fn step_row(scene: &Scene, report: &StepReport) -> String {
         (frame as f64 * scene.dt(), report.energies.iter().map(|term| term.energy).sum::<f64>());
     format!(
         "{frame},{time:?},{converged},{iterations},{factorisations},{solves},{rounds},{halvings},{fallbacks},{lagged},\
-         {residual:?},{correction:?},{kinetic_energy:?},{potential:?}\n"
+         {residual:?},{correction:?},{kinetic_energy:?},{potential:?},{},{},{},{},{:?}\n",
+        report.method(),
+        report.steps,
+        report.explicit_steps,
+        report.rejections,
+        report.estimated_error
     )
 }
 

@@ -11,7 +11,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use tautcloth_simulation::internal::{Footprint, Internals, errors, require_memory};
+use tautcloth_simulation::internal::{Footprint, Internals, Timeline, errors, require_memory};
 use tautcloth_simulation::{BadValue, Creases, Handle, Result, Simulation, View};
 use tautcloth_solver::validate_step;
 
@@ -33,6 +33,7 @@ type Driver = Box<dyn Fn(&mut Simulation, f64) -> Result<()> + Send + Sync>;
 /// A simulation that is run frame by frame, with the objects that a [`Recorder`](crate::Recorder) writes.
 ///
 /// ```
+/// # use tautcloth_scene as tautcloth;
 /// let mut scene = tautcloth::Scene::parse(
 ///     "time = { dt = 0.1, frames = 3 }
 ///      [[cloth]]
@@ -45,13 +46,14 @@ type Driver = Box<dyn Fn(&mut Simulation, f64) -> Result<()> + Send + Sync>;
 ///     scene.step()?;
 /// }
 /// assert!(scene.object("sheet")?.positions(scene.simulation())?[63].z < -0.4);
-/// # Ok::<(), tautcloth::Error>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Default)]
 pub struct Scene {
     pub(crate) sim: Simulation,
     pub(crate) objects: Vec<SceneObject>,
     pub(crate) drivers: Vec<Driver>,
+    pub(crate) timeline: Timeline,
     pub(crate) holds: holds::Holds,
     /// Its creases with the full angle of each, and the fraction of that which replaces their keys.
     pub(crate) folds: Vec<(Handle<Creases>, Vec<f64>)>,
@@ -124,7 +126,7 @@ impl Scene {
         )
     }
 
-    /// A scene of so many `frames`, each a step of `dt` seconds. Its objects are the cloths, the bodies and the
+    /// A scene of so many `frames`, each `dt` seconds under the integrator of its settings. Its objects are the cloths, the bodies and the
     /// obstacles that `sim` has now, and one named `nodes` of any other nodes. Only an obstacle that moves is written.
     pub fn new(sim: Simulation, dt: f64, frames: usize) -> Result<Self> {
         validate_step(dt)?;

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use tautcloth_simulation::internal::Internals;
-use tautcloth_simulation::{Error, Iteration, Nodes, Result, StepError, StepReport};
+use tautcloth_simulation::{Error, Iteration, Nodes, Result, Simulation, StepError, StepReport};
 
 use super::Scene;
 
@@ -56,28 +56,30 @@ impl Scene {
         &mut self,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        if self.is_static() {
-            self.drive(self.sim.time())?;
-            return self.sim.find_equilibrium_observed(observer);
+        let (dt, mut whole) = (self.dt / self.substeps.max(1) as f64, StepReport::default());
+        let Self { sim, holds, drivers, folds, fold, timeline, substeps, .. } = self;
+        let drive = |sim: &mut Simulation, time: f64| {
+            let now = sim.time();
+            holds.drive(sim.nodes_mut(), [now, time])?;
+            sim.set_loads(time)?;
+            drivers.iter().try_for_each(|driver| driver(sim, time))?;
+            for ((creases, angles), fraction) in folds.iter().filter_map(|it| Some((it, (*fold)?)))
+            {
+                let creases = sim.term_mut(*creases)?.iter_mut();
+                creases
+                    .zip(angles)
+                    .for_each(|(crease, angle)| crease.set_rest_angle(fraction * angle));
+            }
+            Ok(())
+        };
+        if *substeps == 0 {
+            drive(sim, sim.time())?;
+            return sim.find_equilibrium_observed(observer);
         }
-        let (dt, mut whole) = (self.dt / self.substeps as f64, StepReport::default());
-        for _ in 0..self.substeps {
-            self.drive(self.sim.time() + dt)?;
-            whole.append(self.sim.step_observed(dt, &mut observer)?);
+        for _ in 0..*substeps {
+            whole.append(sim.follow_keys(timeline, dt, &mut observer, drive)?);
         }
         Ok(whole)
-    }
-
-    fn drive(&mut self, time: f64) -> Result<()> {
-        let now = self.sim.time();
-        self.holds.drive(self.sim.nodes_mut(), [now, time])?;
-        self.drivers.iter().try_for_each(|driver| driver(&mut self.sim, time))?;
-        let Some(fraction) = self.fold else { return Ok(()) };
-        for (creases, angles) in &self.folds {
-            let creases = self.sim.term_mut(*creases)?.iter_mut();
-            creases.zip(angles).for_each(|(crease, angle)| crease.set_rest_angle(fraction * angle));
-        }
-        Ok(())
     }
 
     /// Its nodes, with the velocities of those that are fixed and moved too.

@@ -2,11 +2,14 @@
 
 use tautcloth_core::{Record, record};
 use tautcloth_simulation::internal::{malformed, refusal};
-use tautcloth_simulation::{Checkpoint, Mesh, Result};
+use tautcloth_simulation::{Checkpoint, Integrator, Mesh, Result};
 
 use super::{Progress, Scene};
 
 record!(Progress { frame, unconverged, factorisations });
+
+/// The tag of a run that is under `auto` since its scene names no integrator. Version 0.1 gave those backward Euler.
+const AUTO_BY_DEFAULT: &str = "auto by default";
 
 /// # Checkpoints
 impl Scene {
@@ -20,7 +23,7 @@ impl Scene {
     /// Goes to a `checkpoint`, from which it continues bit for bit.
     ///
     /// It is refused, and nothing changes, if its scene's files differed in more than layout, comments, the view
-    /// and the number of frames.
+    /// and the number of frames. A run that version 0.1 began with no integrator named goes on under backward Euler.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         let bare =
             || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
@@ -32,7 +35,7 @@ impl Scene {
             .iter()
             .filter(|it| !tags.contains(it))
             .chain(tags.iter().filter(|it| !self.tags.contains(it)));
-        if let Some((part, _)) = differences.next() {
+        if let Some((part, _)) = differences.find(|(part, _)| part != AUTO_BY_DEFAULT) {
             return Err(refusal(format!(
                 "it is another scene's: they differ in {part:?}; use the scene as it was"
             )));
@@ -40,8 +43,20 @@ impl Scene {
         let counts = [progress.frame, progress.unconverged, progress.factorisations];
         counts.iter().all(|&count| count < usize::MAX / 2).then_some(()).ok_or_else(malformed)?;
         self.sim.restore(checkpoint)?;
-        self.progress = progress;
+        let [was_auto, is_auto] =
+            [&self.tags, &tags].map(|tags| tags.iter().any(|it| it.0 == AUTO_BY_DEFAULT));
+        let default = |is_auto| if is_auto { Integrator::Auto } else { Integrator::BackwardEuler };
+        if self.sim.settings().integrator == default(was_auto) {
+            self.sim.settings_mut().integrator = default(is_auto);
+        }
+        (self.progress, self.tags) = (progress, tags);
         Ok(())
+    }
+
+    /// Gives it the integrator of a scene that names none.
+    pub(crate) fn begin_under_auto(&mut self) {
+        self.sim.settings_mut().integrator = Integrator::Auto;
+        self.tags.push((AUTO_BY_DEFAULT.into(), 0));
     }
 }
 

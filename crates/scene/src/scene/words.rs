@@ -82,7 +82,7 @@ impl Scene {
             ),
             StepError::CannotCollide { .. } => {
                 format!(
-                    "{error}: under [time], set integrator to \"backward-euler\", \"bdf2\" or \"tr-bdf2\""
+                    "{error}: under [time], set integrator to \"auto\", \"backward-euler\", \"bdf2\" or \"tr-bdf2\""
                 )
             }
             _ => error.to_string(),

@@ -7,8 +7,8 @@ use tautcloth_contact::{Mount, Object, Placement, Shape};
 
 use super::motion::check_axis;
 use super::obstacle::Form;
-use super::{Member, Obstacle, Source};
-use crate::{BadValue, Coordinates, Error, Mat3, Mesh, Nodes, Result, Simulation, Vec3};
+use super::{Member, Motions, Obstacle, Source};
+use crate::{BadValue, Coordinates, Error, Keys, Mat3, Mesh, Nodes, Result, Simulation, Vec3};
 
 /// The most that an obstacle may turn in one step, in rad. Its vertices go in straight lines.
 const MOST_TURN: f64 = 1.0;
@@ -42,6 +42,9 @@ pub(crate) struct FormerAnchors {
     pub places: usize,
     pub cloths: usize,
 }
+
+/// The positions that a morph leads to, and its share over time.
+type Morph = (Vec<Vec3>, Keys);
 
 /// What a handle has asked for: the vertices, the translation, and the turn as a quaternion.
 pub(super) type Orders = (Option<Vec<Vec3>>, (Vec3, (f64, Vec3)));
@@ -190,6 +193,11 @@ impl Script {
             (self.vertices, self.placement) =
                 (vertices, Isometry3::from_parts(translation.into(), turn))
         })
+    }
+
+    /// What follows keys: its slides and turns, its morphs, and the vertices that those move.
+    pub fn keyed(&self) -> (&Motions, &[Morph], &[Vec3]) {
+        (&self.obstacle.motions, &self.obstacle.morphs, self.shape.rest())
     }
 
     pub fn is_plane(&self) -> bool {

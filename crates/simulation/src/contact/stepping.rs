@@ -9,7 +9,7 @@ use crate::{Error, Nodes, Result, Simulation, StepError, StepReport, memory};
 
 impl Simulation {
     /// Runs a step of `dt` or, if that is zero, a static solve. On an error, nothing has changed.
-    pub(crate) fn advance(
+    pub(crate) fn transact(
         &mut self,
         dt: f64,
         solve: impl FnOnce(&mut Stepper, System) -> Result<StepReport, StepError>,

@@ -154,6 +154,29 @@ impl Assembly {
         elements.filter(|(_, value)| !value.is_finite()).flat_map(|(points, _)| points).copied()
     }
 
+    /// A bound in 1/s on the angular frequencies under the terms of a `sum`, by Gershgorin's theorem. It sets the base.
+    pub fn highest_frequency(&mut self, sum: Sum) -> Result<f64, Error> {
+        self.for_each_chunk(sum, |chunk, term| {
+            chunk.linearise(term, sum.pose, Some(Curvature::Convex))
+        });
+        let (nodes, mut rows) = (sum.pose.nodes(), vec![0.0; sum.pose.nodes().len()]);
+        for Chunk { stencils, base, .. } in
+            self.chunks[..self.lasting].iter().filter(|it| sum.terms[it.term].is_some())
+        {
+            let mut own = vec![0.0; stencils.points.len()];
+            for (&[row, column], block) in stencils.pairs.iter().zip(&base.blocks) {
+                own[usize::from(row)] += block.norm();
+                own[usize::from(column)] += if row == column { 0.0 } else { block.norm() };
+            }
+            for (&point, row) in stencils.points.iter().zip(own) {
+                nodes.weights(point).for_each(|(node, weight)| rows[node] += weight.abs() * row);
+            }
+        }
+        let free = (0..nodes.len()).filter(|&node| nodes.free_axes()[node].contains(&true));
+        self.fault()
+            .map(|()| free.map(|node| rows[node] / nodes.masses()[node]).fold(0.0, f64::max).sqrt())
+    }
+
     /// Writes the gradient of the terms that are constant loads.
     pub fn loads(&self, nodes: &Nodes, loads: &mut [Vec3]) {
         let is_load = |chunk: &Chunk| {

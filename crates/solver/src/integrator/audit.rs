@@ -73,9 +73,7 @@ pub(super) fn audited(
         }
     }
     if end.acceleration.is_none() {
-        let nodes = &transaction.state.nodes;
-        transaction.state.reactions =
-            (0..nodes.len()).map(|node| nodes.free_part(node, after[node]) - after[node]).collect();
+        transaction.state.set_reactions(after);
     }
     if is_path_clear(transaction, &end.displacement) {
         Ok(end)

@@ -36,10 +36,13 @@ pub enum Integrator {
     ExplicitMidpoint,
     /// The classical Runge-Kutta method: explicit, of fourth order.
     Rk4,
+    /// No fixed rule: a step is divided into as many of second order as its [accuracy](crate::Settings::accuracy) takes. They
+    /// are implicit, or explicit where that is cheaper.
+    Auto,
 }
 
 impl Integrator {
-    /// Every integrator, the implicit ones first.
+    /// Every integrator with a fixed rule, the implicit ones first. That is all but [`Auto`](Self::Auto).
     pub const ALL: &[Self] = &[
         Self::BackwardEuler,
         Self::Bdf2,
@@ -66,19 +69,25 @@ impl Integrator {
             Self::Verlet => "verlet",
             Self::ExplicitMidpoint => "explicit-midpoint",
             Self::Rk4 => "rk4",
+            Self::Auto => "auto",
         }
     }
 
     /// The integrator of this `name`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|integrator| integrator.name() == name)
+        Self::ALL.iter().copied().chain([Self::Auto]).find(|integrator| integrator.name() == name)
     }
 
     /// Whether the integrator takes every force from known positions.
     pub fn is_explicit(self) -> bool {
         !matches!(
             self,
-            Self::BackwardEuler | Self::Bdf2 | Self::ImplicitMidpoint | Self::TrBdf2 | Self::Imex
+            Self::BackwardEuler
+                | Self::Bdf2
+                | Self::ImplicitMidpoint
+                | Self::TrBdf2
+                | Self::Imex
+                | Self::Auto
         )
     }
 
@@ -98,7 +107,7 @@ impl Integrator {
     #[doc(hidden)]
     pub fn require_vetted_moves(self) -> Result<(), Error> {
         match self {
-            Self::BackwardEuler | Self::Bdf2 | Self::TrBdf2 => Ok(()),
+            Self::BackwardEuler | Self::Bdf2 | Self::TrBdf2 | Self::Auto => Ok(()),
             integrator => Err(Error::CannotCollide { integrator }),
         }
     }
@@ -117,6 +126,7 @@ impl fmt::Display for Integrator {
             Self::Verlet => "Verlet",
             Self::ExplicitMidpoint => "explicit midpoint",
             Self::Rk4 => "RK4",
+            Self::Auto => "auto",
         })
     }
 }

@@ -49,7 +49,7 @@ pub(super) fn symplectic_euler(
     if transaction.model.terms().any(|(_, term)| term.is_rigid()) {
         return implicit::pushed(transaction, step, forces, Rigidity::FromStart);
     }
-    Ok(Motion { displacement: combine([(step.dt, &velocity)]), velocity, acceleration: None })
+    Ok(Motion { displacement: combine([(step.dt, &velocity)]), velocity, ..Motion::default() })
 }
 
 /// Velocity Verlet. Dampers at the end of the step see Euler's velocity, which keeps the second order.
@@ -64,7 +64,7 @@ pub(super) fn verlet(
     let forces = explicit_forces(transaction, step, 1.0, [&displacement, &guess])?;
     let after = accelerations(transaction, &forces.on_nodes)?;
     let velocity = combine([(1.0, &step.velocity), (0.5 * dt, &before), (0.5 * dt, &after)]);
-    Ok(Motion { displacement, velocity, acceleration: None })
+    Ok(Motion { displacement, velocity, ..Motion::default() })
 }
 
 /// Each of the `stages` is a fraction of the step, reached along the slopes of the stage before, and a weight in the result.
@@ -79,7 +79,7 @@ fn runge_kutta(
     let mut end = Motion {
         displacement: DofVector::zeros(&transaction.state.nodes),
         velocity: velocity.clone(),
-        acceleration: None,
+        ..Motion::default()
     };
     for &(fraction, weight) in stages {
         if fraction > 0.0 {
@@ -106,7 +106,7 @@ pub(super) fn explicit_forces(
 }
 
 /// The forces of contact and of the terms that are `chosen`, likewise.
-pub(super) fn forces_of(
+pub(crate) fn forces_of(
     transaction: &mut Transaction,
     chosen: impl Fn(usize) -> bool,
     step: &Step,
@@ -115,6 +115,7 @@ pub(super) fn forces_of(
 ) -> Result<Arc<Forces>, Error> {
     let (stage, context) =
         (step.stage(fraction), step.moved(&transaction.state.nodes, fraction, motion));
+    transaction.set_time(stage.time)?;
     let pose = context.pose(&transaction.state.nodes);
     for (_, term) in transaction.model.stateful().filter(|&(index, _)| chosen(index)) {
         term.begin(&stage, &pose);
@@ -125,7 +126,7 @@ pub(super) fn forces_of(
 }
 
 /// Each node's free force over its mass, or zero if it has none.
-pub(super) fn over_masses(nodes: &Nodes, forces: &DofVector) -> DofVector {
+pub(crate) fn over_masses(nodes: &Nodes, forces: &DofVector) -> DofVector {
     DofVector::from_fn(nodes, |node| match nodes.masses()[node] {
         0.0 => Vec3::zeros(),
         mass => nodes.free_part(node, forces[node]) * mass.recip(),

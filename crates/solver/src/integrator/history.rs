@@ -2,16 +2,17 @@
 //!
 //! The history is compared with the nodes before each use, so no call that changes a node has to tell it.
 
+use std::iter::repeat;
 use std::ops::Range;
 
-use tautcloth_core::{DofVector, Nodes, Vec3, record};
+use tautcloth_core::{DofVector, Nodes, Point, Vec3, record};
 
 use super::{Motion, Step, combine};
 
 #[derive(Clone)]
 pub(crate) struct History {
     pub(super) dt: f64,
-    /// How much the positions changed, and the velocities.
+    /// How much the positions changed, those of supports too, and how much the velocities did.
     pub(super) displacement: DofVector,
     pub(super) kick: DofVector,
     pub(super) acceleration: Option<DofVector>,
@@ -27,8 +28,9 @@ impl History {
     pub(super) fn new(
         nodes: &Nodes,
         step: &Step,
-        Motion { displacement, velocity, acceleration }: Motion,
+        Motion { mut displacement, velocity, acceleration, .. }: Motion,
     ) -> Self {
+        step.rewind_supports(-1.0, &mut displacement);
         let kick = combine([(1.0, &velocity), (-1.0, &step.velocity)]);
         Self { dt: step.dt, displacement, kick, acceleration, ..Self::at_rest(nodes) }
     }
@@ -84,7 +86,13 @@ impl History {
         let fit =
             |old: &DofVector| DofVector::from_fn(nodes, |node| nodes.free_part(node, old[node]));
         is_unbroken.then(|| Self {
-            displacement: fit(&self.displacement),
+            displacement: self
+                .displacement
+                .iter()
+                .copied()
+                .chain(repeat(Vec3::zeros()))
+                .take(DofVector::index_of(nodes, Point::Clock) + 1)
+                .collect(),
             kick: fit(&self.kick),
             acceleration: self.acceleration.as_ref().map(fit),
             ..self.clone()

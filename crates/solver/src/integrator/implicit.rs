@@ -4,11 +4,11 @@
 use std::f64::consts::SQRT_2;
 
 use tautcloth_core::{
-    DofVector, Nodes, Rigidity, Safeguard, Sets, StageContext, Want, evaluate_sum,
+    DofVector, Nodes, Rigidity, Safeguard, Sets, StageContext, StrainRate, Want, evaluate_sum,
 };
 
 use super::explicit::{forces_of, over_masses};
-use super::{Motion, Step, combine, is_path_clear};
+use super::{Accuracy, History, Motion, Step, combine, is_path_clear};
 use crate::stage::{self, Inertia, Problem, Tolerance};
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, Settings};
@@ -17,6 +17,10 @@ use crate::{Error, Settings};
 /// would be seen as a bounce that gains height.
 const MOST_REBOUND: f64 = 0.1;
 
+/// The share of its size by which inertia may carry an object into another within a stage. Where steps are chosen for accuracy,
+/// it is the square of that.
+const DEEPEST: f64 = 0.25;
+
 /// The coefficients of one stage.
 pub(crate) struct Implicit {
     h: f64,
@@ -24,20 +28,20 @@ pub(crate) struct Implicit {
     origin: DofVector,
     /// `v̂`.
     velocity: DofVector,
-    differenced: bool,
+    strain_rate: StrainRate,
     rigidity: Rigidity,
 }
 
 impl Implicit {
     pub fn backward_euler(nodes: &Nodes, step: &Step) -> Self {
         Self {
-            differenced: true,
+            strain_rate: StrainRate::SinceStart,
             ..Self::new(step.dt, DofVector::zeros(nodes), step.velocity.clone())
         }
     }
 
     fn new(h: f64, origin: DofVector, velocity: DofVector) -> Self {
-        Self { h, origin, velocity, differenced: false, rigidity: Rigidity::AtStage }
+        Self { h, origin, velocity, strain_rate: StrainRate::Lagged, rigidity: Rigidity::AtStage }
     }
 
     /// The problem of this stage, at a `fraction` of a `step`.
@@ -48,7 +52,7 @@ impl Implicit {
         step: &Step,
         fraction: f64,
     ) -> Problem {
-        let Self { h, differenced, rigidity, .. } = *self;
+        let (&Self { h, rigidity, .. }, strain_rate) = (self, self.strain_rate.clone());
         let context = step.moved(
             nodes,
             fraction,
@@ -62,12 +66,13 @@ impl Implicit {
             } else {
                 fraction
             }),
-            context: StageContext { rate: 1.0 / h, differenced, rigidity, ..context },
+            context: StageContext { rate: 1.0 / h, strain_rate, rigidity, ..context },
             inertia: Inertia {
                 aim: combine([(1.0, &self.origin), (h, &self.velocity)]),
                 ..Inertia::new(nodes, stiffness)
             },
             tolerance: Tolerance::of_step(settings, h),
+            deepest: None,
         }
     }
 
@@ -79,7 +84,15 @@ impl Implicit {
         fraction: f64,
         before: Option<(f64, DofVector)>,
     ) -> Result<Motion, Setback> {
-        let problem = self.problem(&transaction.state.nodes, transaction.settings, step, fraction);
+        let mut problem =
+            self.problem(&transaction.state.nodes, transaction.settings, step, fraction);
+        problem.tolerance.accuracy =
+            transaction.is_auto().then(|| Accuracy::of(transaction.settings));
+        problem.deepest = step.may_be_shortened.then_some(if transaction.is_auto() {
+            DEEPEST * DEEPEST
+        } else {
+            DEEPEST
+        });
         let (reached, mut displacement) =
             before.unwrap_or_else(|| (0.0, DofVector::zeros(&transaction.state.nodes)));
         if transaction.contact.is_some() {
@@ -112,7 +125,7 @@ impl Implicit {
         let mut velocity = combine([(1.0, &displacement), (-1.0, &self.origin)]);
         velocity.iter_mut().for_each(|velocity| *velocity /= self.h);
         let acceleration = combine([(1.0 / self.h, &velocity), (-1.0 / self.h, &self.velocity)]);
-        Motion { displacement, velocity, acceleration: Some(acceleration) }
+        Motion { displacement, velocity, acceleration: Some(acceleration), error: None }
     }
 }
 
@@ -132,14 +145,33 @@ pub(super) fn bdf2(transaction: &mut Transaction, step: &Step) -> Result<Motion,
     };
     let ratio = step.dt / last.dt;
     let carry = ratio * ratio / (1.0 + 2.0 * ratio);
-    let stage = Implicit::new(
+    let nodes = &transaction.state.nodes;
+    let (origin, still) = (
+        DofVector::from_fn(nodes, |node| carry * nodes.free_part(node, last.displacement[node])),
+        DofVector::zeros(nodes),
+    );
+    let (h, velocity) = (
         step.dt * (1.0 + ratio) / (1.0 + 2.0 * ratio),
-        combine([(carry, &last.displacement)]),
         combine([(1.0, &step.velocity), (carry, &last.kick)]),
     );
+    let stage = Implicit {
+        strain_rate: since_last(step, 1.0, &still, Some(&last)),
+        ..Implicit::new(h, origin, velocity)
+    };
     or_backward_euler(transaction, step, |transaction| {
+        // The last change of velocity may be that of an impact which is over.
+        if rebounds(transaction, step, 0.0, [&still, &stage.velocity], h)? {
+            return Ok(None);
+        }
         stage.solve_unless_it_rebounds(transaction, step, 1.0, None)
     })
+}
+
+/// The rate of a strain at a `fraction` of a `step`, from its start and that of the `last` step, if the difference is stable.
+fn since_last(step: &Step, fraction: f64, still: &DofVector, last: Option<&History>) -> StrainRate {
+    let last = last.filter(|last| fraction * step.dt <= 2.0 * last.dt);
+    let before = last.map(|last| (-last.dt / step.dt, combine([(-1.0, &last.displacement)])));
+    step.differences(fraction, [(0.0, still.clone())].into_iter().chain(before).collect())
 }
 
 /// Half a backward Euler step, and as far again. No line search tests that second half, so where it would pass a limit, TR-BDF2
@@ -166,7 +198,7 @@ pub(super) fn midpoint(transaction: &mut Transaction, step: &Step) -> Result<Mot
         return tr_bdf2(transaction, step);
     }
     transaction.model.stateful().for_each(|(_, term)| term.begin(&step.stage(1.0), &pose));
-    Ok(Motion { displacement, velocity, acceleration: None })
+    Ok(Motion { displacement, velocity, ..Motion::default() })
 }
 
 /// The trapezoidal rule over the share `2 - √2` of the step, and BDF2 over the rest (Bank et al. 1985). That share gives both
@@ -176,11 +208,8 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
         let (share, velocity, still) =
             (2.0 - SQRT_2, &step.velocity, DofVector::zeros(&transaction.state.nodes));
         // The last stage's acceleration is free of the noise that stiffness puts in the forces.
-        let acceleration = match step
-            .last
-            .as_ref()
-            .and_then(|last| last.if_unbroken(&transaction.state.nodes)?.acceleration)
-        {
+        let last = step.last.as_ref().and_then(|last| last.if_unbroken(&transaction.state.nodes));
+        let acceleration = match last.as_ref().and_then(|last| last.acceleration.clone()) {
             Some(known) => known,
             None => {
                 let forces = forces_of(transaction, |_| true, step, 0.0, [&still, velocity])?;
@@ -188,11 +217,14 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
             }
         };
         let h = 0.5 * share * step.dt;
-        let first = Implicit::new(
-            h,
-            combine([(h, velocity)]),
-            combine([(1.0, velocity), (h, &acceleration)]),
-        );
+        let first = Implicit {
+            strain_rate: since_last(step, share, &still, last.as_ref()),
+            ..Implicit::new(
+                h,
+                combine([(h, velocity)]),
+                combine([(1.0, velocity), (h, &acceleration)]),
+            )
+        };
         // The acceleration may be that of an impact which is over.
         if rebounds(transaction, step, 0.0, [&still, &first.velocity], h)? {
             return Ok(None);
@@ -201,12 +233,32 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
             return Ok(None);
         };
         let reach = 1.0 / (share * (2.0 - share));
-        let second = Implicit::new(
-            h,
-            combine([(reach, &middle.displacement)]),
-            combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
-        );
-        second.solve_unless_it_rebounds(transaction, step, 1.0, Some((share, middle.displacement)))
+        let second = Implicit {
+            strain_rate: step
+                .differences(1.0, vec![(0.0, still), (share, middle.displacement.clone())]),
+            ..Implicit::new(
+                h,
+                combine([(reach, &middle.displacement)]),
+                combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
+            )
+        };
+        let end = second.solve_unless_it_rebounds(
+            transaction,
+            step,
+            1.0,
+            Some((share, middle.displacement)),
+        )?;
+        // The estimate of Hosea and Shampine (1996): the second difference of the velocities, times the error constant.
+        let scale = step.dt * (3.0 * share * share - 4.0 * share + 2.0) / (6.0 * (2.0 - share));
+        let weights = [share, -share * (1.0 - share), 1.0 - share].map(|part| scale / part);
+        let error = |end: &Motion| {
+            combine([
+                (weights[0], velocity),
+                (weights[1], &middle.velocity),
+                (weights[2], &end.velocity),
+            ])
+        };
+        Ok(end.map(|end| Motion { error: Some(error(&end)), ..end }))
     })
 }
 

@@ -1,5 +1,7 @@
 //! The ways to advance in time, all over the same terms.
 
+mod accuracy;
+mod adaptive;
 mod audit;
 mod choice;
 mod explicit;
@@ -11,23 +13,29 @@ use tautcloth_core::{DofVector, Pose};
 
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, Stop};
+pub(crate) use accuracy::{Accuracy, Allowance, Estimate};
+pub(crate) use adaptive::{Controller, advance};
 pub(crate) use audit::Audit;
 use audit::audited;
 pub use choice::Integrator;
+pub(crate) use explicit::forces_of;
 pub(crate) use history::History;
 pub(crate) use implicit::Implicit;
 pub(crate) use step::{Drive, Step};
 
 /// Where a step or a stage ends.
-struct Motion {
-    displacement: DofVector,
-    velocity: DofVector,
+#[derive(Default)]
+pub(crate) struct Motion {
+    pub displacement: DofVector,
+    pub velocity: DofVector,
     /// The acceleration at the end, which an implicit stage knows.
-    acceleration: Option<DofVector>,
+    pub acceleration: Option<DofVector>,
+    /// An estimate of the error of the displacement, from TR-BDF2.
+    pub error: Option<DofVector>,
 }
 
 /// `Σ weight · vector`.
-fn combine<const N: usize>(parts: [(f64, &DofVector); N]) -> DofVector {
+pub(crate) fn combine<const N: usize>(parts: [(f64, &DofVector); N]) -> DofVector {
     let mut sum = DofVector::from_iter(parts[0].1.iter().map(|part| parts[0].0 * part));
     parts[1..].iter().for_each(|(weight, vector)| sum.axpby(1.0, *weight, vector));
     sum
@@ -35,7 +43,7 @@ fn combine<const N: usize>(parts: [(f64, &DofVector); N]) -> DofVector {
 
 /// Refuses contact or a term that the integrator cannot take.
 pub(crate) fn require_support(transaction: &Transaction) -> Result<(), Error> {
-    let integrator = transaction.settings.integrator;
+    let integrator = transaction.report.integrator;
     transaction.contact.iter().try_for_each(|_| integrator.require_vetted_moves())?;
     for ((_, term), _) in
         transaction.model.terms().zip(transaction.couplings).filter(|(_, it)| !it.is_implicit())
@@ -53,13 +61,12 @@ pub(crate) fn require_support(transaction: &Transaction) -> Result<(), Error> {
     Ok(())
 }
 
-/// Takes the `span` of a step whole. On a setback the nodes have not moved.
+/// Solves a `step` whole, and leaves the nodes where they are.
 pub(crate) fn integrate(
     transaction: &mut Transaction,
-    drive: &Drive,
-    span: [f64; 2],
-) -> Result<(), Setback> {
-    let step = &Step::new(transaction.state, drive, span);
+    integrator: Integrator,
+    step: &Step,
+) -> Result<Motion, Setback> {
     if transaction
         .model
         .terms()
@@ -67,18 +74,24 @@ pub(crate) fn integrate(
     {
         return Err(transaction.unsolved(Stop::TooFast));
     }
-    let end = match transaction.settings.integrator {
+    match integrator {
         Integrator::BackwardEuler => implicit::backward_euler(transaction, step),
         Integrator::Bdf2 => implicit::bdf2(transaction, step),
         Integrator::ImplicitMidpoint => implicit::midpoint(transaction, step),
-        Integrator::TrBdf2 => implicit::tr_bdf2(transaction, step),
+        Integrator::TrBdf2 | Integrator::Auto => implicit::tr_bdf2(transaction, step),
         Integrator::Imex => audited(transaction, step, implicit::imex),
         Integrator::ExplicitEuler => audited(transaction, step, explicit::euler),
         Integrator::SymplecticEuler => audited(transaction, step, explicit::symplectic_euler),
         Integrator::Verlet => audited(transaction, step, explicit::verlet),
         Integrator::ExplicitMidpoint => audited(transaction, step, explicit::midpoint),
         Integrator::Rk4 => audited(transaction, step, explicit::rk4),
-    }?;
+    }
+}
+
+/// Moves the nodes to the `end` of a `step`.
+pub(crate) fn finish(transaction: &mut Transaction, step: &Step, end: Motion) -> Result<(), Error> {
+    transaction.report.steps += 1;
+    transaction.report.explicit_steps += usize::from(transaction.report.integrator.is_explicit());
     transaction.commit(
         step.stage(1.0),
         step.moved(&transaction.state.nodes, 1.0, [&end.displacement, &end.velocity]),
@@ -88,7 +101,7 @@ pub(crate) fn integrate(
 }
 
 /// Whether every term allows the straight move by a `displacement` that no line search has tested.
-fn is_path_clear(transaction: &Transaction, displacement: &DofVector) -> bool {
+pub(crate) fn is_path_clear(transaction: &Transaction, displacement: &DofVector) -> bool {
     transaction.state.nodes.at_present(|from: &Pose| {
         transaction
             .model

@@ -108,7 +108,7 @@ impl<'a, O: Objective, L: LinearSolver<O::Matrix>> Newton<'a, O, L> {
             return Ok(None);
         }
         let mut distance = self.distance();
-        if distance.is_within_tolerance() || self.monitor.is_crawling() {
+        if (distance.is_within_tolerance() && !distance.is_inexact) || self.monitor.is_crawling() {
             self.refine_direction(&mut distance);
         }
 

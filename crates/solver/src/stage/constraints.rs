@@ -1,7 +1,7 @@
 //! Constraints by the augmented Lagrangian method (Nocedal and Wright 2006): a penalty within each minimisation, and an update of
 //! the multipliers after it.
 
-use tautcloth_core::{DofVector, Penalty, Pose, Safeguard, StageContext, Term};
+use tautcloth_core::{DofVector, Penalty, Pose, Safeguard, StageContext};
 
 use super::{Minimiser, Problem, StageObjective};
 use crate::Error;
@@ -63,19 +63,8 @@ pub(super) fn measure_only(StageObjective { energy, components, scales, .. }: &m
 
 /// Marks the `penalties` of each component that has a node in the active set of contact.
 fn mark_contact(transaction: &Transaction, penalties: &mut [Penalty]) {
-    let (Some(contact), Some(plan), false) =
-        (transaction.contact.as_deref(), transaction.plan.as_ref(), penalties.is_empty())
-    else {
-        return;
-    };
-    let (nodes, mut points) = (&transaction.state.nodes, Vec::new());
-    (contact as &dyn Term).stencils(nodes, &mut points);
-    points
-        .iter()
-        .flat_map(|&point| nodes.weights(point))
-        .for_each(|(node, _)| penalties[node].is_in_contact = true);
-    for component in plan.components.iter() {
-        let is_in_contact = component.nodes.iter().any(|&node| penalties[node].is_in_contact);
+    let components = transaction.plan.iter().flat_map(|plan| &plan.components);
+    for (component, is_in_contact) in components.zip(transaction.touching()) {
         component.nodes.iter().for_each(|&node| penalties[node].is_in_contact = is_in_contact);
     }
 }
@@ -99,7 +88,9 @@ impl Multipliers {
         problem: &mut Problem,
         x: &DofVector,
     ) -> bool {
-        mark_contact(transaction, &mut problem.context.penalties);
+        if !problem.context.penalties.is_empty() {
+            mark_contact(transaction, &mut problem.context.penalties);
+        }
         (self.give_before, self.give, self.worst) = (self.give, 0.0, None);
         let pose = Pose::new(&transaction.state.nodes, &problem.context, x);
         for (index, term) in transaction.model.stateful().filter(|(_, term)| term.is_rigid()) {

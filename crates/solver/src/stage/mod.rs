@@ -38,6 +38,8 @@ pub(crate) struct Problem {
     pub context: StageContext,
     pub inertia: Inertia,
     pub tolerance: Tolerance,
+    /// The share of its size by which inertia may carry an object into another, if that has a limit.
+    pub deepest: Option<f64>,
 }
 
 /// Moves the displacement `x` to the solution of a `problem`, under the terms that are implicit.
@@ -48,10 +50,9 @@ pub(crate) fn solve(
 ) -> Result<(), Setback> {
     outer_loop(transaction, &mut problem, x).map_err(|setback| {
         let has_yielded = matches!(setback, Setback::Failed(Error::Violated { .. }));
-        let contact = transaction
-            .contact
-            .as_ref()
-            .filter(|_| has_yielded || matches!(setback, Setback::Unsolved { .. }));
+        let contact = transaction.contact.as_ref().filter(|_| {
+            has_yielded || matches!(setback, Setback::Unsolved { stop, .. } if stop != Stop::Jumped)
+        });
         match contact.and_then(|contact| contact.squeeze(&transaction.state.nodes, has_yielded)) {
             Some(Squeeze { objects, position }) => {
                 Error::Squeezed { time: problem.stage.time, objects, position }.into()
@@ -66,7 +67,17 @@ fn outer_loop(
     problem: &mut Problem,
     x: &mut DofVector,
 ) -> Result<(), Setback> {
+    transaction.set_time(problem.stage.time)?;
     begin(transaction, problem, x);
+    if let Some((share, contact)) = problem.deepest.zip(transaction.contact.as_mut()) {
+        let [from, to] = [&*x, &problem.inertia.aim]
+            .map(|at| Pose::new(&transaction.state.nodes, &problem.context, at));
+        if timed(&mut transaction.report.timings.collision, || {
+            contact.passes_through(&from, &to, share)
+        }) {
+            return Err(transaction.unsolved(Stop::Jumped));
+        }
+    }
     let is_at_rest = problem.may_be_at_rest(x)
         && with_minimiser(&mut transaction.planned()?, problem, x, |newton, _| {
             Ok(tolerance::is_at_rest(newton)?.then_some(()))

@@ -348,7 +348,13 @@ impl Objective for StageObjective<'_> {
         if let Some(strain) = &mut self.energy.context.smoothing {
             *strain = smoothing(distance.reach);
         }
-        misfit
-            .max(self.update_active_set(x, if is_last { 1.0 } else { (taken / feasible).min(1.0) }))
+        let contact =
+            self.update_active_set(x, if is_last { 1.0 } else { (taken / feasible).min(1.0) });
+        // An inexact solve needs no margin on the forces of contact.
+        misfit.max(if self.tolerance.accuracy.is_some() {
+            contact / THRESHOLDS.margin
+        } else {
+            contact
+        })
     }
 }

@@ -20,6 +20,9 @@ const INTERVAL: f64 = 0.1;
 /// A component is still if it stays put within this acceleration, in m/s². A nudge would disturb one that is only slow.
 const STILL: f64 = 1e-2;
 
+/// The share of the tolerance by which a step with an error estimate is nudged. A whole one would have the step rejected.
+const UNNOTICED: f64 = 0.02;
+
 /// The rounds of conjugate gradients in such a test. A motion that grows fast enough to be seen shows in far fewer.
 const ROUNDS: usize = 40;
 
@@ -75,8 +78,9 @@ pub(super) fn nudge_if_unstable(
     let (pose, aim) = (Pose::new(nodes, &problem.context, x), &problem.inertia.aim);
     let has_sheets = nodes.dimension() == 3 && plan.assembly.cap_misfit().is_some();
     let is_still = |&node: &usize| x[node].norm().max(aim[node].norm()) * rate * rate < STILL;
-    let is_poised =
-        |it: &&Component| it.nodes.iter().all(is_still) || (has_sheets && is_flat(it, &pose));
+    let is_poised = |it: &&Component| {
+        it.nodes.iter().all(is_still) || (has_sheets && it.normal_if_flat(&pose).is_some())
+    };
     let poised = Vec::from_iter(plan.components.iter().filter(is_poised).cloned());
 
     // The test also depends on the length of the stage, and on what contact supports.
@@ -124,24 +128,12 @@ fn topple(newton: &mut Minimiser, poised: &[Component], share: f64) -> bool {
         component.nodes.iter().for_each(|&node| newton.direction[node] = heading[node] - drift);
     }
     newton.direction.follow_nodes(nodes);
-    let error = newton.distance().error;
+    let distance = newton.distance();
+    let error = distance.error / if distance.is_inexact { UNNOTICED } else { 1.0 };
     let Minimiser { objective, x, gradient, direction, options, .. } = newton;
     error > 0.0 && options.safeguards.fire(Safeguard::NegativeCurvature) && {
         direction.iter_mut().for_each(|part| *part /= error);
         let size = objective.limit_along(x, direction);
         objective.try_move(x, size, direction, gradient)
     }
-}
-
-/// Whether more than three nodes lie in a plane, as nearly as a file in single precision can put them there.
-fn is_flat(component: &Component, pose: &Pose) -> bool {
-    let origin = pose.position(component.nodes[0].into());
-    let arms = || component.nodes.iter().map(|&node| pose.position(node.into()) - origin);
-    let longest = |a: &Vec3, b: &Vec3| a.norm_squared().total_cmp(&b.norm_squared());
-    let along = arms().max_by(longest).unwrap_or_default();
-    let normal =
-        arms().map(|arm| along.cross(&arm)).max_by(longest).and_then(|it| it.try_normalize(0.0));
-    let rounding = 8.0 * f64::from(f32::EPSILON) * along.norm();
-    component.nodes.len() > 3
-        && normal.is_some_and(|normal| arms().all(|arm| arm.dot(&normal).abs() <= rounding))
 }

@@ -3,9 +3,19 @@
 use tautcloth_core::{DofVector, Safeguard};
 
 use super::{Minimiser, Problem, StageObjective, constraints};
+use crate::component::Component;
+use crate::integrator::Accuracy;
+use crate::newton::THRESHOLDS;
 use crate::objective::{Distance, Hessian, Objective};
 use crate::transaction::Setback;
 use crate::{Error, ROUNDING, Settings, Stop};
+
+/// The share of a step's accuracy that Newton's method may leave as its own error, and how many times that at any one node.
+const INEXACT: f64 = 0.5;
+const AT_ONE_NODE: f64 = 30.0;
+
+/// A stage shorter than this, in s, is solved more closely, so that its error of acceleration grows no further.
+const SHORT_STAGE: f64 = 5e-4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tolerance {
@@ -16,6 +26,8 @@ pub(crate) struct Tolerance {
     imbalance: f64,
     /// Whether the inertia is only the tether of statics.
     pub is_static: bool,
+    /// The error of the step itself, if that is known. Newton's method then stops once its own is small beside that.
+    pub accuracy: Option<Accuracy>,
 }
 
 impl Tolerance {
@@ -26,13 +38,14 @@ impl Tolerance {
             share: settings.size_tolerance,
             imbalance: settings.static_tolerance,
             is_static: false,
+            accuracy: None,
         }
     }
 
     /// For an increment of load. Only one that may be the `last` needs the full accuracy.
     pub fn of_statics(settings: &Settings, last: bool) -> Self {
         let share = if last { settings.static_tolerance } else { settings.size_tolerance };
-        Self { distance: f64::INFINITY, share, imbalance: 0.0, is_static: true }
+        Self { distance: f64::INFINITY, share, imbalance: 0.0, is_static: true, accuracy: None }
     }
 }
 
@@ -83,9 +96,22 @@ impl StageObjective<'_> {
     /// The least move in m that the tolerances allow to a node of any component with a size.
     pub(super) fn least_tolerance(&self) -> f64 {
         let sizes = self.scales.iter().map(|scale| scale.size).filter(|&size| size > 0.0);
-        sizes
+        let strict = sizes
             .map(|size| self.tolerance.share.max(ROUNDING) * size)
-            .fold(self.tolerance.distance, f64::min)
+            .fold(self.tolerance.distance, f64::min);
+        let loose = self
+            .components
+            .iter()
+            .zip(&self.scales)
+            .filter_map(|(it, scale)| self.inexact_tolerance(it, scale));
+        // An inexact solve needs no margin on its misfits.
+        strict.max(THRESHOLDS.margin * loose.reduce(f64::min).unwrap_or(0.0))
+    }
+
+    /// The root mean square move in m that may remain of a `component`, if the step's accuracy is known.
+    fn inexact_tolerance(&self, component: &Component, scale: &Scale) -> Option<f64> {
+        let shortness = (SHORT_STAGE * self.energy.context.rate).powi(-2).min(1.0);
+        Some(INEXACT * shortness * self.tolerance.accuracy?.for_object(component, scale.size))
     }
 
     pub(super) fn measure_move(
@@ -96,9 +122,19 @@ impl StageObjective<'_> {
     ) -> Distance {
         let (Tolerance { distance, share, is_static, .. }, pose) =
             (self.tolerance, self.energy.pose(x));
-        let (matrix, mut worst) =
-            (self.assembly.matrix(), Distance { is_rounding: true, ..Distance::default() });
+        let matrix = self.assembly.matrix();
+        let mut worst = Distance {
+            is_rounding: true,
+            is_inexact: self.tolerance.accuracy.is_some(),
+            ..Distance::default()
+        };
         for (component, scale) in self.components.iter().zip(&self.scales) {
+            // The energy of the move, over the inertia, is the square of a length that counts false stress as well as false motion.
+            let energy: f64 =
+                component.nodes.iter().map(|&node| gradient[node].dot(&direction[node])).sum();
+            let spread = (energy.abs() / component.sum(&self.inertia.stiffness)).sqrt();
+            let mut inexact =
+                self.inexact_tolerance(component, scale).filter(|_| spread.is_finite());
             for &node in &component.nodes {
                 // The square of a move under 1e-154 m is zero, and a huge stiffness makes such moves.
                 let (mut length, moved) =
@@ -108,10 +144,11 @@ impl StageObjective<'_> {
                     worst.reach.max(if scale.size > 0.0 { length / scale.size } else { 0.0 });
 
                 // Where rounding in the matrix outweighs the node's softest stiffness, it has shortened the move by as much.
+                // Its energy then says nothing.
                 let stiffness = matrix.diagonal[node].stiffness;
                 let shortening = (f64::EPSILON + matrix.shift) * stiffness / scale.softness;
                 if shortening > 1.0 && pose.fire(Safeguard::ConditionScaling) {
-                    length *= shortening;
+                    (length, inexact, worst.is_inexact) = (length * shortening, None, false);
                 }
 
                 // A lone point has no size, so how far it has moved stands in.
@@ -122,6 +159,8 @@ impl StageObjective<'_> {
                 };
                 let rounding = ROUNDING * (pose.position(node.into()).amax() + moved + size);
                 let error = length / distance.min((share * size).max(rounding));
+                let error = inexact
+                    .map_or(error, |allowed| error.min(spread.max(length / AT_ONE_NODE) / allowed));
                 if error > worst.error {
                     (worst.error, worst.worst) = (error, node);
                 }

@@ -8,6 +8,7 @@
 mod batch;
 mod facet;
 mod flexure;
+mod fused;
 mod patch;
 
 use std::array::from_fn;
@@ -15,6 +16,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use nalgebra::Matrix1;
+use tautcloth_core::fused::Fusion;
 use tautcloth_core::{
     Batch, DofVector, Elastic, Error, Linear, Mat3, Mutability, Nodes, Output, Point, Pose, Stage,
     Strain, Term, Vec3, viscous,
@@ -125,7 +127,7 @@ impl Plates {
 
     /// The stiffness in the stage of `pose`, over the elastic one.
     fn stiffening(&self, pose: &Pose) -> f64 {
-        1.0 + pose.rate() * self.damping
+        1.0 + pose.rate_of_strain() * self.damping
     }
 
     /// `Σ τ ∇²θ` of a `facet` under `moments`.
@@ -211,6 +213,10 @@ impl Term for Plates {
 
     fn batch(&self, nodes: &Nodes, elements: Range<usize>) -> Box<dyn Batch> {
         Box::new(PlateBatch::new(self, nodes, elements))
+    }
+
+    fn fusion(&self) -> Option<Box<dyn Fusion + '_>> {
+        fused::fusion(self)
     }
 
     fn lags(&self, pose: &Pose) -> bool {

@@ -1,0 +1,74 @@
+//! Fused kernels for explicit steps: each goes from the positions to the forces in one pass, eight elements at a time.
+//!
+//! They work in single precision, and the state stays in double. A position is a base and a small shift from that, each in single
+//! precision, and the two are differenced apart. So a strain is good to about 1e-7, wherever the element is.
+
+mod eight;
+mod group;
+mod indices;
+
+pub use eight::{Eight, Job, Octet, Quad, dispatch};
+pub use group::Group;
+
+use crate::Vec3;
+
+/// A term whose forces a [`Kernel`] can give. They do not depend on the velocities.
+pub trait Fusion: Sync {
+    /// The work of an element, where that of an isotropic triangle is 1.
+    fn cost(&self) -> f64;
+
+    /// Whether it is so soft beside stretch that it may act far less often. It then needs no Laplacian.
+    fn is_soft(&self) -> bool {
+        false
+    }
+
+    /// Writes the `weights` of a graph Laplacian that is at least as stiff as an `element` at its rest size, however that is
+    /// turned. They are in N/m, with a row for each of its points.
+    fn laplacian(&self, _element: usize, _weights: &mut [f64]) {}
+
+    /// The kernel of some `elements`. `corners` has the points of each in turn, as indices into the kernel's vectors.
+    fn kernel(&self, elements: &[usize], corners: &[u32]) -> Box<dyn Kernel>;
+}
+
+/// The forces of some elements.
+pub trait Kernel: Send + Sync {
+    /// Takes the `bases` from which the points are shifted, in m.
+    fn set_bases(&mut self, bases: &[Quad]);
+
+    /// Takes what its term has [saved](crate::Term::save).
+    fn recall(&mut self, _memory: &[f64]) {}
+
+    /// Adds the `forces` in N at these `shifts` in m.
+    fn add_forces(&mut self, shifts: &[Quad], forces: &mut [Quad]) -> Findings;
+}
+
+/// What a kernel has noticed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Findings {
+    /// By what share stretch has made any element stiffer than its Laplacian.
+    pub stiffening: f64,
+    /// Whether its term must accept this pose, and be recalled, before the points move on.
+    pub is_memory_stale: bool,
+}
+
+impl Findings {
+    /// Those of both.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            stiffening: self.stiffening.max(other.stiffening),
+            is_memory_stale: self.is_memory_stale || other.is_memory_stale,
+        }
+    }
+}
+
+/// A `vector` in single precision.
+#[inline(always)]
+pub fn narrow(vector: Vec3) -> Quad {
+    [vector.x as f32, vector.y as f32, vector.z as f32, 0.0]
+}
+
+/// A vector in double precision.
+#[inline(always)]
+pub fn widen([x, y, z, _]: Quad) -> Vec3 {
+    Vec3::new(x.into(), y.into(), z.into())
+}

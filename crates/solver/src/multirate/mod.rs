@@ -1,0 +1,333 @@
+//! Explicit steps at two rates, as in r-RESPA (Tuckerman, Berne and Martyna 1992).
+//!
+//! Stretch is stiff and cheap, so its fused kernels take short inner steps, near the limit of stability. Every other term, such as
+//! bending, wind or a user's own, is slow, and acts by a kick at each end of a far longer outer step. Constant loads act throughout.
+
+mod choice;
+mod inertia;
+mod partition;
+mod region;
+mod spectrum;
+mod team;
+mod tile;
+
+use std::ops::ControlFlow;
+
+use tautcloth_core::{DofVector, Vec3};
+
+use crate::integrator::{Allowance, Drive, Motion, Step, finish, forces_of, is_path_clear};
+use crate::transaction::Transaction;
+use crate::{Error, Iteration, pool};
+pub(crate) use choice::Fast;
+use choice::{Role, Split, choose};
+use team::Team;
+use tile::Run;
+
+/// How far ahead forces are taken, as a share of the stable step. That damps only the vibrations of a few cells.
+const DAMPING: f64 = 0.1;
+
+/// The inner step times the highest frequency. With that damping, the limit is 1.83.
+const STABLE: f64 = 1.75;
+
+/// The fewest inner steps of an outer one, so that they shrink with it when the accuracy asks, and the most at the rest size, so
+/// that the shifts stay small.
+const INNER_STEPS: [usize; 2] = [8, 256];
+
+/// The outer steps after which the observer is due.
+const UNOBSERVED: usize = 32;
+
+/// Takes as much of a `drive` as explicit steps are the cheaper way for, and returns that share. `loads` are the constant loads at
+/// its start, and the estimated errors are added to the `totals`.
+pub(crate) fn advance(
+    transaction: &mut Transaction,
+    drive: &Drive,
+    loads: &DofVector,
+    totals: &mut Vec<f64>,
+) -> Result<f64, Error> {
+    let Some(split) = choose(transaction, drive.dt, loads)? else { return Ok(0.0) };
+    // An error loses the team, and the next advance makes another.
+    let Some(mut team) = place_of_team(transaction).and_then(Option::take) else { return Ok(0.0) };
+    let mut motion = Outer::new(transaction, drive, split, &mut team)?;
+    // The loop ends, since each pass takes an outer step or shortens the next.
+    while motion.may_go_on() {
+        let Transaction { model, state, settings, couplings, plan, report, safeguards, .. } =
+            transaction;
+        pool::run(motion.team.is_parallel(), || {
+            let observer = &mut |_: &Iteration| ControlFlow::Continue(());
+            let mut own = Transaction {
+                model,
+                state,
+                contact: None,
+                settings,
+                couplings,
+                plan: &mut **plan,
+                observer,
+                report,
+                safeguards,
+            };
+            motion.take_steps(&mut own, totals)
+        })?;
+        if (transaction.observer)(&Iteration { dt: motion.length, ..Iteration::default() })
+            .is_break()
+        {
+            return Err(Error::Cancelled);
+        }
+    }
+    let reached = motion.end(transaction)?;
+    if let Some(place) = place_of_team(transaction) {
+        *place = Some(team);
+    }
+    Ok(reached)
+}
+
+fn place_of_team<'a>(transaction: &'a mut Transaction) -> Option<&'a mut Option<Team>> {
+    Some(&mut transaction.plan.as_mut()?.fast.as_mut()?.team)
+}
+
+/// The motion between two outer steps.
+struct Outer<'a> {
+    split: Split,
+    team: &'a mut Team,
+    drive: &'a Drive,
+    allowance: Allowance,
+    /// The forces of the steady terms, and for each node one over its mass along each free axis.
+    loads: DofVector,
+    inverses: DofVector,
+    /// The velocities of the nodes and supports, without the kick that ends the last step.
+    velocities: DofVector,
+    /// The forces of the slow terms, and how long they have yet to act for the last step, in s.
+    forces: DofVector,
+    owed: f64,
+    /// The mean acceleration in the last step.
+    acceleration: Option<DofVector>,
+    /// By what share stretch makes any element stiffer than at rest.
+    stiffening: f64,
+    /// The length of the next step in s, and the share of the drive that lies behind.
+    length: f64,
+    reached: f64,
+}
+
+impl<'a> Outer<'a> {
+    fn new(
+        transaction: &mut Transaction,
+        drive: &'a Drive,
+        split: Split,
+        team: &'a mut Team,
+    ) -> Result<Self, Error> {
+        let (step, still) = (
+            Step::new(transaction.state, drive, [0.0; 2]),
+            DofVector::zeros(&transaction.state.nodes),
+        );
+        let loads = forces_of(
+            transaction,
+            |term| split.roles[term] == Role::Steady,
+            &step,
+            0.0,
+            [&still, &step.velocity],
+        )?;
+        let (allowance, nodes) = (Allowance::of(transaction)?, &transaction.state.nodes);
+        let mut outer = Self {
+            loads: loads.on_nodes.clone(),
+            inverses: DofVector::from_fn(nodes, |node| {
+                nodes.free_part(node, Vec3::repeat(nodes.masses()[node].recip()))
+            }),
+            velocities: step.moved(nodes, 0.0, [&still, &step.velocity]).velocity,
+            forces: still.clone(),
+            owed: 0.0,
+            acceleration: None,
+            stiffening: transaction.state.controller.stiffening.max(0.0),
+            length: split.outer,
+            reached: 0.0,
+            split,
+            team,
+            drive,
+            allowance,
+        };
+        outer.recall(transaction);
+        outer.forces = outer.slow_forces(transaction, &step, [&still, &step.velocity])?.0;
+        Ok(outer)
+    }
+
+    fn may_go_on(&self) -> bool {
+        self.reached < 1.0 && self.length >= self.split.shortest
+    }
+
+    fn take_steps(
+        &mut self,
+        transaction: &mut Transaction,
+        totals: &mut Vec<f64>,
+    ) -> Result<(), Error> {
+        for _ in 0..UNOBSERVED {
+            if self.may_go_on() && !self.try_step(transaction, totals)? {
+                transaction.report.rejections += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes an outer step, unless it proves unstable or inaccurate. Either way it prepares the next.
+    fn try_step(
+        &mut self,
+        transaction: &mut Transaction,
+        totals: &mut Vec<f64>,
+    ) -> Result<bool, Error> {
+        let step = Step::new(
+            transaction.state,
+            self.drive,
+            self.drive.next_span(self.reached, self.length),
+        );
+        let stable = self.split.inner / (1.0 + self.stiffening).sqrt();
+        let steps = ((step.dt / stable).ceil() as usize).max(INNER_STEPS[0]);
+        let dt = step.dt / steps as f64;
+        let lead = DAMPING * dt * (dt / stable);
+        let (displacement, velocities, stiffening) =
+            self.run(transaction, &step, (steps, dt, lead));
+        // The bound on the frequency has about this much to spare.
+        let is_stable = (1.0 + stiffening) * (dt / self.split.inner).powi(2) < 1.0 + 2.0 * DAMPING
+            && velocities.dot(&velocities).is_finite();
+        self.stiffening = if is_stable { stiffening } else { 2.0 * self.stiffening + 1.0 };
+        let planned = std::mem::replace(&mut self.length, 0.5 * step.dt);
+        if !(is_stable && is_path_clear(transaction, &displacement)) {
+            return Ok(false);
+        }
+
+        // Dampers at the end see the velocity under the forces of the start.
+        let nodes = &transaction.state.nodes;
+        let guess = DofVector::from_fn(nodes, |node| {
+            nodes.free_part(node, velocities[node])
+                + 0.5 * step.dt * self.forces[node].component_mul(&self.inverses[node])
+        });
+        let (forces, is_memory_stale) =
+            match self.slow_forces(transaction, &step, [&displacement, &guess]) {
+                Err(Error::Model(tautcloth_core::Error::NotFinite { .. })) => return Ok(false),
+                outcome => outcome?,
+            };
+        // The errors of Verlet's method at both rates, and that of the damping.
+        let (outer, inner, rate) =
+            (step.dt * step.dt / 6.0, lead * step.dt + dt * dt / 6.0, step.dt.recip());
+        let acceleration = DofVector::from_iter(
+            guess.iter().zip(step.velocity.iter()).map(|(end, start)| rate * (end - start)),
+        );
+        let before = self.acceleration.as_ref().unwrap_or(&acceleration);
+        let estimate = self.allowance.judge(&transaction.planned()?, |node| {
+            outer * (forces[node] - self.forces[node]).component_mul(&self.inverses[node])
+                + inner * (acceleration[node] - before[node])
+        });
+        self.length = estimate.next_length(step.dt, planned).min(self.split.outer);
+        if estimate.ratio > 1.0 {
+            return Ok(false);
+        }
+        estimate.add_to(totals);
+        self.accept(transaction, &step, [&displacement, &guess], is_memory_stale);
+        transaction.state.controller.stiffening = stiffening;
+        transaction.report.steps += steps;
+        transaction.report.explicit_steps += steps;
+        (self.velocities, self.forces, self.acceleration) =
+            (velocities, forces, Some(acceleration));
+        (self.owed, self.reached) = (0.5 * step.dt, step.span[1]);
+        Ok(true)
+    }
+
+    /// Kicks the nodes, and takes so many inner steps of `dt` with this `lead`. Returns the displacement of the free nodes, all
+    /// velocities and the stiffening.
+    fn run(
+        &self,
+        transaction: &Transaction,
+        step: &Step,
+        (steps, dt, lead): (usize, f64, f64),
+    ) -> (DofVector, DofVector, f64) {
+        let nodes = &transaction.state.nodes;
+        let (positions, mut displacement, mut velocities) =
+            (step.positions_at(nodes, 0.0), DofVector::zeros(nodes), self.velocities.clone());
+        let kick = (&self.forces[..], self.owed + 0.5 * step.dt);
+        let run = Run {
+            positions: &positions,
+            velocities: &self.velocities,
+            kick,
+            loads: &self.loads,
+            steps,
+            dt,
+            lead,
+        };
+        let stiffening = self.team.run(&run, |node, moved, velocity| {
+            (displacement[node], velocities[node]) = (nodes.free_part(node, moved), velocity)
+        });
+        displacement.follow_nodes(nodes);
+        (displacement, velocities, stiffening)
+    }
+
+    /// The forces of the soft and the plain terms at the end of a `step` with this displacement and velocity, and whether the
+    /// soft ones must accept that.
+    fn slow_forces(
+        &mut self,
+        transaction: &mut Transaction,
+        step: &Step,
+        motion: [&DofVector; 2],
+    ) -> Result<(DofVector, bool), Error> {
+        let mut forces = match self.split.roles.contains(&Role::Plain) {
+            true => forces_of(
+                transaction,
+                |term| self.split.roles[term] == Role::Plain,
+                step,
+                1.0,
+                motion,
+            )?
+            .on_nodes
+            .clone(),
+            false => DofVector::zeros(&transaction.state.nodes),
+        };
+        let positions = step.positions_at(&transaction.state.nodes, 1.0);
+        let findings =
+            self.team.add_soft_forces(|node| positions[node] + motion[0][node], &mut forces);
+        Ok((forces, findings.is_memory_stale))
+    }
+
+    /// Moves the nodes and the clock to the end of a `step`. The soft terms are left alone until their memory is stale.
+    fn accept(
+        &mut self,
+        transaction: &mut Transaction,
+        step: &Step,
+        motion: [&DofVector; 2],
+        is_memory_stale: bool,
+    ) {
+        let (stage, mut end) = (step.stage(1.0), None);
+        for (index, term) in transaction.model.stateful() {
+            if is_memory_stale || self.split.roles[index] == Role::Plain {
+                let nodes = &transaction.state.nodes;
+                term.accept(
+                    &stage,
+                    &end.get_or_insert_with(|| step.moved(nodes, 1.0, motion)).pose(nodes),
+                );
+            }
+        }
+        if is_memory_stale {
+            self.recall(transaction);
+        }
+        transaction.state.nodes.advance(motion[0], motion[1]);
+        transaction.state.time = stage.time;
+    }
+
+    fn recall(&mut self, transaction: &Transaction) {
+        for (index, _) in
+            self.split.roles.iter().enumerate().filter(|(_, role)| **role == Role::Soft)
+        {
+            self.team.recall(index, &transaction.model.get(index).save());
+        }
+    }
+
+    /// Gives the kick that is owed, ends as any other step does, and returns the share of the drive that lies behind.
+    fn end(self, transaction: &mut Transaction) -> Result<f64, Error> {
+        if self.reached == 0.0 {
+            return Ok(0.0);
+        }
+        let step = Step::new(transaction.state, self.drive, [self.reached; 2]);
+        let (_, velocities, _) = self.run(transaction, &step, (0, 0.0, 0.0));
+        let (nodes, still) = (&transaction.state.nodes, DofVector::zeros(&transaction.state.nodes));
+        let velocity = DofVector::from_fn(nodes, |node| nodes.free_part(node, velocities[node]));
+        let forces = forces_of(transaction, |_| true, &step, 0.0, [&still, &velocity])?;
+        transaction.state.set_reactions(&forces.on_nodes);
+        transaction.report.steps -= 1;
+        finish(transaction, &step, Motion { displacement: still, velocity, ..Motion::default() })?;
+        Ok(self.reached)
+    }
+}

@@ -1,0 +1,149 @@
+//! The tiles, and how threads take them through a run together.
+//!
+//! A step lasts tens of microseconds, which is too short for a task. So each thread stays for the whole run, and the threads meet at
+//! a counter after each phase. A thread takes its own tiles first, and then any that nobody has begun, so a late one holds up nothing.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use rayon::prelude::*;
+use tautcloth_core::fused::{Findings, Quad, widen};
+use tautcloth_core::{Nodes, Vec3};
+
+use super::partition::partition;
+use super::region::{Fused, Region};
+use super::spectrum::Spectrum;
+use super::tile::{Mailbox, Run, Tile};
+
+/// How often a thread looks at the counter before it offers its core to another.
+const SPINS: usize = 256;
+
+pub(super) struct Team {
+    seats: Vec<Seat>,
+    mailboxes: [Vec<Mailbox>; 2],
+    /// The same parts of the nodes, with the soft terms.
+    soft: Vec<Region>,
+}
+
+/// A tile on cache lines of its own, with the next phase that nobody has begun.
+#[repr(align(128))]
+struct Seat {
+    next: AtomicUsize,
+    tile: Mutex<Tile>,
+}
+
+impl Seat {
+    fn tile(&self) -> std::sync::MutexGuard<'_, Tile> {
+        self.tile.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+impl Team {
+    pub fn new(nodes: &Nodes, [stiff, soft]: [&[Fused]; 2], spectrum: &Spectrum) -> Self {
+        let parts = partition(stiff, &spectrum.is_too_fast).into_par_iter();
+        let (mut tiles, soft): (Vec<Tile>, _) = parts
+            .map(|own| {
+                (
+                    Tile::new(nodes, stiff, spectrum, &own),
+                    Region::new(soft, &own, nodes.len(), |_, _, _| ()),
+                )
+            })
+            .unzip();
+        let (mut is_read, mut numbers, mut count) =
+            (vec![false; nodes.len()], vec![0; nodes.len()], 0_usize);
+        tiles.iter().flat_map(|tile| tile.nodes().1).for_each(|&node| is_read[node] = true);
+        for tile in &mut tiles {
+            let read = tile.nodes().0.iter().enumerate().filter(|&(_, &node)| is_read[node]);
+            tile.outbox = read.zip(count..).map(|((at, _), mailbox)| (at, mailbox)).collect();
+            tile.outbox.iter().for_each(|&(at, mailbox)| numbers[tile.nodes().0[at]] = mailbox);
+            // Eight mailboxes fill whole cache lines.
+            count = (count + tile.outbox.len()).next_multiple_of(8);
+        }
+        tiles.iter_mut().for_each(|tile| {
+            tile.inbox = tile.nodes().1.iter().map(|&node| numbers[node]).collect()
+        });
+        Self {
+            seats: tiles
+                .into_iter()
+                .map(|tile| Seat { next: 0.into(), tile: tile.into() })
+                .collect(),
+            mailboxes: [(); 2].map(|()| (0..count).map(|_| Mailbox::default()).collect()),
+            soft,
+        }
+    }
+
+    /// Gives the kernels of the soft term at an `index` the `memory` of that.
+    pub fn recall(&mut self, index: usize, memory: &[f64]) {
+        self.soft.iter_mut().for_each(|region| region.recall(index, memory));
+    }
+
+    /// Adds the `forces` of the soft terms, with each node at its `position`.
+    pub fn add_soft_forces(
+        &mut self,
+        position: impl Fn(usize) -> Vec3 + Sync,
+        forces: &mut [Vec3],
+    ) -> Findings {
+        let each = self.soft.par_iter_mut().map(|region| {
+            region.place(&position);
+            region.forces.fill(Quad::default());
+            region.add_forces()
+        });
+        let findings = each.reduce(Findings::default, Findings::and);
+        for region in &self.soft {
+            region.nodes[..region.own]
+                .iter()
+                .zip(&region.forces)
+                .for_each(|(&node, &force)| forces[node] += widen(force));
+        }
+        findings
+    }
+
+    pub fn is_parallel(&self) -> bool {
+        self.seats.len() > 1
+    }
+
+    /// Makes a `run`, and shows `look` each node with its displacement and velocity after it. Returns the share by which
+    /// stretch has stiffened any element.
+    pub fn run(&self, run: &Run, mut look: impl FnMut(usize, Vec3, Vec3)) -> f64 {
+        let (finished, workers) =
+            (&AtomicUsize::new(0), rayon::current_num_threads().min(self.seats.len()));
+        self.seats.iter().for_each(|seat| seat.next.store(0, Relaxed));
+        rayon::in_place_scope(|scope| {
+            (1..workers).for_each(|worker| {
+                scope.spawn(move |_| self.work(run, worker * self.seats.len() / workers, finished))
+            });
+            self.work(run, 0, finished);
+        });
+        self.seats.iter().map(Seat::tile).fold(0.0, |most, tile| {
+            tile.results(run)
+                .for_each(|(node, displacement, velocity)| look(node, displacement, velocity));
+            tile.stiffening.max(most)
+        })
+    }
+
+    /// Takes part in a `run`, with the tiles from the `first` on as its own. `finished` counts the phases of all tiles.
+    fn work(&self, run: &Run, first: usize, finished: &AtomicUsize) {
+        let count = self.seats.len();
+        // Each pass ends a phase.
+        for phase in std::iter::repeat_with(|| finished.load(Acquire) / count)
+            .take_while(|&phase| phase <= run.steps)
+        {
+            for seat in self.seats[first..].iter().chain(&self.seats[..first]) {
+                if seat.next.load(Relaxed) == phase
+                    && seat.next.compare_exchange(phase, phase + 1, Relaxed, Relaxed).is_ok()
+                {
+                    seat.tile().take(run, phase, &self.mailboxes);
+                    finished.fetch_add(1, Release);
+                }
+            }
+            for spins in (1_usize..).take_while(|_| finished.load(Relaxed) < (phase + 1) * count) {
+                if spins.is_multiple_of(SPINS) {
+                    std::thread::yield_now()
+                } else {
+                    std::hint::spin_loop()
+                }
+            }
+        }
+    }
+}
