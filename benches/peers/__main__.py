@@ -11,7 +11,7 @@ from pathlib import Path
 
 from install import HERE, PYTHON, VENV, install
 
-TABLES = ["ordering", "factorisation", "speed", "contact", "error"]
+TABLES = ["ordering", "factorisation", "speed", "size", "contact", "error"]
 
 
 def main() -> None:
@@ -28,17 +28,24 @@ def main() -> None:
         "--side", type=int, default=64, help="nodes along a side of the simulations"
     )
     parser.add_argument("--rounds", type=int, default=3, help="turns that each rival takes")
+    parser.add_argument(
+        "--reference",
+        type=Path,
+        metavar="FILE",
+        help="another solver's true motion of hang: the start and 30 frames, as little-endian f32",
+    )
     options = parser.parse_args()
     if min(*options.sizes, options.side) < 3 or options.rounds < 1:
         parser.error("sizes must be at least 3, and rounds at least 1")
-    for mesh in options.meshes:
-        if not mesh.is_file():
-            parser.error(f"there is no file {mesh}")
+    for file in filter(None, [*options.meshes, options.reference]):
+        if not file.is_file():
+            parser.error(f"there is no file {file}")
     if Path(sys.prefix).resolve() != VENV.resolve():
         install()
         os.execv(PYTHON, [str(PYTHON), "-B", str(HERE), *sys.argv[1:]])
 
     # These need what has just been installed.
+    import scenes
     import simulators
     import solvers
 
@@ -47,12 +54,16 @@ def main() -> None:
         solvers.compare_orderings([str(source) for source in options.sizes + meshes])
     if "factorisation" in options.only:
         solvers.compare_factorisations(options.sizes, options.rounds, len(os.sched_getaffinity(0)))
-    if "speed" in options.only:
-        simulators.compare_speeds(options.side, options.rounds)
+    if {"speed", "error"} & set(options.only):
+        reference = scenes.Hang(options.side, 1e4).reference(options.reference)
+        if "speed" in options.only:
+            simulators.compare_speeds(options.side, options.rounds, reference)
+        if "error" in options.only:
+            simulators.compare_errors(options.side, reference)
+    if "size" in options.only:
+        simulators.compare_sizes()
     if "contact" in options.only:
         simulators.compare_contact(options.side, options.rounds)
-    if "error" in options.only:
-        simulators.compare_errors(options.side)
 
 
 if __name__ == "__main__":

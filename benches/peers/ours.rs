@@ -6,11 +6,10 @@ mod measure;
 mod scenes;
 
 use measure::{Outcome, arguments, cloth_matrix, common, dense_rate, median, timed};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tautcloth::sparse::{Cholesky, SymmetricMatrix};
-use tautcloth::{Cloth, Fabric, Integrator, Mesh, Simulation, Stretch};
-
-const FRAMES: usize = 30;
+use tautcloth::{Cloth, Fabric, Integrator, Mesh, Simulation, StepReport, Stretch};
 
 /// Saves the matrix of `source`, a size of `hang` or an OBJ file, and our order of its rows.
 fn matrix(source: &str, matrix_file: &str, order_file: &str) -> Outcome<Value> {
@@ -48,34 +47,52 @@ fn factorise(matrix_file: &str, repeats: usize) -> Outcome<Value> {
     )
 }
 
-fn hang(n: usize, stiffness: f64, integrator: &str, substeps: usize, file: &str) -> Outcome<Value> {
-    let mut sim = common::hang(n, stiffness)?;
-    let known = Integrator::ALL.iter().find(|known| known.to_string() == integrator);
-    sim.settings_mut().integrator =
-        *known.ok_or(format!("no integrator is called {integrator:?}"))?;
-    film(sim, FRAMES, substeps, file)
+/// `material` is a stiffness in N/m, or `cotton`.
+fn hang(n: usize, material: &str) -> Outcome<Simulation> {
+    let cotton = Cloth::grid([n, n], [1.0, 1.0]).fabric(Fabric::COTTON).fixed([0, n - 1]);
+    Ok(if material == "cotton" {
+        common::under_gravity(cotton)?
+    } else {
+        common::hang(n, material.parse()?)?
+    })
+}
+
+/// How to take some frames.
+#[derive(Deserialize)]
+struct Method {
+    frames: usize,
+    integrator: String,
+    substeps: usize,
+    accuracy: Option<f64>,
+    explicit_steps: bool,
 }
 
 /// Saves the positions after each frame, as little-endian doubles.
-fn film(mut sim: Simulation, frames: usize, substeps: usize, file: &str) -> Outcome<Value> {
-    let (mut bytes, mut reports) = (Vec::new(), Vec::new());
+fn film(mut sim: Simulation, method: &str, file: &str) -> Outcome<Value> {
+    let Method { frames, integrator, substeps, accuracy, explicit_steps } =
+        serde_json::from_str(method)?;
+    let settings = sim.settings_mut();
+    settings.integrator =
+        Integrator::named(&integrator).ok_or(format!("no integrator is called {integrator:?}"))?;
+    (settings.accuracy, settings.explicit_steps) = (accuracy, explicit_steps);
+    let (mut bytes, mut reports, mut seconds) = (Vec::new(), Vec::new(), 0.0);
     for _ in 0..frames {
         for _ in 0..substeps {
-            reports.push(sim.step(common::FRAME / substeps as f64)?);
+            let (report, milliseconds) = timed(|| sim.step(common::FRAME / substeps as f64));
+            reports.push(report?);
+            seconds += 1e-3 * milliseconds;
         }
         bytes.extend(sim.nodes().positions().iter().flatten().flat_map(|part| part.to_le_bytes()));
     }
     std::fs::write(file, bytes)?;
-    let timings = || reports.iter().map(|report| report.timings);
-    let seconds: f64 = timings().map(|phases| phases.total.as_secs_f64()).sum();
-    let linear: f64 =
-        timings().map(|phases| (phases.factorisation + phases.solve).as_secs_f64()).sum();
+    let count = |of: fn(&StepReport) -> usize| reports.iter().map(of).sum::<usize>();
     Ok(json!({
         "seconds": seconds,
-        "collision": timings().map(|phases| phases.collision.as_secs_f64()).sum::<f64>(),
-        "iterations": reports.iter().map(|report| report.iterations).sum::<usize>(),
-        "outside": 1.0 - linear / seconds,
-        "factorisations": common::mean_factorisations(&reports),
+        "collision": reports.iter().map(|report| report.timings.collision.as_secs_f64()).sum::<f64>(),
+        "iterations": count(|report| report.iterations),
+        "factorisations": count(|report| report.factorisations),
+        "steps": count(|report| report.steps),
+        "explicit": count(|report| report.explicit_steps),
         "whole": reports.iter().all(|report| report.converged() && report.halvings.is_empty()),
     }))
 }
@@ -85,12 +102,8 @@ fn main() -> Outcome<()> {
     let answer = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["matrix", source, matrix_file, order_file] => matrix(source, matrix_file, order_file)?,
         ["factorise", matrix_file, repeats] => factorise(matrix_file, repeats.parse()?)?,
-        ["hang", n, stiffness, integrator, substeps, file] => {
-            hang(n.parse()?, stiffness.parse()?, integrator, substeps.parse()?, file)?
-        }
-        ["drape", n, frames, file] => {
-            film(scenes::drape(n.parse()?)?.sim, frames.parse()?, 1, file)?
-        }
+        ["hang", n, material, method, file] => film(hang(n.parse()?, material)?, method, file)?,
+        ["drape", n, method, file] => film(scenes::drape(n.parse()?)?.sim, method, file)?,
         _ => json!("run `python3 benches/peers` to compare with other solvers"),
     };
     println!("{answer}");

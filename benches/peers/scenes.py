@@ -1,8 +1,10 @@
 """The scenes `hang` and `drape` in each simulator."""
 
+import json
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -30,8 +32,23 @@ class Run:
         return float(-self.frames[9, :, 2].min())
 
     def distance(self, other: "Run") -> float:
-        """The root mean square distance between like nodes over all frames, in m."""
-        return float(np.sqrt(np.square(self.frames - other.frames).sum(axis=2).mean()))
+        """The root mean square distance between like nodes over the start and all frames, in m."""
+        squares = np.square(self.frames - other.frames).sum(axis=2).mean(axis=1)
+        return float(np.sqrt(squares.sum() / (len(squares) + 1)))
+
+
+@dataclass(frozen=True)
+class Method:
+    """How tautcloth takes a frame. The defaults are its own."""
+
+    integrator: str = "auto"
+    substeps: int = 1
+    accuracy: float | None = None
+    explicit_steps: bool = True
+    threads: int = 0
+
+
+DEFAULT = Method()
 
 
 class Sheet:
@@ -86,9 +103,18 @@ class Sheet:
 class Hang(Sheet):
     """It is held at the ends of its first row."""
 
-    def ours(self, substeps: int = 1, integrator: str = "backward Euler") -> Run:
-        """At the default tolerances."""
-        return _ours(FRAMES, "hang", self.n, self.stiffness, integrator, substeps)
+    def ours(self, method: Method = DEFAULT, preset: str = "") -> Run:
+        """Of its own material, or of a `preset`."""
+        return _ours(FRAMES, method, "hang", self.n, preset or self.stiffness)
+
+    def reference(self, file: Path | None) -> Run:
+        """The true motion: that of a `file`, or of every fourth node of a finer mesh."""
+        if file:
+            frames = np.fromfile(file, "<f4").reshape(FRAMES + 1, self.n**2, 3)
+            return Run(0.0, frames[1:].astype(np.float64))
+        side = 4 * self.n - 3
+        fine = Hang(side, self.stiffness).ours().frames.reshape(FRAMES, side, side, 3)
+        return Run(0.0, fine[:, ::4, ::4].reshape(FRAMES, -1, 3))
 
     def mujoco(self, substeps: int) -> Run:
         """With no contact."""
@@ -137,9 +163,9 @@ class Drape(Sheet):
         self.frames = frames
         self.rest += [-0.5, -0.5, HEIGHT]
 
-    def ours(self) -> Run:
+    def ours(self, method: Method = DEFAULT) -> Run:
         """At the default tolerances, thickness and friction."""
-        return _ours(self.frames, "drape", self.n, self.frames)
+        return _ours(self.frames, method, "drape", self.n)
 
     def mujoco(self, substeps: int) -> Run:
         """With its Incremental Potential Contact."""
@@ -148,9 +174,10 @@ class Drape(Sheet):
         return self._flex(substeps, self.frames, flex, sphere)
 
 
-def _ours(frames: int, *task: str | float) -> Run:
+def _ours(frames: int, method: Method, *task: str | float) -> Run:
     file = HOME / "frames.bin"
-    figures = ask(OURS, *task, file)
+    words = json.dumps(asdict(method) | {"frames": frames})
+    figures = ask(OURS, *task, words, file, RAYON_NUM_THREADS=method.threads)
     return Run(figures["seconds"], np.fromfile(file, "<f8").reshape(frames, -1, 3), figures)
 
 

@@ -1,8 +1,8 @@
 //! Stiff cloth, paper and spring systems, simulated by minimising energy.
 //!
-//! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`]. Each
-//! [`step`](Simulation::step) is by default a backward Euler step, solved by Newton's method until it
-//! has converged. Units are SI. Up is z, or y in a planar scene.
+//! A [`Simulation`] holds [`Nodes`] and terms, such as [`Springs`] and [`Gravity`].
+//! [`advance`](Simulation::advance) lets time pass, in as many steps as the true motion needs. [`step`](Simulation::step) takes
+//! one step, by default of backward Euler, solved by Newton's method until it has converged. Units are SI. Up is z, or y in a planar scene.
 //!
 //! ```
 //! use tautcloth::{Cloth, Gravity, Simulation};
@@ -11,11 +11,11 @@
 //! sim.add_cloth(Cloth::grid([16, 16], [1.0, 1.0]).stiffness(1e6).fixed([0, 15]))?;
 //! sim.add(Gravity::earth())?;
 //! for _ in 0..10 {
-//!     let report = sim.step(1.0 / 30.0)?;
+//!     let report = sim.advance(1.0 / 30.0)?;
 //!     assert!(report.converged());
 //! }
 //! // The far corner is still in free fall.
-//! assert!((sim.nodes().positions()[255].z + 0.6).abs() < 0.01);
+//! assert!((sim.nodes().positions()[255].z + 0.545).abs() < 0.01);
 //! # Ok::<(), tautcloth::Error>(())
 //! ```
 //!
