@@ -49,7 +49,7 @@ pub use tautcloth_simulation::{
     MAX_VERTICES, Mat3, Measure, Membrane, Membranes, Mesh, MeshError, Method, Mismatch,
     ModelError, Moment, Moments, Nodes, NonlinearSpring, NonlinearSprings, Obstacle,
     ObstacleHandle, Output, Overlap, OverlapPart, Overlaps, Parameter, PatternEdge, Peirce,
-    PictureError, Pin, Pins, Plates, Plot, Point, Pose, Pressure, Pressures, Real, Refresh,
+    PictureError, Pin, Pinch, Pins, Plates, Plot, Point, Pose, Pressure, Pressures, Real, Refresh,
     Repaired, Repairs, Response, Result, Rod, Rods, Safeguard, Safeguards, SceneError, Seam, Seams,
     Settings, Shell, Simulation, Skin, Slider, Sliders, Spring, SpringNet, Springs, Stage,
     StepError, StepReport, Stop, Strain, Stretch, Term, TermEnergy, Timings, Triplet, Vec3, View,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tautcloth::{Mesh, Result, StepReport, Vec3};
+use tautcloth::{Integrator, Mesh, Result, StepReport, Vec3};
 
 use crate::exact::{Face, crossings, volume};
 use crate::scenes::Scene;
@@ -54,6 +54,21 @@ impl Scene {
             );
         }
         Ok(crossings(&meshes, still))
+    }
+
+    /// The same scene, with steps that are taken by `auto`.
+    pub fn auto(mut self) -> Self {
+        self.sim.settings_mut().integrator = Integrator::Auto;
+        self
+    }
+
+    /// The largest stretch of an edge of the first cloth, whose `rest` positions are given.
+    pub fn stretch(&self, rest: &[Vec3]) -> f64 {
+        let now = self.sim.nodes().positions();
+        let edges = self.cloths[0].triangles().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+        edges
+            .map(|[a, b]| (now[a] - now[b]).norm() / (rest[a] - rest[b]).norm() - 1.0)
+            .fold(0.0, f64::max)
     }
 
     /// Takes all its steps. Each must converge, and leave nothing crossed.

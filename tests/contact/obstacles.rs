@@ -141,6 +141,7 @@ fn capsules_that_close_through_each_other_are_named_with_the_place() -> Result<(
         .cloth(curtain(8)?)?
         .obstacle(left.slide([0.2, 0.0, 0.0], ramp(0.3)?))?
         .obstacle(right.slide([-0.2, 0.0, 0.0], ramp(0.3)?))?;
+    scene.sim.set_contact(Contact::new().stop_at_pinch(true))?;
     let (objects, place) = squeeze(&mut scene)?;
     assert_eq!(objects, ["curtain", "left", "right"]);
     // The edge that they pinch is 1/7 m long.
@@ -291,6 +292,7 @@ fn a_crushed_box_is_a_squeeze_that_keeps_the_last_forces() -> Result<()> {
         .body(Body::cuboid([0.1; 3]).named("box").translate([0.0, 0.0, 0.0505]))?
         .obstacle(Obstacle::floor(0.0))?
         .obstacle(Obstacle::cuboid([0.0, 0.0, 0.2], [0.5, 0.5, 0.1]).named("slab"))?;
+    scene.sim.set_contact(Contact::new().stop_at_pinch(true))?;
     scene.run()?;
     let forces = scene.sim.contacts();
     scene.obstacles[1].place(&mut scene.sim, [0.0, 0.0, -0.06], [0.0; 3])?;

@@ -1,7 +1,8 @@
 //! Scenes that begin with things on or through each other.
 
 use tautcloth::{
-    Body, Cloth, Collider, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam, Vec3,
+    Body, Cloth, Collider, Contact, ContactWarning, Error, Fabric, Mesh, Obstacle, Result, Seam,
+    Vec3,
 };
 
 use crate::common::*;
@@ -20,8 +21,20 @@ fn pierced() -> Result<Scene> {
 }
 
 #[test]
-fn a_corner_through_its_own_sheet_is_refused_with_the_pairs_and_the_remedies() -> Result<()> {
+fn a_corner_through_its_own_sheet_is_mended_with_a_count() -> Result<()> {
     let mut scene = pierced()?;
+    let count = scene.crossings()?.len();
+    scene.run()?;
+    assert!(
+        matches!(scene.sim.contact_warnings(), &[ContactWarning::Mended { found, left: 0, .. }] if found == count)
+    );
+    Ok(())
+}
+
+#[test]
+fn one_that_is_too_deep_is_refused_with_the_pairs_and_the_remedies() -> Result<()> {
+    let mut scene = pierced()?;
+    scene.sim.set_contact(Contact::new().thickness(1e-4).push_apart(1e-4))?;
     let before = bits(&scene.sim);
     assert_refused(
         scene.step(),

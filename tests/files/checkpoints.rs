@@ -124,8 +124,8 @@ fn a_run_of_version_1_still_resumes() -> Result<()> {
     (0..12).try_for_each(|_| fresh.step().map(drop))?;
     for object in scene.objects() {
         // The first six frames were solved with hinges, which made the card too stiff, with no wrinkles, and with BDF2 right
-        // through the rug's landing.
-        let tolerance = if object.name() == "card" { 1e-2 } else { 5e-3 };
+        // through the rug's landing, which shifts the net on its ball.
+        let tolerance = if ["card", "net"].contains(&object.name()) { 1e-2 } else { 5e-3 };
         let [resumed, fresh] =
             [&scene, &fresh].map(|it| it.object(object.name())?.positions(it.simulation()));
         resumed?

@@ -99,7 +99,6 @@ fn other_encodings_great_lengths_and_deep_nesting_are_refused() {
 fn a_key_that_has_no_effect_is_an_error() -> Result<()> {
     let statics = "\n[time]\nintegrator = 'static'";
     for (more, key) in [
-        ("skin.group = 'a'".into(), "skin"),
         ("warp_along = [0, 1, 0]\nmaterial = 'paper'".into(), "warp_along"),
         ("bending_model = 'plate'\nmaterial.bending = 0".into(), "bending_model"),
         ("[[force]]\nnodes = []\nforce = [0, 0, 1]".into(), "nodes"),
@@ -119,10 +118,18 @@ fn a_key_that_has_no_effect_is_an_error() -> Result<()> {
             "fold_time",
         ),
         ("[[body]]\nsphere = 1\nfixed = true\nvelocity = [1, 0, 0]".into(), "velocity"),
-        ("[[network]]\nnodes = [[0, 0, 0]]\nmasses = 1\nradius = 0.1".into(), "radius"),
     ] {
         assert_refused(
             Scene::parse(&format!("{SHEET}{more}"), fixture("")),
+            &[&format!("\"{key}\" has no effect")],
+        );
+    }
+    for (more, key) in [
+        ("skin.group = 'a'", "skin"),
+        ("[[network]]\nnodes = [[0, 0, 0]]\nmasses = 1\nradius = 0.1", "radius"),
+    ] {
+        assert_refused(
+            Scene::parse(&format!("contact = false\n{SHEET}{more}"), ""),
             &[&format!("\"{key}\" has no effect")],
         );
     }
@@ -156,7 +163,7 @@ fn failure(text: &str) -> Result<[String; 2]> {
 #[test]
 fn a_squeeze_is_told_in_the_words_of_each_interface() -> Result<()> {
     let [rust, scene] = failure(
-        "[[cloth]]\ngrid = { nodes = [12, 12], size = [0.4, 0.4] }\nrotate = { axis = [1, 0, 0], degrees = 90 }\n\
+        "contact.stop_at_pinch = true\n[[cloth]]\ngrid = { nodes = [12, 12], size = [0.4, 0.4] }\nrotate = { axis = [1, 0, 0], degrees = 90 }\n\
          fixed.top = 0.001\n\
          [[obstacle]]\ncapsule = { from = [0.1, 0.1, 0.2], to = [0.3, 0.1, 0.2], radius = 0.04 }\n\
          motion = { slide = [0, -0.08, 0], keys = [[0, 0], [0.5, 1]] }\n\

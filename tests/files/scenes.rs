@@ -30,7 +30,7 @@ fn the_standard_scene_has_the_bits_of_its_rust_in_any_spelling() -> Result<()> {
     sim.add_cloth(Cloth::grid([5, 5], [1.0, 1.0]).fabric(fabric).fixed([0, 4]))?;
     (0..3).try_for_each(|_| sim.advance(0.01).map(drop))?;
     let text = format!(
-        "version = 1 # für 布\n[time]\ndt = 0.01\nframes = 3.0\n{SHEET}fixed = [0, 4]\n\
+        "version = 1 # für 布\ncontact = false\n[time]\ndt = 0.01\nframes = 3.0\n{SHEET}fixed = [0, 4]\n\
          material = {{ area_density = 0.2, stretch = 1e4, bending = 1e-5, poisson = 0.3 }}\n"
     );
     for text in spellings(&text) {
@@ -263,7 +263,8 @@ fn a_bad_start_is_refused_mended_or_ignored_as_the_file_says() -> Result<()> {
             "time.frames = 1\n{SHEET}[[obstacle]]\nsphere = {{ centre = [0.5, 0.5, -0.099], radius = 0.1 }}\n[contact]\n{more}"
         )
     };
-    assert_refused(play(&text("")), &["overlapping pairs", "sphere"]);
+    assert_refused(play(&text("push_apart = 1e-4")), &["overlapping pairs", "sphere"]);
+    assert!(play(&text(""))?.warnings()[0].contains("were moved apart"));
     assert!(play(&text("push_apart = 0.003"))?.warnings()[0].contains("0 after pushing"));
     assert!(play(&text("ignore_overlaps = true"))?.warnings()[0].contains("ignored"));
     assert_close(

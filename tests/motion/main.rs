@@ -11,9 +11,14 @@ mod viscosity;
 
 use tautcloth::{Result, Scene, StepReport, Vec3};
 
-/// The scene of a `text`, with these keys under `time`.
+/// The scene of a `text`, with these keys under `time`. It has contact only if it speaks of that or of an obstacle.
 fn scene(time: &str, text: &str) -> Result<Scene> {
-    Scene::parse(&format!("time = {{ {time} }}\n{text}"), ".")
+    let contact = if text.contains("contact") || text.contains("obstacle") {
+        ""
+    } else {
+        "contact = false\n"
+    };
+    Scene::parse(&format!("{contact}time = {{ {time} }}\n{text}"), ".")
 }
 
 /// Runs a `scene` to its end. Every frame must converge.

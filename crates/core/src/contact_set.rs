@@ -1,5 +1,7 @@
 //! What the solver needs of contact: a potential over an active set of pairs, and a limit on each move.
 
+use std::any::Any;
+
 use crate::{DofVector, Nodes, Point, Pose, SafeguardLog, Term, Vec3};
 
 /// Replaces a gradient `g` by the move `-H⁻¹ g`, with the factor of Newton's matrix `H`.
@@ -45,6 +47,38 @@ pub trait ContactSet: Term {
     /// How far apart two sheets rest, in m.
     fn thickness(&self) -> f64;
 
+    /// Whether any pair of materials has restitution.
+    fn is_elastic(&self) -> bool;
+
+    /// The fraction of a straight move of `dt` seconds after which a pair with restitution is about to hit.
+    fn time_of_bounce(&mut self, from: &Pose, to: &Pose, dt: f64) -> f64;
+
+    /// The velocities after the pairs with restitution that are about to hit at `pose` have bounced, if there are any.
+    fn bounce(&mut self, pose: &Pose) -> Option<DofVector>;
+
+    /// Makes ready for explicit steps, and returns whether [`impulses`](Self::impulses) can stand in for the potential.
+    fn begin_impulses(&mut self) -> bool;
+
+    /// Whether any pair bore a force in the last step.
+    fn is_touching(&self) -> bool;
+
+    /// The impulses for a run of explicit steps that lasts `dt` seconds, and is expected to stay near the straight move between
+    /// two poses. `homes` has one of so many `groups` for each node. The result has the pairs within each group, and then those
+    /// between groups. There is none if the move is too long.
+    fn impulses(
+        &mut self,
+        poses: [&Pose; 2],
+        dt: f64,
+        homes: &[usize],
+        groups: usize,
+    ) -> Option<Vec<Box<dyn Impulses>>>;
+
+    /// Whether the straight move that such a run has made is free of collisions.
+    fn is_clear(&mut self, poses: [&Pose; 2]) -> bool;
+
+    /// Takes over the forces of the `impulses` of a run that is accepted.
+    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>]);
+
     /// The place that has no room left, if any. Where a rigid body `has_yielded`, gaps stay open and only the force shows it.
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;
 }
@@ -56,4 +90,19 @@ pub struct Squeeze {
     pub objects: Vec<String>,
     /// The position, in m.
     pub position: Vec3,
+}
+
+/// Some pairs that may touch in a run of explicit steps. They act by changing velocities.
+pub trait Impulses: Any + Send {
+    /// The nodes of the pairs.
+    fn nodes(&self) -> &[usize];
+
+    /// The position in m and the velocity in m/s of each of those nodes, to be written before each step and read after it.
+    fn motions(&mut self) -> &mut [[Vec3; 2]];
+
+    /// The longest step in s in which no pair slides so far that its normal would mislead.
+    fn longest_step(&self) -> f64;
+
+    /// Changes the velocities so that no gap closes in the next `dt` seconds. It is the middle of this `step` of the run, from 0.
+    fn resolve(&mut self, step: usize, dt: f64);
 }

@@ -50,7 +50,7 @@ pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term};
 pub use {
     batch::{Batch, Curvature, Gauges, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
-    contact_set::{ContactSet, Solve, Squeeze},
+    contact_set::{ContactSet, Impulses, Solve, Squeeze},
     context::{Penalty, Rigidity, StageContext, StrainRate},
     coordinates::{bounds, extent},
     dofs::DofVector,

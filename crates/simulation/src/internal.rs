@@ -46,6 +46,12 @@ pub trait Internals {
     /// Whether contact is on.
     fn collides(&self) -> bool;
 
+    /// Turns contact on or off, with the rules that it has.
+    fn set_collides(&mut self, collides: bool);
+
+    /// Mends the overlaps that the first step would, so that the start can be shown without them.
+    fn mend_overlaps(&mut self);
+
     /// The names in the rules of contact that no object has.
     fn unknown_contact_names(&self) -> Vec<String>;
 
@@ -113,6 +119,14 @@ impl Internals for Simulation {
 
     fn collides(&self) -> bool {
         self.roster.is_on
+    }
+
+    fn set_collides(&mut self, collides: bool) {
+        if collides { self.roster.is_on = true } else { self.disable_contact() }
+    }
+
+    fn mend_overlaps(&mut self) {
+        self.mend_start();
     }
 
     fn unknown_contact_names(&self) -> Vec<String> {

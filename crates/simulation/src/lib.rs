@@ -32,7 +32,7 @@ pub use simulation::Simulation;
 pub use terms::Handle;
 pub use threads::with_threads;
 
-pub use tautcloth_contact::{Contact, ContactForce, Overlap, OverlapPart, Skin};
+pub use tautcloth_contact::{Contact, ContactForce, Overlap, OverlapPart, Pinch, Skin};
 pub use tautcloth_core::{
     Automatic, Axis, BadValue, Blocks, ByFormula, ByHand, ByLaw, ByLoad, CheckReport, Convexity,
     Coordinates, Corners, Elastic, Element, ElementId, Elements, Energy, Error as ModelError,

@@ -52,6 +52,7 @@ impl Simulation {
                 let set = match key {
                     "thickness" => Contact::thickness,
                     "friction" => Contact::friction,
+                    "restitution" => Contact::restitution,
                     _ => Contact::creep,
                 };
                 self.set_contact(set(rules, value)).map(|()| self.roster.is_on = was_on)

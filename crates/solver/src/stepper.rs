@@ -122,7 +122,9 @@ pub(crate) fn step_or_halve(
     span: [f64; 2],
 ) -> Result<(), Error> {
     let mut parts = vec![(span, transaction.settings.max_halvings)];
-    while let Some((span @ [start, end], halvings_left)) = parts.pop() {
+    while let Some(([start, last], halvings_left)) = parts.pop() {
+        let span @ [_, end] = [start, integrator::until_bounce(transaction, drive, [start, last])];
+        parts.extend((end < last).then_some(([end, last], halvings_left)));
         let step = Step {
             may_be_shortened: halvings_left > 0,
             ..Step::new(transaction.state, drive, span)

@@ -7,15 +7,14 @@
 use std::array::from_fn;
 
 use tautcloth_core::Vec3;
+use tautcloth_core::fused::{Eight, Octet};
 
-/// The slabs of one end. The last is spare, and fills a vector register.
-const SLABS: usize = 8;
-
+/// The slabs at each end. The eighth is spare, and fills a vector register.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(crate) struct Bounds {
-    low: [f32; 2 * SLABS],
-    high: [f32; 2 * SLABS],
+pub(crate) struct Bounds<T = Octet> {
+    low: [T; 2],
+    high: [T; 2],
 }
 
 impl Bounds {
@@ -28,33 +27,44 @@ impl Bounds {
             let [p, q, r] = [x, y, z].map(|part| part * 3.0_f32.sqrt().recip());
             let heights = [x, y, z, p + q + r, p + q - r, p - q + r, p - q - r, z];
             let reach = reach as f32 + 8.0 * f32::EPSILON * (at.amax() + reach) as f32;
-            for (slab, height) in (end * SLABS..).zip(heights) {
-                (bounds.low[slab], bounds.high[slab]) = (height - reach, height + reach);
-            }
+            (bounds.low[end], bounds.high[end]) = (
+                Octet(from_fn(|slab| heights[slab] - reach)),
+                Octet(from_fn(|slab| heights[slab] + reach)),
+            );
         }
         bounds
     }
 
+    /// The same box in registers like `zero`.
+    #[inline(always)]
+    pub fn load<T: Eight>(&self, zero: T) -> Bounds<T> {
+        let Self { low: [a, b], high: [c, d] } = self;
+        Bounds { low: [zero.load(a), zero.load(b)], high: [zero.load(c), zero.load(d)] }
+    }
+
+    /// The range of x that it covers.
+    pub fn span(&self) -> [f32; 2] {
+        [self.low[0].0[0].min(self.low[1].0[0]), self.high[0].0[0].max(self.high[1].0[0])]
+    }
+}
+
+impl<T: Eight> Bounds<T> {
     #[inline(always)]
     pub fn with(&self, other: &Self) -> Self {
-        let pick = |first: bool, a: f32, b: f32| if first { a } else { b };
         Self {
-            low: from_fn(|at| pick(self.low[at] < other.low[at], self.low[at], other.low[at])),
-            high: from_fn(|at| pick(self.high[at] > other.high[at], self.high[at], other.high[at])),
+            low: [self.low[0].min(other.low[0]), self.low[1].min(other.low[1])],
+            high: [self.high[0].max(other.high[0]), self.high[1].max(other.high[1])],
         }
     }
 
     #[inline(always)]
     pub fn meets(&self, other: &Self) -> bool {
-        let beyond = |a: &Self, b: &Self, slab: usize| {
-            (a.low[slab] > b.high[slab]) & (a.low[slab + SLABS] > b.high[slab + SLABS])
-        };
-        let parts = (0..SLABS).map(|slab| beyond(self, other, slab) | beyond(other, self, slab));
-        parts.fold(0, |parted, parts| parted | -i32::from(parts)) == 0
+        !self.low[0].like(0.0).any_less(self.beyond(other).max(other.beyond(self)))
     }
 
-    /// The range of x that it covers.
-    pub fn span(&self) -> [f32; 2] {
-        [self.low[0].min(self.low[SLABS]), self.high[0].max(self.high[SLABS])]
+    /// How far it is beyond an `other` along each direction, at the end where that is less.
+    #[inline(always)]
+    fn beyond(&self, other: &Self) -> T {
+        (self.low[0] - other.high[0]).min(self.low[1] - other.high[1])
     }
 }

@@ -1,6 +1,7 @@
 //! A bounding volume hierarchy (BVH) over the cells of one object.
 
 use rayon::prelude::*;
+use tautcloth_core::fused::{Eight, Octet};
 use tautcloth_core::{Vec3, bounds};
 
 use super::bounds::Bounds;
@@ -69,14 +70,17 @@ impl Bvh {
     }
 
     #[inline(always)]
-    pub(super) fn around(&self, vertices: [u32; 3]) -> Bounds {
-        around(&self.vertices, vertices)
+    pub(super) fn around<T: Eight>(&self, zero: T, vertices: [u32; 3]) -> Bounds<T> {
+        around(zero, &self.vertices, vertices)
     }
 }
 
 #[inline(always)]
-fn around(boxes: &[Bounds], [a, b, c]: [u32; 3]) -> Bounds {
-    boxes[a as usize].with(&boxes[b as usize]).with(&boxes[c as usize])
+fn around<T: Eight>(zero: T, boxes: &[Bounds], [a, b, c]: [u32; 3]) -> Bounds<T> {
+    boxes[a as usize]
+        .load(zero)
+        .with(&boxes[b as usize].load(zero))
+        .with(&boxes[c as usize].load(zero))
 }
 
 fn sort(centres: &mut [(Vec3, u32)]) {
@@ -94,7 +98,7 @@ fn sort(centres: &mut [(Vec3, u32)]) {
 fn fit(branches: &mut [Bounds], leaves: &[(u32, Cell)], vertices: &[Bounds]) {
     let (own, halves) = branches.split_at_mut(1);
     own[0] = if let [(_, cell)] = leaves {
-        around(vertices, cell.corners)
+        around(Octet::default(), vertices, cell.corners)
     } else {
         let half = leaves.len() / 2;
         let (near, far) = halves.split_at_mut(2 * half - 1);

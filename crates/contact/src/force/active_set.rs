@@ -13,6 +13,9 @@ use crate::scene::Pair;
 /// A pair that starts too close is given less thickness, such that it is at this share of it.
 const SNUG: f64 = 0.9;
 
+/// The most of its limit that friction holds with no slip. At the whole, a stage would start on the kink of its potential.
+const FULLEST_HOLD: f64 = 0.999;
+
 impl Contacts {
     /// Lists the contact pairs for a stage that starts at `pose`.
     pub(super) fn start(&mut self, pose: &Pose) {
@@ -20,7 +23,8 @@ impl Contacts {
         // The last stage may have ended with a pinch far out of balance. Unbounded, that would pass for a load, and each
         // stage would make the barriers stiffer than the last.
         (self.is_frozen, self.outside) = (false, MOST_RISE * self.outside);
-        self.loads = Loads::of(&self.world, &self.list(pose), pose.nodes()).within(self.outside);
+        self.loads =
+            Loads::of(&self.world, &self.list(pose), pose.nodes()).within(self.most_load(pose));
         let world = &self.world;
         let known =
             self.duals.par_iter().with_min_len(GRAIN).filter(|it| !self.excused.has(&it.pair));
@@ -42,7 +46,7 @@ impl Contacts {
             let dual = Duals {
                 barrier_stiffness: barrier_stiffness.max(least),
                 friction_load: dual.force,
-
+                hold: dual.drag.cap_magnitude(FULLEST_HOLD),
                 ..dual
             };
             (is_kept && (gap < 2.0 || dual.share < 1.0))
@@ -50,7 +54,8 @@ impl Contacts {
         });
         self.duals = known.collect();
         self.active = self.list(pose);
-        self.loads = Loads::of(&self.world, &self.active, pose.nodes()).within(self.outside);
+        self.loads =
+            Loads::of(&self.world, &self.active, pose.nodes()).within(self.most_load(pose));
         self.list_anew(pose, 0.0);
     }
 
@@ -73,6 +78,7 @@ impl Contacts {
             force: 0.0,
             drag: Vec3::zeros(),
             friction_load: 0.0,
+            hold: Vec3::zeros(),
         }
     }
 
@@ -118,7 +124,7 @@ impl Contacts {
             (contact.gap() < 1.0 || dual.share < 1.0 || matters).then_some(contact)
         });
         self.active = kept.collect();
-        self.loads = Loads::of(world, &self.active, pose.nodes()).within(self.outside);
+        self.loads = Loads::of(world, &self.active, pose.nodes()).within(self.most_load(pose));
         self.active.iter_mut().for_each(|contact| self.loads.stiffen(world, contact, pose));
         self.duals = self.active.iter().map(|contact| contact.dual).collect();
     }

@@ -1,8 +1,8 @@
 //! Coulomb friction, as a potential of the slip.
 //!
-//! The force is `limit · u / max(|u|, creep)` against the slip `u`, so a contact that holds slips slower than
-//! `creep`, and one that slides feels the whole limit. The limit, the normal and the points of contact are
-//! fixed for one iteration.
+//! The force is `limit · u / max(|u|, creep)` against `u`, which is the slip plus `creep` times the drag at the start of the stage.
+//! That is the return mapping of elastoplastic friction (Wriggers 2006): a contact that holds keeps its force with no slip, and one
+//! that slides feels the whole limit. The limit, the normal and the points of contact are fixed for one iteration.
 
 use tautcloth_core::Vec3;
 

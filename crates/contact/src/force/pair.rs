@@ -9,7 +9,7 @@ use super::stencil::Stencil;
 use super::stiffness::TOLERATED;
 use crate::RESOLUTION;
 use crate::geometry::{Kind, Nearest};
-use crate::scene::{Mount, Pair, Spacing, World};
+use crate::scene::{Pair, Spacing, World};
 
 /// The mollifier of two edges acts once the square of the sine between them is below this, as in Li et al. 2020.
 const NEARLY_PARALLEL: f64 = 1e-3;
@@ -38,6 +38,8 @@ pub(super) struct Duals {
     pub drag: Vec3,
     /// The normal force that limits friction, in N.
     pub friction_load: f64,
+    /// The drag at the start of the stage, which the pair keeps for as long as it does not slip.
+    pub hold: Vec3,
 }
 
 impl Duals {
@@ -66,7 +68,7 @@ impl Duals {
 
     /// The numbers in a checkpoint, of which the last is spare.
     pub fn save(&self) -> [f64; Self::NUMBERS] {
-        let Self { pair, share, barrier_stiffness, force, drag, friction_load } = *self;
+        let Self { pair, share, barrier_stiffness, force, drag, friction_load, .. } = *self;
         let ([a, b], [p, q, r, s]) = (pair.objects.map(f64::from), pair.vertices.map(f64::from));
         let (kind, [x, y, z]) = (f64::from(pair.kind as u8), drag.into());
         [a, b, p, q, r, s, kind, share, barrier_stiffness, force, x, y, z, friction_load, 0.0]
@@ -84,6 +86,7 @@ impl Duals {
             force,
             drag: Vec3::new(x, y, z),
             friction_load,
+            hold: Vec3::new(x, y, z),
         })
     }
 }
@@ -123,9 +126,7 @@ impl ContactPair {
             if rubs { world.friction(pair.objects) * mollifier * dual.friction_load } else { 0.0 };
         // Two bodies rub at one place, which keeps their angular momentum. On an obstacle a ball rubs at its own surface, so that
         // it rolls by its own radius.
-        let is_obstacle =
-            |object| matches!(world.object(object).mount, Mount::Still | Mount::Scripted);
-        let rubbed = match pair.objects.map(is_obstacle) {
+        let rubbed = match pair.objects.map(|object| world.object(object).is_obstacle()) {
             [false, true] if near > 0.0 => on_first - near * normal,
             [true, false] if far > 0.0 => on_first - (distance - far) * normal,
             _ => place,

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use tautcloth_core::{
-    ContactSet, DofVector, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze, extent,
+    ContactSet, DofVector, Impulses, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze,
+    extent,
 };
 
 use super::barrier::Barrier;
@@ -16,7 +17,7 @@ use super::projection::project;
 use super::{Contacts, GRAIN, REACH};
 use crate::broad::stays_beyond;
 use crate::geometry::{Corners, Kind, Nearest, time_of_impact};
-use crate::scene::{Object, Pair};
+use crate::scene::{Mount, Object, Pair};
 use crate::{NEGLIGIBLE, RESOLUTION};
 
 /// A move may close a gap to this share of what it was, or of the barrier's width. A step that crosses more than this share of a
@@ -171,6 +172,53 @@ impl ContactSet for Contacts {
 
     fn thickness(&self) -> f64 {
         self.world.rules.thickness
+    }
+
+    fn is_elastic(&self) -> bool {
+        self.world.rules.is_elastic()
+    }
+
+    fn time_of_bounce(&mut self, from: &Pose, to: &Pose, dt: f64) -> f64 {
+        self.first_bounce([from, to], dt)
+    }
+
+    fn bounce(&mut self, pose: &Pose) -> Option<DofVector> {
+        self.bounced(pose)
+    }
+
+    /// Impulses have no stiffness by which to give the force of a grip.
+    fn begin_impulses(&mut self) -> bool {
+        self.broad.reset();
+        !(self.is_gripping
+            || self.is_elastic()
+            || self.world.objects.iter().any(|it| matches!(it.mount, Mount::Frame(_))))
+    }
+
+    fn is_touching(&self) -> bool {
+        !self.duals.is_empty()
+    }
+
+    fn impulses(
+        &mut self,
+        poses: [&Pose; 2],
+        dt: f64,
+        homes: &[usize],
+        groups: usize,
+    ) -> Option<Vec<Box<dyn Impulses>>> {
+        Some(
+            self.groups(poses, dt, homes, groups)?
+                .into_iter()
+                .map(|group| Box::new(group) as _)
+                .collect(),
+        )
+    }
+
+    fn is_clear(&mut self, poses: [&Pose; 2]) -> bool {
+        self.is_run_clear(poses)
+    }
+
+    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>]) {
+        self.carry_forces(impulses);
     }
 
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {

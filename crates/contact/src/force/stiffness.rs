@@ -98,6 +98,13 @@ impl Loads {
 }
 
 impl Contacts {
+    /// The most that counts as a load on a node, in N. In a grip, the stress that the barriers themselves put in the cloth would
+    /// pass for one, so the weight of the scene bounds it.
+    pub(super) fn most_load(&self, pose: &Pose) -> f64 {
+        let weight = || LEAST_ACCELERATION * pose.nodes().masses().iter().sum::<f64>();
+        if self.is_gripping { self.outside.min(weight()) } else { self.outside }
+    }
+
     /// The largest part of the objective's `gradient` on a node that does not come from contact, in N.
     pub(super) fn largest_outside_force(&self, pose: &Pose, gradient: &DofVector) -> f64 {
         let (nodes, active) = (pose.nodes(), self.active.par_iter().with_min_len(GRAIN));

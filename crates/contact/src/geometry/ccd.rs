@@ -50,13 +50,20 @@ pub fn time_of_impact(kind: Kind, [from, to]: [&Corners; 2], clearance: f64, sla
 }
 
 /// How far the first feature is beyond the second along `normal`. Their distance is no less.
-#[inline]
-pub(crate) fn separation(kind: Kind, normal: Vec3, x: &Corners) -> f64 {
-    let [_, second, third, fourth] = x.map(|corner| normal.dot(&(x[0] - corner)));
+#[inline(always)]
+fn separation(kind: Kind, normal: Vec3, x: &Corners) -> f64 {
+    let height = |corner: usize| normal.dot(&(x[0] - x[corner]));
+    let (second, third, fourth) = (height(1), height(2), height(3));
     match kind {
         Kind::Edges => third.min(fourth) - second.max(0.0),
         _ => second.min(third).min(fourth),
     }
+}
+
+/// The least [`separation`] in a straight move between two `ends`.
+#[inline(always)]
+pub(crate) fn least_separation(kind: Kind, normal: Vec3, [from, to]: &[Corners; 2]) -> f64 {
+    separation(kind, normal, from).min(separation(kind, normal, to))
 }
 
 /// How long the [`separation`] stays above `clearance`, as the corners make their `moves` in unit time.

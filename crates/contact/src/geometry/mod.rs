@@ -6,7 +6,7 @@ mod nearest;
 use tautcloth_core::Vec3;
 
 pub use ccd::time_of_impact;
-pub(crate) use ccd::{least_height, separation};
+pub(crate) use ccd::{least_height, least_separation};
 pub(crate) use nearest::Nearest;
 
 /// The corners of the first feature, then those of the second. Spare ones repeat the last.

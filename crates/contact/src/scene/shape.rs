@@ -1,6 +1,7 @@
 //! The triangles, edges and points of one object.
 
 use std::collections::HashMap;
+use std::f64::consts::SQRT_2;
 
 use tautcloth_core::Vec3;
 
@@ -56,7 +57,7 @@ pub struct Shape {
     pub(crate) radius: f64,
     /// Whether the shape's one triangle stands for all that lies behind its plane.
     pub(crate) is_plane: bool,
-    /// The median length of its edges in m, or zero.
+    /// The median width of its cells in m, or zero for points. That of a triangle is the side of a square whose half is as narrow.
     pub(crate) spacing: f64,
     /// 1 if it is closed and faces outward, -1 if inward, and 0 if it is open.
     pub(crate) outward: f64,
@@ -70,7 +71,6 @@ impl Shape {
         radius: f64,
     ) -> Self {
         let (mut seen, mut sides) = (vec![false; rest.len()], HashMap::new());
-        let mut lengths = Vec::new();
         let mut claim = |vertices: &[usize]| {
             let is_first = |at: &usize| !vertices[..*at].contains(&vertices[*at]);
             let distinct: Vec<usize> = (0..vertices.len()).filter(is_first).collect();
@@ -81,17 +81,27 @@ impl Shape {
                 let is_new = !std::mem::replace(&mut seen[vertex as usize], true);
                 cell.owned_corners |= u8::from(is_new) << corner;
             }
-            for (corner, edge @ [a, b]) in cell.whole().own_edges().enumerate() {
+            for (corner, edge) in cell.whole().own_edges().enumerate() {
                 if *sides.entry(edge).and_modify(|count| *count += 1).or_insert(1) == 1 {
                     cell.owned_edges |= 1 << corner;
-                    lengths.push((rest[a as usize] - rest[b as usize]).norm());
                 }
             }
             cell
         };
         let cells: Vec<Cell> = cells.into_iter().map(|cell| claim(cell.as_ref())).collect();
-        lengths.sort_unstable_by(f64::total_cmp);
-        let spacing = lengths.get(lengths.len() / 2).copied().unwrap_or(0.0);
+        let width = |cell: &Cell| {
+            let [a, b, c] = cell.corners.map(|vertex| rest[vertex as usize]);
+            let longest =
+                [b - a, c - b, a - c].map(|side| side.norm()).into_iter().fold(0.0, f64::max);
+            if cell.count == 3 {
+                SQRT_2 * (b - a).cross(&(c - a)).norm() / longest
+            } else {
+                longest
+            }
+        };
+        let mut widths = Vec::from_iter(cells.iter().map(width).filter(|&width| width > 0.0));
+        widths.sort_unstable_by(f64::total_cmp);
+        let spacing = widths.get(widths.len() / 2).copied().unwrap_or(0.0);
 
         let cone = |cell: &Cell| {
             let [a, b, c] = cell.corners.map(|vertex| rest[vertex as usize] - rest[0]);

@@ -274,11 +274,10 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                 (*tangents, *strain) =
                     ([u, v], [along + across - zero.like(0.5), half, off, radius]);
             }
-            let mut least = zero;
             for (group, tensor) in block.iter().zip(&mut tensors) {
                 let [mean, half, off, radius] = *tensor;
                 let (major, minor) = (mean + radius, mean - radius);
-                (most, least) = (major.max(most), minor.min(least));
+                most = major.max(most);
                 let (first, second) =
                     (major.min(zero).times(BOW.recip()), minor.min(zero).times(BOW.recip()));
                 let (first, second) =
@@ -302,11 +301,11 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                     plain * mean + major + minor + capped[0],
                     deviator * half + capped[1],
                     deviator * off + capped[2],
-                    zero,
+                    mean - radius,
                 ];
             }
-            for ((group, &[u, v]), &[mean, half, off, _]) in
-                block.iter().zip(&tangents).zip(&tensors)
+            for (index, ((group, &[u, v]), &[mean, half, off, minor])) in
+                (first..).zip(block.iter().zip(&tangents).zip(&tensors))
             {
                 let ([a, b, c, d], warp, weft) =
                     (shape(zero, group), zero - mean - half, half - mean);
@@ -315,11 +314,10 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                     u * (c * warp - d * off) + v * (d * weft - c * off),
                 ];
                 group.add(zero, pulls, forces);
-            }
-            // The plumpness is at least half the lesser stretch.
-            if least.any_less(zero.like(2.0 * CRUSHED * CRUSHED - 0.5)) {
-                (first..first + block.len())
-                    .for_each(|index| triangles.add_guards(index, shifts, forces));
+                // The plumpness is at least half the lesser stretch.
+                if minor.any_less(zero.like(2.0 * CRUSHED * CRUSHED - 0.5)) {
+                    triangles.add_guards(index, shifts, forces);
+                }
             }
         }
         // A stretch `λ` makes St Venant-Kirchhoff's law `(3 λ² - 1) / 2` times as stiff.

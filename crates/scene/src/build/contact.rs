@@ -4,22 +4,37 @@ use tautcloth_simulation::internal::Internals;
 use tautcloth_simulation::{Contact, Result, Skin};
 
 use super::{Builder, Given};
-use crate::description::{self, Passing};
+use crate::description::{self, Collisions, Passing};
 use crate::document::Place;
 
-pub(super) fn contact(
-    builder: &mut Builder,
-    table: &description::Contact,
-    at: Place,
-) -> Result<()> {
+/// Applies the key `contact`, whether it is `given` or not.
+pub(super) fn contact(builder: &mut Builder, given: Option<&Collisions>, at: Place) -> Result<()> {
+    let collides = builder.scene.collides;
+    builder.sim().set_collides(collides);
+    if let Some(Collisions::Rules(table)) = given {
+        at.check(rules(builder, table, at))?;
+    }
+    builder.sim().mend_overlaps();
+    Ok(())
+}
+
+fn rules(builder: &mut Builder, table: &description::Contact, at: Place) -> Result<()> {
     let mut contact = Contact::new()
         .given(table.thickness, Contact::thickness)
         .given(table.friction, Contact::friction)
         .given(table.self_contact, Contact::self_contact)
+        .given(table.restitution, Contact::restitution)
+        .given(table.push_apart, Contact::push_apart)
+        .given(table.stop_at_pinch, Contact::stop_at_pinch)
         .given(table.creep, Contact::creep);
     let mut names = Vec::new();
     for (pair, at) in at.key("friction_between").each(&table.friction_between) {
         contact = contact.friction_between(&pair.materials[0], &pair.materials[1], pair.friction);
+        names.extend(at.key("materials").each(&pair.materials));
+    }
+    for (pair, at) in at.key("restitution_between").each(&table.restitution_between) {
+        contact =
+            contact.restitution_between(&pair.materials[0], &pair.materials[1], pair.restitution);
         names.extend(at.key("materials").each(&pair.materials));
     }
     let passing = match &table.passing {

@@ -22,7 +22,7 @@ use std::collections::HashMap;
 use tautcloth_simulation::internal::Internals;
 use tautcloth_simulation::{Gravity, Handle, Nodes, Result, Simulation, Term, Vec3};
 
-use crate::description::{Description, ObjectKeys, Vector};
+use crate::description::{Collisions, Description, ObjectKeys, Vector};
 use crate::document::{Place, Source};
 use crate::scene::{Names, Scene, SceneObject};
 pub(crate) use shapes::Files;
@@ -50,11 +50,15 @@ pub(crate) fn build(source: &Source, files: Files, has_begun: bool) -> Result<Sc
         frames: 30,
         substeps: 1,
         tags: tags(root),
-        collides: description.contact.is_some() || !description.obstacle.is_empty(),
+        collides: description.contact != Some(Collisions::Switch(false)),
         ..Scene::default()
     };
     if description.time.as_ref().is_none_or(|time| time.integrator.is_none()) {
         scene.begin_under_auto();
+    }
+    if description.contact.is_none() && description.obstacle.is_empty() {
+        let integrator = description.time.as_ref().and_then(|time| time.integrator?.meaning());
+        scene.collide_by_default(integrator);
     }
     let gravity =
         description.gravity.map_or(Vec3::ith(root.dimension() - 1, -Gravity::EARTH), Vector::get);
@@ -124,7 +128,7 @@ impl Builder<'_> {
             loads::attraction,
             loads::drag
         );
-        add!(contact::contact);
+        contact::contact(self, description.contact.as_ref(), root.key("contact"))?;
         description
             .solver
             .iter()
@@ -175,7 +179,7 @@ impl Builder<'_> {
             !self.scene.collides,
             at,
             &["skin", "collide", "radius"],
-            "without [contact] or an obstacle",
+            "where nothing collides",
         )?;
         self.refuse_in_statics(
             at,

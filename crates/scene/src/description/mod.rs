@@ -46,8 +46,8 @@ table! {
         solver: Option<Solver>,
         /// How pictures are taken.
         view: Option<View>,
-        /// The rules of contact. Without them or an obstacle, nothing collides.
-        contact: Option<Contact>,
+        /// The rules of contact. Everything collides unless this is `false`.
+        contact: Option<Collisions>,
         /// Sheets of fabric or of springs.
         cloth: List<Cloth>,
         /// Sheets that fold along a crease pattern.

@@ -115,6 +115,16 @@ choice! {
     }
 }
 
+forms! {
+    /// Whether things collide, or by which rules.
+    Collisions, "true, false or a table" {
+        /// Whether they do, by the default rules.
+        Boolean => Switch(bool),
+        /// They do, by these rules.
+        Table => Rules(Contact),
+    }
+}
+
 table! {
     /// The rules of [contact](sim::Contact).
     Contact {
@@ -122,19 +132,25 @@ table! {
         thickness: Option<f64>,
         /// Coulomb's coefficient.
         friction: Option<f64>,
+        /// The coefficient of restitution.
+        restitution: Option<f64>,
         /// Whether an object collides with itself. In a file the key is `self`.
         #[serde(rename = "self")]
         self_contact: Option<bool>,
-        /// The speed under which a contact counts as stuck, in m/s.
+        /// The speed at which a contact that holds may give as its load changes, in m/s.
         creep: Option<f64>,
-        /// The coefficients of pairs of materials.
+        /// The friction of pairs of materials.
         friction_between: List<FrictionBetween>,
+        /// The restitution of pairs of materials.
+        restitution_between: List<RestitutionBetween>,
         /// Groups that do not collide.
         passing: Option<Passing>,
         /// The deepest overlap that is cleared at the start, in m.
         push_apart: Option<f64>,
         /// Whether other overlaps are left alone until they separate.
         ignore_overlaps: Option<bool>,
+        /// Whether the run stops where obstacles leave no room. By default they yield.
+        stop_at_pinch: Option<bool>,
     }
 }
 
@@ -145,6 +161,16 @@ table! {
         materials: [String; 2],
         /// Coulomb's coefficient.
         friction: f64,
+    }
+}
+
+table! {
+    /// The restitution of one pair of materials.
+    RestitutionBetween {
+        /// The names of two objects, or of the materials of their skins.
+        materials: [String; 2],
+        /// The coefficient of restitution.
+        restitution: f64,
     }
 }
 

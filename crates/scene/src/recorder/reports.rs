@@ -1,4 +1,5 @@
-//! The report of each frame as CSV. Timings have a file of their own, so that all others are the same in every run.
+//! The report of each frame as CSV. Timings have a file of their own, so that all others are the same in every run. Every
+//! field is a number, so that any reader of tables takes the files as they are.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -12,7 +13,7 @@ use super::names::{STEPS, TIMINGS};
 use crate::Scene;
 
 const STEP_COLUMNS: &str = "frame,time,converged,iterations,factorisations,solves,rounds,halvings,fallbacks,lagged,\
-    residual,correction,kinetic_energy,potential_energy,method,steps,explicit_steps,rejections,estimated_error\n";
+    residual,correction,kinetic_energy,potential_energy,steps,explicit_steps,rejections,estimated_error\n";
 const TIMING_COLUMNS: &str =
     "frame,total,analysis,assembly,factorisation,solve,search,collision,check\n";
 
@@ -63,12 +64,8 @@ fn step_row(scene: &Scene, report: &StepReport) -> String {
         (frame as f64 * scene.dt(), report.energies.iter().map(|term| term.energy).sum::<f64>());
     format!(
         "{frame},{time:?},{converged},{iterations},{factorisations},{solves},{rounds},{halvings},{fallbacks},{lagged},\
-         {residual:?},{correction:?},{kinetic_energy:?},{potential:?},{},{},{},{},{:?}\n",
-        report.method(),
-        report.steps,
-        report.explicit_steps,
-        report.rejections,
-        report.estimated_error
+         {residual:?},{correction:?},{kinetic_energy:?},{potential:?},{},{},{},{:?}\n",
+        report.steps, report.explicit_steps, report.rejections, report.estimated_error
     )
 }
 

@@ -1,7 +1,7 @@
 //! What a checkpoint keeps of a scene, and how it knows its own.
 
 use tautcloth_core::{Record, record};
-use tautcloth_simulation::internal::{malformed, refusal};
+use tautcloth_simulation::internal::{Internals, malformed, refusal};
 use tautcloth_simulation::{Checkpoint, Integrator, Mesh, Result};
 
 use super::{Progress, Scene};
@@ -10,6 +10,9 @@ record!(Progress { frame, unconverged, factorisations });
 
 /// The tag of a run that is under `auto` since its scene names no integrator. Version 0.1 gave those backward Euler.
 const AUTO_BY_DEFAULT: &str = "auto by default";
+
+/// The tag of a run that has contact though its scene asks for none, nor has an obstacle. Version 0.1 gave those none.
+const CONTACT_BY_DEFAULT: &str = "contact by default";
 
 /// # Checkpoints
 impl Scene {
@@ -23,7 +26,8 @@ impl Scene {
     /// Goes to a `checkpoint`, from which it continues bit for bit.
     ///
     /// It is refused, and nothing changes, if its scene's files differed in more than layout, comments, the view
-    /// and the number of frames. A run that version 0.1 began with no integrator named goes on under backward Euler.
+    /// and the number of frames. A run that version 0.1 began keeps the defaults of that: backward Euler, and no contact unless the
+    /// scene asks for it.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         let bare =
             || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
@@ -35,16 +39,24 @@ impl Scene {
             .iter()
             .filter(|it| !tags.contains(it))
             .chain(tags.iter().filter(|it| !self.tags.contains(it)));
-        if let Some((part, _)) = differences.find(|(part, _)| part != AUTO_BY_DEFAULT) {
+        if let Some((part, _)) = differences
+            .find(|(part, _)| ![AUTO_BY_DEFAULT, CONTACT_BY_DEFAULT].contains(&part.as_str()))
+        {
             return Err(refusal(format!(
                 "it is another scene's: they differ in {part:?}; use the scene as it was"
             )));
         }
         let counts = [progress.frame, progress.unconverged, progress.factorisations];
         counts.iter().all(|&count| count < usize::MAX / 2).then_some(()).ok_or_else(malformed)?;
-        self.sim.restore(checkpoint)?;
-        let [was_auto, is_auto] =
-            [&self.tags, &tags].map(|tags| tags.iter().any(|it| it.0 == AUTO_BY_DEFAULT));
+        let have = |tag: &str| [&self.tags, &tags].map(|tags| tags.iter().any(|it| it.0 == tag));
+        let ([was_auto, is_auto], [collided, collides]) =
+            (have(AUTO_BY_DEFAULT), have(CONTACT_BY_DEFAULT));
+        let mut sim = (collided != collides).then(|| self.sim.clone());
+        sim.iter_mut().for_each(|sim| sim.set_collides(collides));
+        sim.as_mut().unwrap_or(&mut self.sim).restore(checkpoint)?;
+        if let Some(sim) = sim {
+            (self.sim, self.collides) = (sim, collides);
+        }
         let default = |is_auto| if is_auto { Integrator::Auto } else { Integrator::BackwardEuler };
         if self.sim.settings().integrator == default(was_auto) {
             self.sim.settings_mut().integrator = default(is_auto);
@@ -57,6 +69,20 @@ impl Scene {
     pub(crate) fn begin_under_auto(&mut self) {
         self.sim.settings_mut().integrator = Integrator::Auto;
         self.tags.push((AUTO_BY_DEFAULT.into(), 0));
+    }
+
+    /// Gives it the contact of a scene that says nothing of that. There is none under an `integrator` that cannot have any.
+    pub(crate) fn collide_by_default(&mut self, integrator: Option<Integrator>) {
+        match integrator.filter(|it| it.require_vetted_moves().is_err()) {
+            Some(it) => {
+                self.collides = false;
+                self.warnings.push(format!(
+                    "nothing collides under the integrator {:?}; say so with contact = false",
+                    it.name()
+                ));
+            }
+            None => self.tags.push((CONTACT_BY_DEFAULT.into(), 0)),
+        }
     }
 }
 

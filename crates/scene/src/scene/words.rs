@@ -16,7 +16,7 @@ impl Scene {
             Error::Step(error) => self.explain_step(error),
             Error::Overlapping(overlaps) if self.frame() == 0 => format!(
                 "things pass through each other at the start; {overlaps}\nmove them apart, or under [contact] set \
-                 push_apart to a depth in m, or ignore_overlaps = true"
+                 push_apart to a greater depth in m, or ignore_overlaps = true; contact = false lets everything pass"
             ),
             Error::Overlapping(overlaps) => format!(
                 "after frame {}, fixed nodes were let go inside something; {overlaps}\nchange their motion or their release",

@@ -12,7 +12,7 @@ mod warning;
 
 use tautcloth_contact::{Contacts, find_overlaps, push_apart};
 
-use crate::{BadValue, Contact, ContactForce, ModelError, Result, Simulation, Vec3};
+use crate::{BadValue, Contact, ContactForce, ModelError, Pinch, Result, Simulation, Vec3};
 pub use collider::Collider;
 pub use motion::{Motion, Motions};
 pub use obstacle::Obstacle;
@@ -85,7 +85,12 @@ impl Simulation {
         &self.roster.warnings
     }
 
-    /// Everything that passes through or meets something else now, ignored or not, if contact is on.
+    /// Where obstacles yielded in the last step, since they would have left no room.
+    pub fn pinches(&self) -> &[Pinch] {
+        &self.roster.pinches
+    }
+
+    /// Everything that passes through, meets or lies inside something else now, ignored or not, if contact is on.
     pub fn overlaps(&self) -> Overlaps {
         let found = self.present_contacts().map(|term| find_overlaps(&term, &self.state.nodes));
         Overlaps(found.unwrap_or_default())
@@ -104,11 +109,12 @@ impl Simulation {
     }
 
     /// Ignores the present overlaps until they separate, and returns them. They cannot spread: only
-    /// triangles that are in the same tangle now can pass through each other.
+    /// triangles that are in the same tangle now can pass through each other. What lies inside a solid stays there.
     pub fn ignore_overlaps(&mut self) -> Overlaps {
         self.update_contact();
         if let Some(term) = &mut self.roster.term {
             term.excuse_overlaps(&self.state.nodes);
+            term.excuse_insides();
         }
         self.overlaps()
     }

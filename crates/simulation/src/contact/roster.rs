@@ -10,7 +10,7 @@ use super::script::{FormerAnchors, Script};
 use super::{Collider, ContactWarning};
 use crate::body::PlacedBody;
 use crate::cloth::Placed;
-use crate::{Contact, Joint, Mesh, Point, Seam, Simulation, Skin, Spring, Vec3};
+use crate::{Contact, Joint, Mesh, Pinch, Point, Seam, Simulation, Skin, Spring, Vec3};
 
 /// The name of the free nodes that are no part of anything else.
 const PARTICLES: &str = "particles";
@@ -26,6 +26,7 @@ pub(crate) struct Roster {
     fits: Option<(Version, Version, usize)>,
     pub former_anchors: Vec<FormerAnchors>,
     pub(super) warnings: Vec<ContactWarning>,
+    pub(super) pinches: Vec<Pinch>,
     /// The nodes as the last step left them, and whether the term has been made anew since.
     pub left: Option<NodeState>,
     pub(super) is_new: bool,
@@ -103,6 +104,18 @@ impl Roster {
 
     pub(super) fn has(&self, name: &str) -> bool {
         self.names().any(|own| own == name)
+    }
+
+    /// Keeps the `pinches` of a step, and warns of the first between any objects.
+    pub(super) fn report_pinches(&mut self, pinches: Vec<Pinch>) {
+        for pinch in &pinches {
+            if !self.warnings.iter().any(
+                |it| matches!(it, ContactWarning::Pinched(known) if known.objects == pinch.objects),
+            ) {
+                self.warnings.push(ContactWarning::Pinched(pinch.clone()));
+            }
+        }
+        self.pinches = pinches;
     }
 
     pub(super) fn warn(&mut self, warning: ContactWarning) {

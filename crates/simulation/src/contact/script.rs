@@ -310,7 +310,7 @@ impl Script {
 
     fn positions(&self) -> Vec<Vec3> {
         let [placement, _] = self.still_path();
-        (0..self.shape.rest().len()).map(|vertex| placement.position(&self.shape, vertex)).collect()
+        placement.positions(&self.shape)
     }
 
     pub(super) fn member(&self) -> Member {

@@ -1,38 +1,50 @@
 //! What contact does round a step: it vets the start, and sends the obstacles on their way.
 
-use tautcloth_contact::{Contacts, Placement, find_overlaps, push_apart};
+use tautcloth_contact::{Contacts, Pinch, Placement, find_overlaps, push_apart};
 use tautcloth_core::{DofVector, Point};
 use tautcloth_solver::{Stepper, System};
 
 use super::{ContactWarning, Overlaps};
-use crate::{Error, Nodes, Result, Simulation, StepError, StepReport, memory};
+use crate::{Error, Nodes, Overlap, Result, Simulation, StepError, StepReport, memory};
+
+/// The shares of their way that obstacles try after each squeeze.
+const SHORTER_WAYS: [f64; 3] = [0.5, 0.25, 0.0];
 
 impl Simulation {
     /// Runs a step of `dt` or, if that is zero, a static solve. On an error, nothing has changed.
     pub(crate) fn transact(
         &mut self,
         dt: f64,
-        solve: impl FnOnce(&mut Stepper, System) -> Result<StepReport, StepError>,
+        mut solve: impl FnMut(&mut Stepper, System) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
         memory::require(self.footprint.to_run(self.settings(), self.roster.is_on), None)?;
         let (warnings, was_new) = (self.roster.warnings.clone(), self.roster.is_new);
         let replaced = self.update_contact();
         let ends = self.roster.scripts.iter().map(|script| script.placement_at(self.time() + dt));
-        let ends = ends.collect::<Result<Vec<_>>>()?;
+        let mut ends = ends.collect::<Result<Vec<_>>>()?;
         let before = self
             .roster
             .term
             .as_ref()
             .map(|term| (self.state.nodes.clone(), term.excused().clone()));
-        let outcome = self.depart(dt, &ends).and_then(|departure| {
-            let contact = self.roster.term.as_mut().map(|term| term as _).zip(departure.as_ref());
-            Ok(solve(
+        let mut pinches = Vec::new();
+        let outcome = self.depart(dt, &ends).and_then(|departure| match departure {
+            Some(departure) => self.solve_with_room(dt, &departure, &mut pinches, solve),
+            None => Ok(solve(
                 &mut self.stepper,
-                System { model: &mut self.terms.model, state: &mut self.state, contact },
-            )?)
+                System { model: &mut self.terms.model, state: &mut self.state, contact: None },
+            )?),
         });
         if outcome.is_ok() {
+            for (script, end) in
+                self.roster.scripts.iter().zip(&mut ends).filter(|_| !pinches.is_empty())
+            {
+                let objects =
+                    self.roster.term.iter().map(|term| &term.world().objects()[script.member + 1]);
+                end.iter_mut().zip(objects).for_each(|(end, object)| *end = object.path[1].clone());
+            }
             self.roster.scripts.iter_mut().zip(ends).for_each(|(script, end)| script.present = end);
+            self.roster.report_pinches(pinches);
         }
         if let Some(((nodes, excused), term)) = before.zip(self.roster.term.as_mut()) {
             if outcome.is_ok() {
@@ -52,6 +64,36 @@ impl Simulation {
         outcome
     }
 
+    /// Lets obstacles yield to cloth, and calls `solve` for a step of `dt` from a `departure`. What else they squeeze, such as a
+    /// body or a fixed node, shows only when that fails. Those obstacles then go less and less of their way as a whole.
+    fn solve_with_room(
+        &mut self,
+        dt: f64,
+        departure: &DofVector,
+        pinches: &mut Vec<Pinch>,
+        mut solve: impl FnMut(&mut Stepper, System) -> Result<StepReport, StepError>,
+    ) -> Result<StepReport> {
+        let (end_time, Self { roster, stepper, terms, state, .. }) = (self.time() + dt, self);
+        let Some(term) = &mut roster.term else { return Ok(StepReport::default()) };
+        *pinches = term.make_room(&state.nodes, end_time);
+        let mut shares = SHORTER_WAYS.into_iter();
+        loop {
+            let outcome = solve(
+                stepper,
+                System { model: &mut terms.model, state, contact: Some((term, departure)) },
+            );
+            let (Err(StepError::Squeezed { objects, position, .. }), Some(share), true) =
+                (&outcome, shares.next(), term.world().yields())
+            else {
+                return Ok(outcome?);
+            };
+            match term.shorten_paths(objects, share) {
+                0.0 => return Ok(outcome?),
+                depth => pinches.push(Pinch::new(objects.clone(), end_time, *position, depth)),
+            }
+        }
+    }
+
     /// Tells contact that each obstacle stands where it is now. Its objects are the particles, and then the members.
     pub(super) fn stop_obstacles(&mut self) {
         let Some(term) = &mut self.roster.term else { return };
@@ -60,9 +102,9 @@ impl Simulation {
         scripts.for_each(|script| term.set_path(script.member + 1, script.still_path()));
     }
 
-    /// If contact is on, sends the obstacles toward their `ends` after `dt`, and returns where every point starts from.
+    /// If anything can collide, sends the obstacles toward their `ends` after `dt`, and returns where every point starts from.
     fn depart(&mut self, dt: f64, ends: &[Option<Placement>]) -> Result<Option<DofVector>> {
-        if self.roster.term.is_none() {
+        if !self.roster.term.as_ref().is_some_and(|term| term.world().has_collisions()) {
             return Ok(None);
         }
         let mut start = self.state.nodes.clone();
@@ -87,24 +129,49 @@ impl Simulation {
         Ok(Some(departure))
     }
 
-    /// Refuses a `start` in which things pass through each other, and parts those that only meet.
+    /// Mends the overlaps of a `start`. Layers of cloth that still cross a little are ignored, and anything else is refused.
     fn vet(&mut self, start: &mut Nodes) -> Result<()> {
         let Some(term) = &mut self.roster.term else { return Ok(()) };
         let found = heeded(term, start);
         if found.is_empty() {
             return Ok(());
-        } else if found.iter().any(|overlap| overlap.depth > 0.0) {
-            return Err(Error::Overlapping(found));
         }
-        push_apart(term, start, 0.0);
+        let is_crossed = found.iter().any(|overlap| overlap.depth > 0.0);
+        let depth = if is_crossed { term.world().mendable_depth() } else { 0.0 };
+        push_apart(term, start, depth);
         let left = heeded(term, start);
-        if left.is_empty() {
-            self.roster.warn(ContactWarning::Separated(found.objects()));
-        } else {
+        let is_solid =
+            |name: &str| term.world().objects().iter().any(|it| it.is_solid && &*it.name == name);
+        let is_too_deep = |it: &Overlap| {
+            it.depth > if it.parts.iter().any(|part| is_solid(&part.object)) { 0.0 } else { depth }
+        };
+        if left.iter().any(is_too_deep) {
+            return Err(Error::Overlapping(found));
+        } else if !left.is_empty() {
             term.excuse_overlaps(start);
-            self.roster.warn(ContactWarning::Ignored(left.objects()));
         }
+        self.roster.warn(match (is_crossed, left.len()) {
+            (true, left) => {
+                ContactWarning::Mended { objects: found.objects(), found: found.len(), left }
+            }
+            (false, 0) => ContactWarning::Separated(found.objects()),
+            (false, _) => ContactWarning::Ignored(left.objects()),
+        });
         Ok(())
+    }
+
+    /// Mends a start in which things pass through each other now, as the first step would. What that would refuse is left as it is.
+    pub(crate) fn mend_start(&mut self) {
+        self.update_contact();
+        let mut start = self.state.nodes.clone();
+        let is_crossed = self
+            .roster
+            .term
+            .as_ref()
+            .is_some_and(|term| heeded(term, &start).iter().any(|it| it.depth > 0.0));
+        if is_crossed && self.vet(&mut start).is_ok() {
+            self.state.nodes.copy_free_positions(&start);
+        }
     }
 }
 

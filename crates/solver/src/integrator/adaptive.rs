@@ -6,7 +6,9 @@ use std::sync::Arc;
 use tautcloth_core::{Convexity, DofVector, Vec3, record};
 
 use super::explicit::{forces_of, over_masses};
-use super::{Allowance, Drive, Estimate, Integrator, Motion, Step, combine, finish, integrate};
+use super::{
+    Allowance, Drive, Estimate, Integrator, Motion, Step, combine, finish, integrate, until_bounce,
+};
 use crate::stepper::step_or_halve;
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, State, Stop, multirate};
@@ -70,7 +72,8 @@ fn take_step(
     let (longest, known) = (terms.fold(LONGEST, f64::min), transaction.state.controller.step);
     let shortest = (SHORTEST * SHORTEST * drive.dt).max(SHORTEST * known).min(longest);
     let mut length = if known > 0.0 { known } else { FIRST }.clamp(shortest, longest);
-    let span = |length: f64| drive.next_span(reached, length);
+    let latest = until_bounce(transaction, drive, drive.next_span(reached, length));
+    let span = |length: f64| drive.next_span(reached, length).map(|share| share.min(latest));
     let (first, mut failures) = (span(length), 0);
     while failures < 2 && length >= shortest.max(SHORTEST * (first[1] - first[0]) * drive.dt) {
         let (step, before) =

@@ -209,14 +209,11 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
             (2.0 - SQRT_2, &step.velocity, DofVector::zeros(&transaction.state.nodes));
         // The last stage's acceleration is free of the noise that stiffness puts in the forces.
         let last = step.last.as_ref().and_then(|last| last.if_unbroken(&transaction.state.nodes));
+        let h = 0.5 * share * step.dt;
         let acceleration = match last.as_ref().and_then(|last| last.acceleration.clone()) {
             Some(known) => known,
-            None => {
-                let forces = forces_of(transaction, |_| true, step, 0.0, [&still, velocity])?;
-                over_masses(&transaction.state.nodes, &forces.on_nodes)
-            }
+            None => first_acceleration(transaction, step, h)?,
         };
-        let h = 0.5 * share * step.dt;
         let first = Implicit {
             strain_rate: since_last(step, share, &still, last.as_ref()),
             ..Implicit::new(
@@ -260,6 +257,29 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
         };
         Ok(end.map(|end| Motion { error: Some(error(&end)), ..end }))
     })
+}
+
+/// The acceleration at the start of a `step` that follows no other. The force of friction that holds is not known from the
+/// positions, so where things touch, a backward Euler stage of length `h` finds it and is taken back.
+fn first_acceleration(
+    transaction: &mut Transaction,
+    step: &Step,
+    h: f64,
+) -> Result<DofVector, Setback> {
+    let still = DofVector::zeros(&transaction.state.nodes);
+    let forces = forces_of(transaction, |_| true, step, 0.0, [&still, &step.velocity])?;
+    if !transaction.touching().contains(&true) {
+        return Ok(over_masses(&transaction.state.nodes, &forces.on_nodes));
+    }
+    let (before, probe) = (
+        transaction.save(),
+        Implicit { h, ..Implicit::backward_euler(&transaction.state.nodes, step) },
+    );
+    let end = probe.solve(transaction, step, h / step.dt, None)?;
+    transaction.restore(before);
+    Ok(DofVector::from_fn(&transaction.state.nodes, |node| {
+        transaction.state.nodes.free_part(node, end.velocity[node] - step.velocity[node]) / h
+    }))
 }
 
 /// A second-order `scheme` extrapolates through an impact that it does not resolve, and can return twice the energy. Backward

@@ -3,6 +3,7 @@
 mod accuracy;
 mod adaptive;
 mod audit;
+mod bounce;
 mod choice;
 mod explicit;
 mod history;
@@ -17,6 +18,7 @@ pub(crate) use accuracy::{Accuracy, Allowance, Estimate};
 pub(crate) use adaptive::{Controller, advance};
 pub(crate) use audit::Audit;
 use audit::audited;
+pub(crate) use bounce::until_bounce;
 pub use choice::Integrator;
 pub(crate) use explicit::forces_of;
 pub(crate) use history::History;

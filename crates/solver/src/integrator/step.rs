@@ -106,6 +106,12 @@ impl<'a> Step<'a> {
         context
     }
 
+    /// The contexts at the start and at the end, for free nodes that make a straight move by a `displacement`.
+    pub fn ends(&self, nodes: &Nodes, displacement: &DofVector) -> [StageContext; 2] {
+        [(0.0, &DofVector::zeros(nodes)), (1.0, displacement)]
+            .map(|(fraction, way)| self.moved(nodes, fraction, [way, &self.velocity]))
+    }
+
     /// The rate of a strain at a `fraction` of the step, from its values at some `earlier` fractions. Each has the displacement
     /// of the free nodes and of any supports that have not moved steadily since.
     pub(super) fn differences(&self, fraction: f64, earlier: Vec<(f64, DofVector)>) -> StrainRate {

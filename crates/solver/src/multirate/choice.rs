@@ -20,11 +20,19 @@ use crate::transaction::Transaction;
 const POINT_COST: f64 = 5.0;
 const OUTER_COST: [f64; 2] = [10.0, 2000.0];
 
-/// The work of a Newton iteration on `n` nodes of a sheet is this times `n^(5/4)`.
-const ITERATION_COST: f64 = 400.0;
+/// The work of a Newton iteration for each node, up to so many nodes. Beyond them it grows with their fourth root.
+const ITERATION_COST: f64 = 1500.0;
+const MANY_NODES: f64 = 4096.0;
+
+/// How many times the work of implicit steps grows where things touch, and what contact adds to an outer step for each node.
+const TOUCHING: f64 = 8.0;
+const CONTACT_COST: f64 = 40.0;
+
+/// A scene with contact counts as at rest under this many times the tolerance, since its barriers stir it as they take over.
+const STIRRING: f64 = 30.0;
 
 /// The iterations that a second of lively motion takes, and the fewest that any time takes.
-const ITERATIONS: [f64; 2] = [400.0, 4.0];
+const ITERATIONS: [f64; 2] = [270.0, 4.0];
 
 /// The fewest nodes for which explicit steps are considered. Implicit steps of fewer cost little, and damp nothing that they resolve.
 const FEWEST_NODES: usize = 64;
@@ -69,11 +77,15 @@ pub(super) fn choose(
     if !is_possible(transaction) || is_poised(&transaction.planned()?, loads) {
         return Ok(None);
     }
-    let Transaction { model, state, plan, .. } = transaction.planned()?;
+    let Transaction { model, state, plan, contact, .. } = transaction.planned()?;
     let (nodes, Plan { assembly, fast, .. }) = (&state.nodes, plan);
+    let (count, is_touching) =
+        (nodes.len() as f64, contact.as_ref().is_some_and(|contact| contact.is_touching()));
+    let node_cost = OUTER_COST[0] + if contact.is_some() { CONTACT_COST } else { 0.0 };
+    assembly.set_contact(nodes, None);
     let (mut roles, mut versions) = (Vec::new(), Vec::new());
     let (mut stiff, mut soft, mut outer_cost) =
-        (Vec::new(), Vec::new(), OUTER_COST[0] * nodes.len() as f64 + OUTER_COST[1]);
+        (Vec::new(), Vec::new(), node_cost * count + OUTER_COST[1]);
     for (index, (entry, shape)) in model.entries.iter().zip(&assembly.shapes).enumerate() {
         let fused =
             entry.term.fusion().map(|fusion| Fused::new(index, fusion, shape.arity, &shape.points));
@@ -110,9 +122,10 @@ pub(super) fn choose(
     });
 
     let inner = STABLE / fast.spectrum.frequency;
-    let iterations = ITERATIONS[0].max(ITERATIONS[1] / seconds);
-    let spare =
-        iterations * ITERATION_COST * (nodes.len() as f64).powf(1.25) - fast.spectrum.cost / inner;
+    let iterations =
+        ITERATIONS[0].max(ITERATIONS[1] / seconds) * if is_touching { TOUCHING } else { 1.0 };
+    let spare = iterations * ITERATION_COST * count * (count / MANY_NODES).max(1.0).powf(0.25)
+        - fast.spectrum.cost / inner;
     let shortest = (outer_cost + INNER_STEPS[0] as f64 * fast.spectrum.cost) / spare;
     if !(spare > 0.0 && inner.is_finite()) {
         return Ok(None);
@@ -161,16 +174,18 @@ fn is_poised(Transaction { state, plan, .. }: &Transaction<Plan>, loads: &DofVec
         })
 }
 
-/// Contact, constraints, barriers and nodes without mass need implicit steps. So does a scene that has come to rest, which then
+/// Constraints, barriers and nodes without mass need implicit steps. So does a scene that has come to rest, which then
 /// costs nothing.
-fn is_possible(Transaction { model, state, contact, settings, .. }: &Transaction) -> bool {
+fn is_possible(Transaction { model, state, contact, settings, .. }: &mut Transaction) -> bool {
     let nodes: &Nodes = &state.nodes;
-    let is_at_rest = state.time > 0.0
-        && nodes.velocities().iter().all(|velocity| velocity.amax() < settings.tolerance);
+    let slowest = settings.tolerance
+        * if contact.as_ref().is_some_and(|it| it.is_touching()) { STIRRING } else { 1.0 };
+    let is_at_rest =
+        state.time > 0.0 && nodes.velocities().iter().all(|velocity| velocity.amax() < slowest);
     settings.explicit_steps
         && !settings.check_derivatives
         && nodes.len() >= FEWEST_NODES
-        && contact.is_none()
+        && contact.as_mut().is_none_or(|contact| contact.begin_impulses())
         && !is_at_rest
         && model.terms().all(|(_, term)| !term.is_rigid() && !term.has_barrier())
         && nodes

@@ -2,8 +2,10 @@
 //!
 //! Stretch is stiff and cheap, so its fused kernels take short inner steps, near the limit of stability. Every other term, such as
 //! bending, wind or a user's own, is slow, and acts by a kick at each end of a far longer outer step. Constant loads act throughout.
+//! Contact acts by impulses in each inner step, and an outer step counts only if its straight move is free of collisions.
 
 mod choice;
+mod collisions;
 mod inertia;
 mod partition;
 mod region;
@@ -13,14 +15,16 @@ mod tile;
 
 use std::ops::ControlFlow;
 
-use tautcloth_core::{DofVector, Vec3};
+use tautcloth_core::{ContactSet, DofVector, Vec3};
 
-use crate::integrator::{Allowance, Drive, Motion, Step, finish, forces_of, is_path_clear};
+use crate::integrator::{
+    Allowance, Drive, Motion, Step, combine, finish, forces_of, is_path_clear,
+};
 use crate::transaction::Transaction;
 use crate::{Error, Iteration, pool};
 pub(crate) use choice::Fast;
 use choice::{Role, Split, choose};
-use team::Team;
+use team::{Contacts, Team};
 use tile::Run;
 
 /// How far ahead forces are taken, as a share of the stable step. That damps only the vibrations of a few cells.
@@ -32,6 +36,12 @@ const STABLE: f64 = 1.75;
 /// The fewest inner steps of an outer one, so that they shrink with it when the accuracy asks, and the most at the rest size, so
 /// that the shifts stay small.
 const INNER_STEPS: [usize; 2] = [8, 256];
+
+/// How many times shorter than stability asks contact may make the inner steps.
+const MOST_HASTE: f64 = 32.0;
+
+/// By how much an outer step may outgrow one whose move was not clear, and each later one the last.
+const CAUTIOUS_GROWTH: f64 = 1.2;
 
 /// The outer steps after which the observer is due.
 const UNOBSERVED: usize = 32;
@@ -47,37 +57,24 @@ pub(crate) fn advance(
     let Some(split) = choose(transaction, drive.dt, loads)? else { return Ok(0.0) };
     // An error loses the team, and the next advance makes another.
     let Some(mut team) = place_of_team(transaction).and_then(Option::take) else { return Ok(0.0) };
-    let mut motion = Outer::new(transaction, drive, split, &mut team)?;
-    // The loop ends, since each pass takes an outer step or shortens the next.
-    while motion.may_go_on() {
-        let Transaction { model, state, settings, couplings, plan, report, safeguards, .. } =
-            transaction;
-        pool::run(motion.team.is_parallel(), || {
-            let observer = &mut |_: &Iteration| ControlFlow::Continue(());
-            let mut own = Transaction {
-                model,
-                state,
-                contact: None,
-                settings,
-                couplings,
-                plan: &mut **plan,
-                observer,
-                report,
-                safeguards,
-            };
-            motion.take_steps(&mut own, totals)
-        })?;
-        if (transaction.observer)(&Iteration { dt: motion.length, ..Iteration::default() })
-            .is_break()
-        {
-            return Err(Error::Cancelled);
-        }
-    }
-    let reached = motion.end(transaction)?;
+    // The forces of the terms are taken without the barriers of contact.
+    let mut contact = transaction.contact.take();
+    let motion = Outer::new(transaction, drive, split, &mut team, contact.as_deref_mut());
+    let end = motion.and_then(|motion| motion.follow(transaction, totals));
+    transaction.contact = contact;
+    let end = end?;
     if let Some(place) = place_of_team(transaction) {
         *place = Some(team);
     }
-    Ok(reached)
+    let Some((reached, velocity)) = end else { return Ok(0.0) };
+    // The run ends as any other step does.
+    let (step, displacement) = (
+        Step::new(transaction.state, drive, [reached; 2]),
+        DofVector::zeros(&transaction.state.nodes),
+    );
+    transaction.report.steps -= 1;
+    finish(transaction, &step, Motion { displacement, velocity, ..Motion::default() })
+        .map(|()| reached)
 }
 
 fn place_of_team<'a>(transaction: &'a mut Transaction) -> Option<&'a mut Option<Team>> {
@@ -88,6 +85,7 @@ fn place_of_team<'a>(transaction: &'a mut Transaction) -> Option<&'a mut Option<
 struct Outer<'a> {
     split: Split,
     team: &'a mut Team,
+    contact: Option<&'a mut dyn ContactSet>,
     drive: &'a Drive,
     allowance: Allowance,
     /// The forces of the steady terms, and for each node one over its mass along each free axis.
@@ -105,6 +103,8 @@ struct Outer<'a> {
     /// The length of the next step in s, and the share of the drive that lies behind.
     length: f64,
     reached: f64,
+    /// The longest step whose straight move is expected to be clear, in s.
+    clear: f64,
 }
 
 impl<'a> Outer<'a> {
@@ -113,6 +113,7 @@ impl<'a> Outer<'a> {
         drive: &'a Drive,
         split: Split,
         team: &'a mut Team,
+        contact: Option<&'a mut dyn ContactSet>,
     ) -> Result<Self, Error> {
         let (step, still) = (
             Step::new(transaction.state, drive, [0.0; 2]),
@@ -138,14 +139,51 @@ impl<'a> Outer<'a> {
             stiffening: transaction.state.controller.stiffening.max(0.0),
             length: split.outer,
             reached: 0.0,
+            clear: f64::INFINITY,
             split,
             team,
+            contact,
             drive,
             allowance,
         };
         outer.recall(transaction);
         outer.forces = outer.slow_forces(transaction, &step, [&still, &step.velocity])?.0;
         Ok(outer)
+    }
+
+    /// Takes steps for as long as they pay. Returns the share of the drive that then lies behind and the velocities, if it took any.
+    fn follow(
+        mut self,
+        transaction: &mut Transaction,
+        totals: &mut Vec<f64>,
+    ) -> Result<Option<(f64, DofVector)>, Error> {
+        // The loop ends, since each pass takes an outer step or shortens the next.
+        while self.may_go_on() {
+            let Transaction { model, state, settings, couplings, plan, report, safeguards, .. } =
+                transaction;
+            pool::run(self.team.is_parallel(), || {
+                let (plan, observer) =
+                    (&mut **plan, &mut |_: &Iteration| ControlFlow::Continue(()));
+                let mut own = Transaction {
+                    model,
+                    state,
+                    contact: None,
+                    settings,
+                    couplings,
+                    plan,
+                    observer,
+                    report,
+                    safeguards,
+                };
+                self.take_steps(&mut own, totals)
+            })?;
+            if (transaction.observer)(&Iteration { dt: self.length, ..Iteration::default() })
+                .is_break()
+            {
+                return Err(Error::Cancelled);
+            }
+        }
+        (self.reached > 0.0).then(|| Ok((self.reached, self.end(transaction)?))).transpose()
     }
 
     fn may_go_on(&self) -> bool {
@@ -177,17 +215,19 @@ impl<'a> Outer<'a> {
             self.drive.next_span(self.reached, self.length),
         );
         let stable = self.split.inner / (1.0 + self.stiffening).sqrt();
-        let steps = ((step.dt / stable).ceil() as usize).max(INNER_STEPS[0]);
+        let planned = std::mem::replace(&mut self.length, 0.5 * step.dt);
+        let Some(contacts) = self.contacts(transaction, &step) else { return Ok(false) };
+        let longest = contacts.longest_step().clamp(stable / MOST_HASTE, stable);
+        let steps = ((step.dt / longest).ceil() as usize).max(INNER_STEPS[0]);
         let dt = step.dt / steps as f64;
         let lead = DAMPING * dt * (dt / stable);
         let (displacement, velocities, stiffening) =
-            self.run(transaction, &step, (steps, dt, lead));
+            self.run(transaction, &step, &contacts, (steps, dt, lead));
         // The bound on the frequency has about this much to spare.
         let is_stable = (1.0 + stiffening) * (dt / self.split.inner).powi(2) < 1.0 + 2.0 * DAMPING
             && velocities.dot(&velocities).is_finite();
         self.stiffening = if is_stable { stiffening } else { 2.0 * self.stiffening + 1.0 };
-        let planned = std::mem::replace(&mut self.length, 0.5 * step.dt);
-        if !(is_stable && is_path_clear(transaction, &displacement)) {
+        if !(is_stable && self.is_clear(transaction, &step, &displacement)) {
             return Ok(false);
         }
 
@@ -213,11 +253,13 @@ impl<'a> Outer<'a> {
             outer * (forces[node] - self.forces[node]).component_mul(&self.inverses[node])
                 + inner * (acceleration[node] - before[node])
         });
-        self.length = estimate.next_length(step.dt, planned).min(self.split.outer);
+        self.length = estimate.next_length(step.dt, planned).min(self.split.outer).min(self.clear);
         if estimate.ratio > 1.0 {
             return Ok(false);
         }
         estimate.add_to(totals);
+        let impulses = contacts.into_impulses();
+        self.contact.iter_mut().for_each(|contact| contact.accept_impulses(&impulses));
         self.accept(transaction, &step, [&displacement, &guess], is_memory_stale);
         transaction.state.controller.stiffening = stiffening;
         transaction.report.steps += steps;
@@ -228,12 +270,37 @@ impl<'a> Outer<'a> {
         Ok(true)
     }
 
+    /// The contact of a `step`, in which the nodes are expected to keep their velocities, unless they would go too far.
+    fn contacts(&mut self, transaction: &Transaction, step: &Step) -> Option<Contacts> {
+        let Some(contact) = &mut self.contact else { return Some(Contacts::default()) };
+        let (nodes, way) = (&transaction.state.nodes, combine([(step.dt, &step.velocity)]));
+        let [from, to] = step.ends(nodes, &way);
+        self.team.contacts(*contact, [&from.pose(nodes), &to.pose(nodes)], step.dt)
+    }
+
+    /// Whether the terms and contact allow the straight move of a `step` by this `displacement`.
+    fn is_clear(
+        &mut self,
+        transaction: &Transaction,
+        step: &Step,
+        displacement: &DofVector,
+    ) -> bool {
+        let nodes = &transaction.state.nodes;
+        let is_clear = self.contact.as_mut().is_none_or(|contact| {
+            let [from, to] = step.ends(nodes, displacement);
+            contact.is_clear([&from.pose(nodes), &to.pose(nodes)])
+        });
+        self.clear = if is_clear { CAUTIOUS_GROWTH * self.clear } else { 0.5 * step.dt };
+        is_clear && is_path_clear(transaction, displacement)
+    }
+
     /// Kicks the nodes, and takes so many inner steps of `dt` with this `lead`. Returns the displacement of the free nodes, all
     /// velocities and the stiffening.
     fn run(
         &self,
         transaction: &Transaction,
         step: &Step,
+        contacts: &Contacts,
         (steps, dt, lead): (usize, f64, f64),
     ) -> (DofVector, DofVector, f64) {
         let nodes = &transaction.state.nodes;
@@ -249,7 +316,7 @@ impl<'a> Outer<'a> {
             dt,
             lead,
         };
-        let stiffening = self.team.run(&run, |node, moved, velocity| {
+        let stiffening = self.team.run(&run, contacts, |node, moved, velocity| {
             (displacement[node], velocities[node]) = (nodes.free_part(node, moved), velocity)
         });
         displacement.follow_nodes(nodes);
@@ -315,19 +382,14 @@ impl<'a> Outer<'a> {
         }
     }
 
-    /// Gives the kick that is owed, ends as any other step does, and returns the share of the drive that lies behind.
-    fn end(self, transaction: &mut Transaction) -> Result<f64, Error> {
-        if self.reached == 0.0 {
-            return Ok(0.0);
-        }
+    /// Gives the kick that is owed, finds the reactions, and returns the velocities.
+    fn end(&self, transaction: &mut Transaction) -> Result<DofVector, Error> {
         let step = Step::new(transaction.state, self.drive, [self.reached; 2]);
-        let (_, velocities, _) = self.run(transaction, &step, (0, 0.0, 0.0));
+        let (_, velocities, _) = self.run(transaction, &step, &Contacts::default(), (0, 0.0, 0.0));
         let (nodes, still) = (&transaction.state.nodes, DofVector::zeros(&transaction.state.nodes));
         let velocity = DofVector::from_fn(nodes, |node| nodes.free_part(node, velocities[node]));
         let forces = forces_of(transaction, |_| true, &step, 0.0, [&still, &velocity])?;
         transaction.state.set_reactions(&forces.on_nodes);
-        transaction.report.steps -= 1;
-        finish(transaction, &step, Motion { displacement: still, velocity, ..Motion::default() })?;
-        Ok(self.reached)
+        Ok(velocity)
     }
 }

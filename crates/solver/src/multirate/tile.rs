@@ -76,32 +76,58 @@ impl Tile {
         self.region.nodes.split_at(self.region.own)
     }
 
-    /// Takes one `phase` of a `run`: the first is the kick, and each other a step.
-    pub fn take(&mut self, run: &Run, phase: usize, mailboxes: &[Vec<Mailbox>; 2]) {
+    /// Starts a `run` with its kick and half a drift.
+    pub fn begin(&mut self, run: &Run) {
         let region = &mut self.region;
-        if phase == 0 {
-            region.place(|node| run.positions[node]);
-            for (at, &node) in region.nodes[..region.own].iter().enumerate() {
-                (self.velocities[at], self.gains[at]) =
-                    (narrow(run.velocities[node]), Quad::default());
-                (region.forces[at], self.loads[at]) =
-                    (narrow(run.kick.0[node]), narrow(run.loads[node]));
-            }
-            self.stiffening = 0.0;
-            dispatch(Moving(self, [run.kick.1, 0.5 * run.dt + run.lead, 0.0]));
-        } else {
-            for (shift, &mailbox) in region.shifts[region.own..].iter_mut().zip(&self.inbox) {
-                *shift = mailboxes[(phase - 1) % 2][mailbox]
-                    .each_ref()
-                    .map(|bits| f32::from_bits(bits.load(Relaxed)));
-            }
-            self.stiffening = self.stiffening.max(region.add_forces().stiffening);
-            dispatch(Moving(self, [run.dt, run.dt, run.lead]));
+        region.place(|node| run.positions[node]);
+        for (at, &node) in region.nodes[..region.own].iter().enumerate() {
+            (self.velocities[at], self.gains[at]) = (narrow(run.velocities[node]), Quad::default());
+            (region.forces[at], self.loads[at]) =
+                (narrow(run.kick.0[node]), narrow(run.loads[node]));
         }
+        self.stiffening = 0.0;
+        dispatch(Moving(self, [run.kick.1, 0.5 * run.dt + run.lead, 0.0]));
+    }
+
+    /// Lets the forces of a step act, with the nodes of others from the `mailboxes`, and then drifts for a `time`.
+    pub fn kick(&mut self, run: &Run, mailboxes: &[Mailbox], time: f64) {
+        let region = &mut self.region;
+        for (shift, &mailbox) in region.shifts[region.own..].iter_mut().zip(&self.inbox) {
+            *shift = mailboxes[mailbox].each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)));
+        }
+        self.stiffening = self.stiffening.max(region.add_forces().stiffening);
+        dispatch(Moving(self, [run.dt, time, run.lead]));
+    }
+
+    pub fn drift(&mut self, time: f64) {
+        dispatch(Moving(self, [0.0, time, 0.0]));
+    }
+
+    /// Puts the nodes that others read in the `mailboxes`.
+    pub fn post(&self, mailboxes: &[Mailbox]) {
         for &(at, mailbox) in &self.outbox {
-            let parts = mailboxes[phase % 2][mailbox].iter().zip(self.region.shifts[at]);
+            let parts = mailboxes[mailbox].iter().zip(self.region.shifts[at]);
             parts.for_each(|(bits, part)| bits.store(part.to_bits(), Relaxed));
         }
+    }
+
+    /// The position and the velocity of its node `at` an index, between a kick and its drift.
+    #[inline]
+    pub fn motion(&self, run: &Run, at: usize) -> [Vec3; 2] {
+        let velocity = widen(self.velocities[at]) + widen(self.gains[at]);
+        [
+            widen(self.region.bases[at]) + widen(self.region.shifts[at]) - run.lead * velocity,
+            velocity,
+        ]
+    }
+
+    /// Changes that velocity, and leaves the position.
+    #[inline]
+    pub fn set_velocity(&mut self, run: &Run, at: usize, velocity: Vec3) {
+        let gain = velocity - widen(self.velocities[at]);
+        self.region.shifts[at] =
+            narrow(widen(self.region.shifts[at]) + run.lead * (gain - widen(self.gains[at])));
+        self.gains[at] = narrow(gain);
     }
 
     /// Each of its own nodes, with its displacement and velocity at the end of a `run`.
