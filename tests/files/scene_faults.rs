@@ -140,11 +140,10 @@ fn a_key_that_has_no_effect_is_an_error() -> Result<()> {
     );
     Scene::parse(&format!("{SHEET}velocity = [0, 0, 0]{statics}"), "")?;
 
-    let stored = fixture("killed/scene.toml");
-    assert_refused(Scene::load(&stored), &["line 8", "\"skin\" has no effect"]);
-    assert!(
-        Scene::load_begun(&stored)?.warnings()[0].starts_with("line 8: \"skin\" has no effect")
-    );
+    let begun = tempfile::NamedTempFile::new()?;
+    std::fs::write(&begun, format!("contact = false\n{SHEET}skin.group = 'a'"))?;
+    assert_refused(Scene::load(&begun), &["line 6", "\"skin\" has no effect"]);
+    assert!(Scene::load_begun(&begun)?.warnings()[0].starts_with("line 6: \"skin\" has no effect"));
     Ok(())
 }
 

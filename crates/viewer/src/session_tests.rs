@@ -49,14 +49,17 @@ fn with_its_family_off_it_falls_by_the_chosen_step_integrator_and_damping() {
         (knobs.families[0].1, knobs.dt, knobs.integrator) = (false, 0.5, Integrator::Verlet)
     });
     assert_reaches(&mut session, 2, 1, [0.0, 0.0, -1.0 - 0.5 * 9.81]);
+    assert_eq!(session.status().warnings, ["nothing collides under Verlet"]);
     session.obey(Order::Reset);
     set(&mut session, |knobs| (knobs.families[0].1, knobs.dt, knobs.damping) = (false, 1.0, 2.0));
-    assert_reaches(&mut session, 1, 1, [0.0, 0.0, -1.0 - 9.81 / 3.0]);
+    let fall = 9.81 / 2.0 * (1.0 - (1.0 - (-2.0_f64).exp()) / 2.0);
+    assert_reaches(&mut session, 1, 1, [0.0, 0.0, -1.0 - fall]);
+    assert!(session.status().warnings.is_empty());
 }
 
 #[test]
 fn the_hand_moves_a_fixed_node_and_attracts_a_free_one() {
-    let mut session = bob("dt = 2");
+    let mut session = bob("dt = 2, integrator = 'backward-euler'");
     session.obey(Order::Hand(Hand::Drags { node: 0, target: Vec3::x() }));
     assert_reaches(&mut session, 12, 1, [1.0, 0.0, -1.0981]);
     session.obey(Order::Hand(Hand::Attracts { target: Vec3::new(1.0, 0.0, -1e3), radius: 1e-3 }));
@@ -92,9 +95,15 @@ fn scrubbing_goes_back_past_a_drag_and_plays_the_same_again() {
 #[test]
 fn the_fold_takes_over_from_the_keys() {
     let mut session = Session::open("letter".into()).unwrap();
-    set(&mut session, |knobs| knobs.fold = Some(0.0));
+    // Backward Euler damps the ringing of a fold that is set at once.
+    let fold_to = |fraction| {
+        move |knobs: &mut Knobs| {
+            (knobs.fold, knobs.integrator) = (Some(fraction), Integrator::BackwardEuler)
+        }
+    };
+    set(&mut session, fold_to(0.0));
     assert_reaches(&mut session, 8, 0, [0.0, 0.0, 0.0]);
-    set(&mut session, |knobs| knobs.fold = Some(0.5));
+    set(&mut session, fold_to(0.5));
     (0..10).for_each(|_| session.advance(|| false));
     assert!((session.status().nodes[0].z - 0.3 * 0.297).abs() < 2e-3);
 }

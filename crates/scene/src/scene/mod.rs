@@ -72,6 +72,8 @@ pub struct Scene {
     pub(crate) footprint: Footprint,
     /// Whether it was made with contact on.
     pub(crate) collides: bool,
+    /// Whether its default contact is off, since the integrator has been changed to one that cannot have any.
+    pub(crate) is_contact_suspended: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -232,9 +234,9 @@ impl Scene {
 
     /// What was repaired or is in doubt, a line each. Those of contact come last, and the first step may add some.
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings
-            .iter()
-            .cloned()
+        let suspended = || format!("nothing collides under {}", self.sim.settings().integrator);
+        (self.warnings.iter().cloned())
+            .chain(self.is_contact_suspended.then(suspended))
             .chain(self.sim.contact_warnings().iter().map(ToString::to_string))
             .collect()
     }

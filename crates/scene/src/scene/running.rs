@@ -19,6 +19,7 @@ impl Scene {
         &mut self,
         observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
+        self.fit_contact_to_integrator();
         // A lone step undoes itself.
         let is_lone = self.substeps <= 1 && self.drivers.is_empty() && self.holds.is_empty();
         let before = (!is_lone).then(|| self.sim.checkpoint());

@@ -62,6 +62,7 @@ impl Scene {
             self.sim.settings_mut().integrator = default(is_auto);
         }
         (self.progress, self.tags) = (progress, tags);
+        self.is_contact_suspended &= !collides;
         Ok(())
     }
 
@@ -83,6 +84,18 @@ impl Scene {
             }
             None => self.tags.push((CONTACT_BY_DEFAULT.into(), 0)),
         }
+    }
+
+    /// Suspends the contact that the scene has only by default, while its integrator is one that cannot have any.
+    pub(crate) fn fit_contact_to_integrator(&mut self) {
+        let can_collide = self.sim.settings().integrator.require_vetted_moves().is_ok();
+        match self.tags.iter().position(|it| it.0 == CONTACT_BY_DEFAULT) {
+            Some(at) if !can_collide => drop(self.tags.remove(at)),
+            None if can_collide && self.is_contact_suspended => self.collide_by_default(None),
+            _ => return,
+        }
+        (self.collides, self.is_contact_suspended) = (can_collide, !can_collide);
+        self.sim.set_collides(can_collide);
     }
 }
 
