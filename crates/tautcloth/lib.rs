@@ -23,9 +23,10 @@
 //! |---|---|
 //! | Make cloth | [`Cloth`], [`Fabric`], [`Mesh`] |
 //! | Test a fabric, or fit one to measurements | [`Peirce`], [`Cusick`] |
-//! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Liquid`], [`Drag`] |
+//! | Add forces | [`Spring`], [`Pin`], [`Gravity`], [`Force`], [`Wind`], [`Pressure`], [`Gas`], [`Liquid`], [`Drag`] |
 //! | Hold things exactly | [`Nodes::fix`], [`Rod`], [`Joint`], [`Slider`], [`Body`] |
 //! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
+//! | Dress a moving character | [`SewingPattern`], [`Animation`], [`Simulation::sew`], [`Simulation::dress`] |
 //! | Fold origami | [`CreasePattern`], [`Cloth::paper`] |
 //! | Run a scene file, and save results | [`Scene`], [`Recorder`], [`Checkpoint`] |
 //! | Build or edit a scene file in code | [`description`] |
@@ -39,22 +40,23 @@
 
 pub use tautcloth_scene::{Example, Existing, Format, Recorder, Scene, SceneObject, description};
 pub use tautcloth_simulation::{
-    AngleSpring, AngleSprings, Assignment, Attraction, Automatic, Axis, BadValue, Blocks, Body,
-    BodyDrag, BodyDrags, BodyHandle, Build, ByFormula, ByHand, ByLaw, ByLoad, CheckReport,
-    Checkpoint, Cloth, ClothHandle, ClothWarning, Collider, Colouring, Contact, ContactForce,
-    ContactWarning, Convexity, Coordinates, Corners, Crease, CreasePattern, Creases, Cusick, Drag,
-    Elastic, Element, ElementId, Elements, Energy, Error, Evaluation, Fabric, Fault, Film, Floor,
-    Floors, Force, Forces, Formula, Gravity, Handle, Hinge, Hinges, Hooke, Integrator, Iteration,
-    Joint, Joints, Keys, Law, Length, Liquid, Load, MAX_ARITY, MAX_FACE_CORNERS, MAX_NODES,
-    MAX_VERTICES, Mat3, Measure, Membrane, Membranes, Mesh, MeshError, Method, Mismatch,
-    ModelError, Moment, Moments, Nodes, NonlinearSpring, NonlinearSprings, Obstacle,
-    ObstacleHandle, Output, Overlap, OverlapPart, Overlaps, Parameter, PatternEdge, Peirce,
-    PictureError, Pin, Pinch, Pins, Plates, Plot, Point, Pose, Pressure, Pressures, Real, Refresh,
-    Repaired, Repairs, Response, Result, Rod, Rods, Safeguard, Safeguards, SceneError, Seam, Seams,
-    Settings, Shell, Simulation, Skin, Slider, Sliders, Spring, SpringNet, Springs, Stage,
-    StepError, StepReport, Stop, Strain, Stretch, Term, TermEnergy, Timings, Triplet, Vec3, View,
-    Want, Welded, WetBodies, WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
-    check_derivatives, evaluate, memory_allowed, with_threads,
+    AngleSpring, AngleSprings, Animation, Assignment, Attraction, Automatic, Axis, BadValue,
+    Blocks, Body, BodyDrag, BodyDrags, BodyHandle, Build, ByFormula, ByHand, ByLaw, ByLoad,
+    CheckReport, Checkpoint, Cloth, ClothHandle, ClothWarning, Collider, Colouring, Contact,
+    ContactForce, ContactWarning, Convexity, Coordinates, Corners, Crease, CreasePattern, Creases,
+    Cusick, Drag, Dressing, Elastic, Element, ElementId, Elements, Energy, Error, Evaluation,
+    Fabric, Fault, Film, Floor, Floors, Force, Forces, Formula, Gas, Gravity, Handle, Hinge,
+    Hinges, Hooke, Integrator, Iteration, Joint, Joints, Keys, Law, Length, Liquid, Load,
+    MAX_ARITY, MAX_FACE_CORNERS, MAX_NODES, MAX_VERTICES, Mat3, Measure, Membrane, Membranes, Mesh,
+    MeshError, Method, Mismatch, ModelError, Moment, Moments, Nodes, NonlinearSpring,
+    NonlinearSprings, Obstacle, ObstacleHandle, Output, Overlap, OverlapPart, Overlaps, Paint,
+    Parameter, PatternEdge, Peirce, PictureError, Pin, Pinch, Pins, Plates, Plot, Point, Pose,
+    Pressure, Pressures, Real, Refresh, Repaired, Repairs, Response, Result, Rod, Rods, Safeguard,
+    Safeguards, SceneError, Seam, Seams, Settings, SewingPattern, Shell, Simulation, Skin, Slider,
+    Sliders, Spring, SpringNet, Springs, Stage, StepError, StepReport, Stop, Strain, Stretch, Term,
+    TermEnergy, Timings, Triplet, Vec3, View, Want, Welded, WetBodies, WetBody, WetEdge, WetEdges,
+    WetFace, WetFaces, Wind, Winds, Woven, check_derivatives, evaluate, memory_allowed,
+    with_threads,
 };
 
 pub use {nalgebra, nalgebra_sparse, sprs};

@@ -30,7 +30,7 @@ impl Check {
                 path.display()
             )));
         }
-        let scene = crate::scene::load(&self.scene, false, report)?;
+        let scene = crate::scene::load(&self.scene, None, report)?;
         let (sim, overlaps) = (scene.simulation(), scene.simulation().overlaps());
         if overlaps.iter().any(|overlap| overlap.depth > 0.0 && !overlap.ignored) {
             report.warn([format!("it cannot start as it is; {overlaps}")]);

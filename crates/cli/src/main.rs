@@ -1,6 +1,7 @@
 //! The program `tautcloth`. Each command is a module, which fills in a `Report` as far as it gets.
 
 mod check;
+mod dress;
 mod fabric;
 mod failure;
 mod inspect;
@@ -29,6 +30,7 @@ Examples:
   tautcloth run                              a built-in scene, to see it work
   tautcloth new shirt.toml --from shirt.obj  a scene for your mesh or crease pattern
   tautcloth run shirt.toml --format usd,gif  simulate it
+  tautcloth new shot.toml --from shirt_specification.json --on body.obj
   tautcloth fabric denim                     see how a material bends and drapes
   tautcloth solve stiffness.mtx              time a sparse Cholesky solve
 
@@ -49,6 +51,7 @@ struct Arguments {
 enum Command {
     Run(run::Run),
     New(new::New),
+    Dress(dress::Dress),
     Check(check::Check),
     Inspect(inspect::Inspect),
     Fabric(fabric::Fabric),
@@ -60,6 +63,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(report),
             Self::New(command) => command.execute(report),
+            Self::Dress(command) => command.execute(report),
             Self::Check(command) => command.execute(report),
             Self::Inspect(command) => command.execute(report),
             Self::Fabric(command) => command.execute(report),

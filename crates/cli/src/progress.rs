@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tautcloth::{Iteration, Scene, StepReport};
+use tautcloth::{Dressing, Iteration, Scene, StepReport};
 
 use crate::report::say;
 
@@ -67,5 +67,26 @@ fn style(left: &str) -> ProgressStyle {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+/// How far the garments of a scene are dressed: one line that changes on a terminal, and now and then a plain one elsewhere.
+#[derive(Default)]
+pub struct Fitting(Option<(ProgressBar, Option<Instant>)>);
+
+impl Fitting {
+    pub fn show(&mut self, stage: Dressing) {
+        let (bar, last_line) = self.0.get_or_insert_with(|| (ProgressBar::new_spinner(), None));
+        if !bar.is_hidden() {
+            bar.set_message(format!("dressing: {stage}"));
+        } else if last_line.is_none_or(|it| it.elapsed() >= 5 * BETWEEN_LINES) {
+            say(&format!("dressing: {stage}"));
+            *last_line = Some(Instant::now());
+        }
+    }
+
+    /// Clears the line, and returns whether anything was dressed.
+    pub fn finish(self) -> bool {
+        self.0.map(|(bar, _)| bar.finish_and_clear()).is_some()
     }
 }

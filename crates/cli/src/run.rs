@@ -59,8 +59,9 @@ impl Run {
             .out
             .clone()
             .unwrap_or_else(|| Path::new("out").join(self.scene.file_stem().unwrap_or_default()));
-        let has_begun = self.resume && folder.join("shot.checkpoint").exists();
-        let mut scene = crate::scene::load(&self.scene, has_begun, report)?;
+        let checkpoint =
+            Some(folder.join("shot.checkpoint")).filter(|it| self.resume && it.exists());
+        let mut scene = crate::scene::load(&self.scene, checkpoint.as_deref(), report)?;
         self.frames.map_or(Ok(()), |frames| scene.set_frames(frames))?;
         let stop = crate::signals::stop_flag();
         let mut recorder = self.open(&folder, &mut scene, report)?;

@@ -3,7 +3,7 @@
 //! Before a step, a ray goes from each place at which a scripted obstacle would hit cloth, the way that the cloth would be pushed.
 //! If it meets another obstacle, or another part of the same, each may advance only by its share of the room that the layers on the
 //! ray leave. The vertices of the feature are held back to that. The next step aims at the script again, so the obstacle comes back
-//! to it as soon as there is room.
+//! to it as soon as there is room. In explicit steps, an obstacle that deforms yields by [another rule](Deforming).
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -13,11 +13,12 @@ use tautcloth_core::{DofVector, Nodes, Point, Vec3};
 
 use crate::Contacts;
 use crate::broad::{Forest, Move};
+use crate::force::Deforming;
 use crate::geometry::{Kind, Nearest, time_of_impact};
 use crate::scene::{Feature, Mount, Object, Pair, Placement};
 
 /// Cloth is pressed to this share of its thickness, where a barrier has 15 times its usual force, before an obstacle yields.
-const PRESSED: f64 = 0.7;
+pub(crate) const PRESSED: f64 = 0.7;
 
 /// Cloth slides out from between surfaces whose normals oppose with a cosine less than this.
 const OPPOSED: f64 = 0.7;
@@ -32,7 +33,7 @@ const MOST_PASSES: usize = 4;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pinch {
-    /// The names of the obstacle that yields, and of what it presses on and against.
+    /// The names of the obstacle that yields, of what it presses on, and of what lies behind that if it is known.
     pub objects: Vec<String>,
     /// The end of the step, in s.
     pub time: f64,
@@ -43,8 +44,7 @@ pub struct Pinch {
 }
 
 impl Pinch {
-    #[doc(hidden)]
-    pub fn new(objects: Vec<String>, time: f64, position: Vec3, depth: f64) -> Self {
+    pub(crate) fn new(objects: Vec<String>, time: f64, position: Vec3, depth: f64) -> Self {
         Self { objects, time, position, depth }
     }
 }
@@ -72,14 +72,32 @@ struct Hit {
 }
 
 impl Contacts {
-    /// Shortens the paths of the obstacles where they would pinch the `nodes` by a `time`, if they yield. Returns the deepest
-    /// pinch of each.
-    pub fn make_room(&mut self, nodes: &Nodes, time: f64) -> Vec<Pinch> {
+    /// Shortens the paths of the obstacles where they would pinch the `nodes`, if they yield. If the step `may_be_explicit`,
+    /// those that deform are left until they do.
+    pub fn make_room(&mut self, nodes: &Nodes, may_be_explicit: bool) {
+        (self.is_gripping, self.pinches) = (false, Vec::new());
+        self.deforming = if may_be_explicit { Deforming::all(&self.world) } else { Vec::new() };
+        self.make_room_for(false, nodes, 1.0);
+    }
+
+    /// The deepest pinch of each obstacle in a step that ended at a `time`.
+    pub fn pinches(&self, time: f64) -> Vec<Pinch> {
+        let beforehand = self.pinches.iter().map(|it| Pinch { time, ..it.clone() });
+        beforehand
+            .chain(self.deforming.iter().filter_map(|it| it.pinch(&self.world, time)))
+            .collect()
+    }
+
+    /// Makes room for the obstacles that are `deforming`, or else for the others, in the share of the step that is `left`.
+    pub(crate) fn make_room_for(&mut self, deforming: bool, nodes: &Nodes, left: f64) {
         let mut deepest: Vec<Grip> = Vec::new();
-        self.is_gripping = false;
-        let is_scripted = self.world.objects.iter().any(|object| object.mount == Mount::Scripted);
-        for _ in (0..MOST_PASSES).filter(|_| is_scripted) {
-            let mut grips = self.grips(nodes);
+        let pushes = |(index, object): (u32, &Object)| {
+            object.mount == Mount::Scripted
+                && self.deforming.iter().any(|it| it.object == index) == deforming
+        };
+        let pushers = Vec::from_iter((0..).zip(&self.world.objects).map(pushes));
+        for _ in (0..MOST_PASSES).filter(|_| pushers.contains(&true)) {
+            let mut grips = self.grips(nodes, &pushers, left);
             self.is_gripping |= !grips.is_empty();
             grips.retain(|grip| {
                 self.world.yields()
@@ -90,7 +108,7 @@ impl Contacts {
                 break;
             }
             grips.sort_by(|a, b| b.excess.total_cmp(&a.excess));
-            self.hold_back(&grips);
+            self.hold_back(&grips, left);
             for grip in grips {
                 if deepest.iter().all(|known| known.feature.0 != grip.feature.0) {
                     deepest.push(grip);
@@ -100,14 +118,25 @@ impl Contacts {
         let pinch = |Grip { feature, others: [cloth, behind], position, excess, .. }| {
             let objects =
                 [feature.0, cloth, behind].map(|at| self.world.object(at).name.to_string());
-            Pinch { objects: objects.into(), time, position, depth: excess }
+            Pinch { objects: objects.into(), time: 0.0, position, depth: excess }
         };
-        deepest.into_iter().map(pinch).collect()
+        self.pinches.extend(deepest.into_iter().map(pinch));
     }
 
-    /// Has the obstacles of some `names` go only a `share` of their way, or all obstacles if none of those moves. Returns the most
-    /// that any vertex stays short, in m.
-    pub fn shorten_paths(&mut self, names: &[String], share: f64) -> f64 {
+    /// After a step of the `nodes` has failed at a `position`, has the obstacles of some `names` go only a `share` of their way, or
+    /// all obstacles if none of those moves. Returns whether that changes anything.
+    pub fn shorten_paths(
+        &mut self,
+        nodes: &Nodes,
+        (names, position): (&[String], Vec3),
+        share: f64,
+    ) -> bool {
+        if !self.deforming.is_empty() {
+            for Deforming { object, script, .. } in std::mem::take(&mut self.deforming) {
+                self.set_path(object as usize, script);
+            }
+            self.make_room(nodes, false);
+        }
         let moves = |object: &Object| object.path[0] != object.path[1];
         let is_named = |object: &Object| names.iter().any(|name| **name == *object.name);
         let (is_any_named, mut depth) =
@@ -125,13 +154,14 @@ impl Contacts {
                 from.iter().zip(&to).map(|(from, to)| from + share * (to - from)).collect(),
             );
         }
-        depth
+        self.pinches.extend((depth > 0.0).then(|| Pinch::new(names.into(), 0.0, position, depth)));
+        depth > 0.0
     }
 
-    /// Where the obstacles, on their present paths, press the `nodes` as those stand against other obstacles.
-    fn grips(&mut self, nodes: &Nodes) -> Vec<Grip> {
+    /// Where the `pushers` among the objects, on what is `left` of their paths, press the `nodes` as those stand against obstacles.
+    fn grips(&mut self, nodes: &Nodes, pushers: &[bool], left: f64) -> Vec<Grip> {
         let (mut rewound, mut now) = (DofVector::zeros(nodes), Move::default());
-        rewound[DofVector::index_of(nodes, Point::Clock)].x = -1.0;
+        rewound[DofVector::index_of(nodes, Point::Clock)].x = -left;
         nodes.at_present(|end| {
             let start = end.with_displacement(&rewound);
             self.along.set(&self.world, [&start, end]);
@@ -144,15 +174,15 @@ impl Contacts {
         self.broad
             .candidates
             .par_iter()
-            .filter_map(|pair| self.grip(pair, &forest, longest))
+            .filter_map(|pair| self.grip(pair, pushers, &forest, longest))
             .collect()
     }
 
     /// The grip of a `pair`, in a step in which no obstacle goes further than the `longest`.
-    fn grip(&self, pair: &Pair, forest: &Forest, longest: f64) -> Option<Grip> {
+    fn grip(&self, pair: &Pair, pushers: &[bool], forest: &Forest, longest: f64) -> Option<Grip> {
         let (world, objects) = (&self.world, pair.objects.map(|at| self.world.object(at)));
         let pusher = (0..2)
-            .find(|&side| objects[side].mount == Mount::Scripted && !objects[1 - side].is_solid)?;
+            .find(|&side| pushers[pair.objects[side] as usize] && !objects[1 - side].is_solid)?;
         let ([from, to], spacing) = (self.along.corners(world, pair), world.spacing(pair));
         let time = time_of_impact(
             pair.kind,
@@ -263,20 +293,25 @@ impl Contacts {
         hits
     }
 
-    fn hold_back(&mut self, grips: &[Grip]) {
+    fn hold_back(&mut self, grips: &[Grip], left: f64) {
         for (index, object) in self.world.objects.iter_mut().enumerate() {
             let mut own = grips.iter().filter(|grip| grip.feature.0 as usize == index).peekable();
             if own.peek().is_none() {
                 continue;
             }
-            let [from, mut to] = object.path.each_ref().map(|end| end.positions(&object.shape));
+            let [mut from, mut to] = object.path.each_ref().map(|end| end.positions(&object.shape));
             for Grip { feature: (_, vertices), direction, allowed, .. } in own {
                 for at in vertices.map(|vertex| vertex as usize) {
-                    let excess = direction.dot(&(to[at] - from[at])) - allowed;
-                    to[at] -= excess.max(0.0) * direction;
+                    let excess = (left * direction.dot(&(to[at] - from[at])) - allowed).max(0.0);
+                    // The vertex stays where it is now.
+                    to[at] -= excess * direction;
+                    from[at] += (1.0 - left) / left * excess * direction;
                 }
             }
             object.path[1] = Placement::Vertices(Arc::from(to));
+            if left < 1.0 {
+                object.path[0] = Placement::Vertices(Arc::from(from));
+            }
         }
     }
 }

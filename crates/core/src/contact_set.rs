@@ -73,11 +73,14 @@ pub trait ContactSet: Term {
         groups: usize,
     ) -> Option<Vec<Box<dyn Impulses>>>;
 
-    /// Whether the straight move that such a run has made is free of collisions.
-    fn is_clear(&mut self, poses: [&Pose; 2]) -> bool;
+    /// Whether the straight move that such a run has made with these `impulses` is free of collisions.
+    fn is_clear(&mut self, poses: [&Pose; 2], impulses: &[Box<dyn Impulses>]) -> bool;
 
-    /// Takes over the forces of the `impulses` of a run that is accepted.
-    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>]);
+    /// Takes over the outcome of the `impulses` of a run of `dt` seconds that is accepted at its `end`.
+    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>], end: &Pose, dt: f64);
+
+    /// Makes ready for implicit steps of the `nodes`, which take the share of the obstacles' paths that is `left`.
+    fn end_impulses(&mut self, nodes: &Nodes, left: f64);
 
     /// The place that has no room left, if any. Where a rigid body `has_yielded`, gaps stay open and only the force shows it.
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;

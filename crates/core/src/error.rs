@@ -110,6 +110,11 @@ impl Error {
 
     /// [`SharedTerm`](Self::SharedTerm), for other crates, which cannot write the variant.
     #[doc(hidden)]
+    pub fn not_an_anchor(point: Point) -> Self {
+        Self::NotAnAnchor { point }
+    }
+
+    #[doc(hidden)]
     pub fn shared_term(term: &str) -> Self {
         Self::SharedTerm { term: term.into() }
     }

@@ -63,7 +63,7 @@ pub use {
     rounded::Rounded,
     safeguard::SafeguardLog,
     sets::Sets,
-    term::{Mutability, validate},
+    term::{Mutability, RankOne, validate},
     version::Version,
 };
 

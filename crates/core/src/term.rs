@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use crate::fused::Fusion;
-use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose};
+use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose, Vec3};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -67,6 +67,12 @@ pub trait Term: Any + Send + Sync {
     /// The term's fused kernels, if all its elements have one.
     #[doc(hidden)]
     fn fusion(&self) -> Option<Box<dyn Fusion + '_>> {
+        None
+    }
+
+    /// The part of the energy that ties all the elements together, if there is one.
+    #[doc(hidden)]
+    fn rank_one(&self) -> Option<&dyn RankOne> {
         None
     }
 
@@ -153,6 +159,16 @@ pub trait Term: Any + Send + Sync {
     {
         None
     }
+}
+
+/// An energy `W(S)` of a sum `S` over all the elements of a term, such as the volume of a gas. Its elements have `W` to first order
+/// about the lagged configuration. The rest, whose Hessian is `W'' ∇S ∇Sᵀ`, would fill a sparse matrix.
+pub trait RankOne {
+    /// Writes `∇S` on the nodes into a `gradient` of zeros, and returns `W''`.
+    fn linearise(&self, pose: &Pose, gradient: &mut [Vec3]) -> f64;
+
+    /// What `W` at a `pose` has beyond its first order, in J.
+    fn remainder(&self, pose: &Pose) -> f64;
 }
 
 /// What [`Term::begin`], [`Term::refresh`] and [`Term::accept`] can change. The solver skips the checks that follow from it.

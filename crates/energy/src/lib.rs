@@ -18,6 +18,7 @@ mod bending {
 mod fluid {
     pub mod afloat;
     pub mod drag;
+    pub mod gas;
     pub mod liquid;
     pub mod pressure;
     pub mod wet;
@@ -67,6 +68,7 @@ pub use bending::hinge::{Hinge, Hinges};
 pub use bending::plate::Plates;
 pub use fluid::afloat::{WetBodies, WetBody};
 pub use fluid::drag::{BodyDrag, BodyDrags, Drag};
+pub use fluid::gas::Gas;
 pub use fluid::liquid::Liquid;
 pub use fluid::pressure::{Pressure, Pressures};
 pub use fluid::wet::{WetEdge, WetEdges, WetFace, WetFaces};

@@ -42,8 +42,12 @@ pub struct Section<'a> {
 impl Mesh {
     /// The names of the groups and objects that its OBJ file has faces or threads in, in order.
     pub fn groups(&self) -> Vec<&str> {
-        let labels: BTreeSet<&str> = self.named_groups().map(|group| &*group.label).collect();
-        labels.into_iter().collect()
+        let labels = self.named_groups().map(|group| &*group.label);
+        labels
+            .chain(self.marks.iter().map(|it| &*it.0))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// The vertices of the group or object of this `name`, in order. There are none if it has no such group.
@@ -52,13 +56,37 @@ impl Mesh {
             let threads = self.threads[group.threads.clone()].iter().flatten();
             self.corners[group.corners.clone()].iter().chain(threads).copied()
         });
-        vertices.collect::<BTreeSet<_>>().into_iter().collect()
+        let marked = self.marks.iter().filter(|it| it.0 == name).flat_map(|it| &it.1);
+        vertices.chain(marked.copied()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Its faces, likewise.
     pub fn group_faces(&self, name: &str) -> Vec<usize> {
         let faces = self.called(name).flat_map(|group| self.faces_of(group));
         faces.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The same mesh with a material of these `names` on each face, unless it has materials of its own.
+    #[doc(hidden)]
+    pub fn with_materials(mut self, names: &[&str]) -> Self {
+        if self.groups.iter().all(|group| group.kind != Kind::Material) {
+            let mut face = 0;
+            for run in names[..names.len().min(self.face_ends.len())].chunk_by(PartialEq::eq) {
+                let corners = self.corner_range(face).start..self.face_ends[face + run.len() - 1];
+                self.label(Kind::Material, run[0], corners);
+                face += run.len();
+            }
+        }
+        self
+    }
+
+    /// Gives the faces of some `corners` a `label`, which is made fit for a line of an OBJ file.
+    pub(crate) fn label(&mut self, kind: Kind, label: &str, corners: Range<usize>) {
+        let label =
+            label.replace(|letter: char| letter.is_control() || "#\\".contains(letter), "_");
+        if !(corners.is_empty() || label.trim().is_empty()) {
+            self.groups.push(Group { kind, label: label.trim().into(), corners, threads: 0..0 });
+        }
     }
 
     /// All its faces, in order, cut where a label changes.

@@ -32,6 +32,10 @@ pub struct Mesh {
     pub(crate) corner_normals: Vec<Vector3<f32>>,
     pub(crate) threads: Vec<[usize; 2]>,
     pub(crate) groups: Vec<Group>,
+    /// Groups of vertices that no faces make up, such as the labelled edges of a sewing pattern.
+    pub(crate) marks: Vec<(String, Vec<usize>)>,
+    /// In step with the vertices, or else empty.
+    pub(crate) colours: Vec<[f32; 4]>,
     pub(crate) libraries: Vec<MaterialLibrary>,
     /// The unit that its file states, in m.
     pub(crate) unit: Option<f64>,
@@ -88,7 +92,7 @@ impl Mesh {
 
     /// The same with these `threads` in place of its own.
     pub fn with_threads(
-        mut self,
+        self,
         threads: impl IntoIterator<Item = [usize; 2]>,
     ) -> Result<Self, Error> {
         let (threads, count): (Vec<_>, _) = (threads.into_iter().collect(), self.positions.len());
@@ -97,17 +101,25 @@ impl Mesh {
                 format_args!("thread {at}"),
                 format!("it joins {:?}, but the {count} vertices count from 0", threads[at]),
             )),
-            None => {
-                self.groups.retain(|group| !group.corners.is_empty());
-                self.groups.iter_mut().for_each(|group| group.threads = 0..0);
-                Ok(Self { threads, ..self })
-            }
+            None => Ok(Self { threads, ..self.without_threads() }),
         }
+    }
+
+    pub(crate) fn without_threads(&self) -> Self {
+        let mut mesh = Self { threads: Vec::new(), ..self.clone() };
+        mesh.groups.retain(|group| !group.corners.is_empty());
+        mesh.groups.iter_mut().for_each(|group| group.threads = 0..0);
+        mesh
     }
 
     /// The texture coordinates at each corner of each face in turn, if it has any there.
     pub fn corner_uvs(&self) -> impl ExactSizeIterator<Item = Option<[f64; 2]>> {
         self.corner_uvs.iter().map(|uv| uv.map(|at| self.uvs[at]))
+    }
+
+    /// The red, green, blue and alpha of each vertex, from 0 to 1, if its file has them.
+    pub fn colours(&self) -> Option<&[[f32; 4]]> {
+        (!self.colours.is_empty()).then_some(&self.colours)
     }
 
     /// What the reader left out of its file.
@@ -138,20 +150,6 @@ impl Mesh {
     #[doc(hidden)]
     pub fn triangle_count(&self) -> usize {
         self.corners.len() - 2 * self.face_ends.len()
-    }
-
-    /// For each of [`triangles`](Self::triangles), a unit vector along its texture's u axis, one
-    /// way or the other, if it has texture coordinates.
-    #[doc(hidden)]
-    pub fn texture_directions(&self) -> Vec<Option<Vec3>> {
-        let direction = |([a, b, c], uvs): ([usize; 3], [Option<[f64; 2]>; 3])| {
-            let (side, v) = (
-                |to: usize| self.positions[to] - self.positions[a],
-                |corner: usize| Some(uvs[corner]?[1]),
-            );
-            ((v(2)? - v(0)?) * side(b) - (v(1)? - v(0)?) * side(c)).try_normalize(0.0)
-        };
-        self.textured_triangles().map(direction).collect()
     }
 
     /// Each of [`triangles`](Self::triangles), with the texture coordinates at its corners.
@@ -256,10 +254,25 @@ impl Mesh {
             Some([used.binary_search(&ends[0]).ok()?, used.binary_search(&ends[1]).ok()?])
         };
         part.threads = self.threads.iter().filter_map(renumber).collect();
+        part.take_vertex_data(self, &used, |vertex| used.binary_search(&vertex).ok());
         if faces.is_sorted() {
             part.groups = self.groups_within(&faces, &part);
         }
         Ok(part)
+    }
+
+    /// Takes the colours and the marks of a `whole`, of whose vertices it has those that are `kept`, under these `numbers`.
+    pub(crate) fn take_vertex_data(
+        &mut self,
+        whole: &Self,
+        kept: &[usize],
+        numbers: impl Fn(usize) -> Option<usize>,
+    ) {
+        self.colours = kept.iter().filter_map(|&at| whole.colours.get(at).copied()).collect();
+        let renumber = |(name, vertices): &(String, Vec<usize>)| {
+            (name.clone(), vertices.iter().filter_map(|&at| numbers(at)).collect())
+        };
+        self.marks = whole.marks.iter().map(renumber).collect();
     }
 
     pub(crate) fn push_face(&mut self, corners: impl IntoIterator<Item = (usize, Option<usize>)>) {
@@ -292,7 +305,7 @@ pub(crate) fn check_corner_count(count: usize) -> Result<(), String> {
     Err(format!("the face has {count} corners, but must have from 3 to {MAX_FACE_CORNERS}"))
 }
 
-fn check_positions(positions: &[Vec3]) -> Result<(), Error> {
+pub(crate) fn check_positions(positions: &[Vec3]) -> Result<(), Error> {
     if positions.len() > MAX_VERTICES {
         return Err(Error::invalid("mesh", format!("use at most {MAX_VERTICES} vertices")));
     }

@@ -18,6 +18,8 @@ pub struct Repaired {
     pub vertices: Vec<usize>,
     /// What was found.
     pub repairs: Repairs,
+    /// For each face, its number in the original.
+    pub faces: Vec<usize>,
 }
 
 /// How often each fault was found. It is displayed as one line, of those that were.
@@ -99,13 +101,13 @@ impl Mesh {
             welded_vertices: self.positions.len() - welded.mesh.positions.len(),
             ..self.skipped.into()
         };
-        let (mut mesh, _) = welded.mesh.sound_faces(&mut repairs);
+        let (mut mesh, faces) = welded.mesh.sound_faces(&mut repairs);
         repairs.turned_faces = mesh.wind_alike().len();
         repairs.concave_faces =
             mesh.faces().filter(|face| is_concave(face, &mesh.positions)).count();
         repairs.branching_edges = mesh.edges().iter().filter(|edge| edge.sides.len() > 2).count();
         repairs.loose_vertices = mesh.in_faces().iter().filter(|&&used| !used).count();
-        Ok(Repaired { mesh, vertices: welded.vertices, repairs })
+        Ok(Repaired { mesh, vertices: welded.vertices, repairs, faces })
     }
 
     /// For each vertex, the first at its very place that an edge joins it to, or if `seams` close, a border.

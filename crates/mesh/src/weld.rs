@@ -30,18 +30,31 @@ impl Mesh {
         Ok(self.merged(&self.join(self.near_on_borders(distance)?)))
     }
 
+    /// Joins the ends of each thread, midway between them, and drops the threads. It never joins two vertices of one face.
+    pub fn stitched(&self) -> Welded {
+        let panels = self.without_threads();
+        let mut welded = panels.merged(&panels.join(self.threads.clone()));
+        let mut sums = vec![(Vec3::zeros(), 0.0); welded.mesh.positions.len()];
+        for (&vertex, position) in welded.vertices.iter().zip(&self.positions) {
+            sums[vertex] = (sums[vertex].0 + position, sums[vertex].1 + 1.0);
+        }
+        welded.mesh.positions = sums.into_iter().map(|(sum, count)| sum / count).collect();
+        welded
+    }
+
     /// Makes each vertex the one that `firsts` has for it, which is itself or an earlier one.
     pub(crate) fn merged(&self, firsts: &[usize]) -> Welded {
         let kept: Vec<usize> =
             (0..firsts.len()).filter(|&vertex| firsts[vertex] == vertex).collect();
         let vertices: Vec<usize> =
             firsts.iter().map(|first| kept.partition_point(|at| at < first)).collect();
-        let mesh = Self {
+        let mut mesh = Self {
             positions: kept.iter().map(|&vertex| self.positions[vertex]).collect(),
             corners: self.corners.iter().map(|&corner| vertices[corner]).collect(),
             threads: self.threads.iter().map(|ends| ends.map(|end| vertices[end])).collect(),
             ..self.clone()
         };
+        mesh.take_vertex_data(self, &kept, |vertex| Some(vertices[vertex]));
         Welded { mesh, vertices }
     }
 

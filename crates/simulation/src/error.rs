@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::memory::in_words;
 use crate::{
-    MeshError, Mismatch, ModelError, Overlaps, PictureError, SceneError, StepError, sparse,
+    MeshError, Mismatch, ModelError, Overlaps, PictureError, SceneError, StepError, Vec3, sparse,
 };
 
 /// A result whose error is [`Error`] unless it says otherwise.
@@ -67,6 +67,21 @@ pub enum Error {
     /// Things that collide pass through each other at the start of a step.
     #[error("{0}\nmove them apart, or call `push_apart` or `ignore_overlaps` before the step")]
     Overlapping(Overlaps),
+    /// A seam of a garment could not be drawn shut.
+    #[error(
+        "the seam between {} and {} stays {gap:.3} m open near ({:.3}, {:.3}, {:.3}) m; the body is in its way, so place the \
+         panels round the body in the pose that they were cut for, or make the garment larger",
+        panels[0], panels[1], position.x, position.y, position.z
+    )]
+    #[non_exhaustive]
+    OpenSeam {
+        /// The group on each side, or else the vertex.
+        panels: [String; 2],
+        /// The widest gap, in m.
+        gap: f64,
+        /// Where that is, in m.
+        position: Vec3,
+    },
     /// A name is that of no object.
     #[error("no object is named {name:?}; the names are {names:?}")]
     #[non_exhaustive]

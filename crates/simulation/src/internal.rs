@@ -1,5 +1,7 @@
 //! What scenes and recorders need of this crate beyond its public face. `tautcloth` exports none of it.
 
+use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,11 +11,13 @@ pub use crate::checkpoint::{SIGNATURE, malformed, refusal};
 pub use crate::cloth::{Clamp, Placed, raise};
 use crate::contact::Source;
 pub use crate::contact::{Motion, Motions, cuboid};
+pub use crate::dressing::DressingObserver;
 pub use crate::files::{file_error, replace};
 pub use crate::memory::{Footprint, Weave, require as require_memory};
 pub use crate::timeline::Timeline;
 use crate::{
-    BodyHandle, Element, Error, Handle, ObstacleHandle, Result, Simulation, StepReport, Term,
+    BodyHandle, Element, Error, Handle, ObstacleHandle, Point, Result, Simulation, StepReport,
+    Term, Vec3,
 };
 
 /// An object that was added to a simulation.
@@ -77,6 +81,16 @@ pub trait Internals {
         observer: Observer,
         drive: impl FnMut(&mut Simulation, f64) -> Result<()>,
     ) -> Result<StepReport>;
+
+    /// The velocity in the last step of each point that is attached to an obstacle, in m/s.
+    fn attached_velocities(&self) -> HashMap<Point, Vec3>;
+
+    /// Dresses only the nodes of some `garments`, and returns the positions that all nodes had before any obstacle eased.
+    fn dress_only(
+        &mut self,
+        garments: &[Range<usize>],
+        observer: DressingObserver,
+    ) -> Result<Vec<Vec3>>;
 
     /// Frees the solver's plan and factor, which the next step makes again.
     fn drop_plan(&mut self);
@@ -158,6 +172,18 @@ impl Internals for Simulation {
         drive: impl FnMut(&mut Simulation, f64) -> Result<()>,
     ) -> Result<StepReport> {
         self.follow(timeline, self.settings().integrator, seconds, observer, drive)
+    }
+
+    fn dress_only(
+        &mut self,
+        garments: &[Range<usize>],
+        observer: DressingObserver,
+    ) -> Result<Vec<Vec3>> {
+        self.dress_nodes(garments, observer)
+    }
+
+    fn attached_velocities(&self) -> HashMap<Point, Vec3> {
+        self.velocities_of_attachments()
     }
 
     fn drop_plan(&mut self) {

@@ -5,6 +5,7 @@ mod checkpoint;
 mod cloth;
 mod contact;
 mod drawing;
+mod dressing;
 mod error;
 mod files;
 mod film;
@@ -20,8 +21,9 @@ mod timeline;
 
 pub use body::{Body, BodyHandle};
 pub use checkpoint::Checkpoint;
-pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Shell, SpringNet};
+pub use cloth::{Build, Cloth, ClothHandle, ClothWarning, Paint, Shell, SpringNet};
 pub use contact::{Collider, ContactWarning, Obstacle, ObstacleHandle, Overlaps};
+pub use dressing::Dressing;
 pub use error::{Error, Result};
 pub use film::Film;
 pub use lab::{Cusick, Peirce};
@@ -42,14 +44,14 @@ pub use tautcloth_core::{
 };
 pub use tautcloth_energy::{
     AngleSpring, AngleSprings, Attraction, BodyDrag, BodyDrags, Crease, Creases, Drag, Fabric,
-    Floor, Floors, Force, Forces, Gravity, Hinge, Hinges, Hooke, Joint, Joints, Keys, Length,
+    Floor, Floors, Force, Forces, Gas, Gravity, Hinge, Hinges, Hooke, Joint, Joints, Keys, Length,
     Liquid, Membrane, Membranes, Moment, Moments, NonlinearSpring, NonlinearSprings, Pin, Pins,
     Plates, Pressure, Pressures, Response, Rod, Rods, Seam, Seams, Slider, Sliders, Spring,
     Springs, Stretch, WetBodies, WetBody, WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven,
 };
 pub use tautcloth_mesh::{
-    Assignment, CreasePattern, Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh,
-    PatternEdge, Repaired, Repairs, Welded,
+    Animation, Assignment, CreasePattern, Error as MeshError, MAX_FACE_CORNERS, MAX_VERTICES, Mesh,
+    PatternEdge, Repaired, Repairs, SewingPattern, Welded,
 };
 pub use tautcloth_render::{Colouring, Error as PictureError, Plot, View};
 pub use tautcloth_solver::Error as StepError;

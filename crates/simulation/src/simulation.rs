@@ -189,7 +189,9 @@ impl Simulation {
         observer: Observer,
     ) -> Result<StepReport> {
         validate_step(dt)?;
-        self.transact(dt, |stepper, scene| stepper.step(scene, integrator, dt, observer))
+        self.transact((Some(integrator), dt), |stepper, scene| {
+            stepper.step(scene, integrator, dt, observer)
+        })
     }
 
     /// Moves the nodes to a stable equilibrium, and leaves them at rest. The clock stands still.
@@ -206,7 +208,7 @@ impl Simulation {
         &mut self,
         mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
     ) -> Result<StepReport> {
-        self.transact(0.0, |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
+        self.transact((None, 0.0), |stepper, scene| stepper.find_equilibrium(scene, &mut observer))
     }
 
     /// The force in N that held the fixed axes of `node` in the last step or static solve. It is zero along free

@@ -6,7 +6,7 @@ use tautcloth_core::{ROUNDING, bounds};
 use tautcloth_solver::{Observer, validate_step};
 
 use crate::contact::{Motion, Motions};
-use crate::{Crease, Integrator, Keys, Result, Simulation, StepReport, Vec3};
+use crate::{Animation, Crease, Integrator, Keys, Result, Simulation, StepReport, Vec3};
 
 /// How far a point on a curved path may be from its chord, as a share of how far it moves along that.
 const SAG: f64 = 5e-3;
@@ -14,12 +14,19 @@ const SAG: f64 = 5e-3;
 /// The most parts into which a curve divides the time between two keys.
 const MOST_PARTS: f64 = 1024.0;
 
+/// A frame of an animation that is nearer than this share of a step to its end lies on that. Files round their times.
+const SAME_FRAME: f64 = 1e-3;
+
+/// The longest time in s for which the vertices of a skinned mesh go straight.
+const LONGEST_CHORD: f64 = 1.0 / 24.0;
+
 /// The keys and the keyed motions of a scene.
 #[derive(Clone, Default)]
 pub struct Timeline {
     keys: Vec<Keys>,
     /// Each list of motions, with the bounds of the points that it carries.
     paths: Vec<(Motions, [Vec3; 2])>,
+    animations: Vec<Animation>,
 }
 
 impl Timeline {
@@ -45,6 +52,13 @@ impl Timeline {
             (start + margin..start + seconds - margin, integrator == Integrator::Auto);
         let gap = if is_auto { f64::INFINITY } else { seconds - margin };
         let times = self.keys.iter().flat_map(|keys| keys.times_within(within.clone(), gap));
+        let inner = start + SAME_FRAME * seconds..start + (1.0 - SAME_FRAME) * seconds;
+        let frames = self
+            .animations
+            .iter()
+            .filter(|_| is_auto)
+            .flat_map(|it| it.times_within(inner.clone()));
+        let times = times.chain(frames.copied());
         let mut keys = Vec::from_iter(
             BTreeSet::from_iter(times.map(f64::to_bits)).into_iter().map(f64::from_bits),
         );
@@ -79,7 +93,10 @@ impl Timeline {
             let bent = (sag / (SAG * way.max(SAG.sqrt() * (high - low).norm()))).sqrt();
             bent.max(motions.turning([from, to]) / (8.0 * SAG).sqrt())
         };
-        self.paths.iter().map(sag).fold(1.0, f64::max).min(MOST_PARTS).ceil() as usize
+        let is_curved =
+            self.animations.iter().any(|it| it.is_curved() && (0.0..it.duration()).contains(&from));
+        let chords = if is_curved { (to - from) / LONGEST_CHORD - SAME_FRAME } else { 0.0 };
+        self.paths.iter().map(sag).fold(chords.max(1.0), f64::max).min(MOST_PARTS).ceil() as usize
     }
 }
 
@@ -118,6 +135,9 @@ impl Simulation {
             .elements::<Crease, _>()
             .filter_map(Crease::keys)
             .for_each(|keys| timeline.add_keys(keys));
+        timeline
+            .animations
+            .extend(self.roster.scripts.iter().filter_map(|script| script.animation()).cloned());
         for (motions, morphs, rest) in self.roster.scripts.iter().map(|script| script.keyed()) {
             timeline.add_path(motions, rest.iter().copied());
             for (goals, keys) in morphs {

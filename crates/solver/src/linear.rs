@@ -41,6 +41,8 @@ pub(crate) struct SparseCholesky {
     factor: Option<Factor>,
     unknowns: Arc<Unknowns>,
     packed: Vec<f64>,
+    /// The parts `c w wᵀ` that updates of rank one take from the inverse, as `c` and `w`.
+    updates: Vec<(f64, DofVector)>,
 }
 
 impl SparseCholesky {
@@ -65,6 +67,16 @@ impl SparseCholesky {
         (self.factor, self.unknowns) = (Some(factor), Arc::clone(&matrix.unknowns));
         self.packed.resize(self.unknowns.len(), 0.0);
         Ok(())
+    }
+
+    /// Adds the parts of rank one to the factorised matrix, by the formula of Sherman and Morrison.
+    fn update(&mut self, assembly: &Assembly) {
+        self.updates.clear();
+        for (stiffness, slope) in &assembly.rank_ones {
+            let mut way = slope.clone();
+            self.solve(&mut way);
+            self.updates.push((stiffness / (1.0 - stiffness * slope.dot(&way)), way));
+        }
     }
 
     /// Single precision halves what a solve reads, where it keeps enough digits and its range has room to spare.
@@ -108,6 +120,7 @@ impl LinearSolver<Assembly> for SparseCholesky {
             if timed(&mut self.work.timings.factorisation, || {
                 self.factor.as_mut().is_some_and(factorise)
             }) {
+                self.update(assembly);
                 return Ok(true);
             } else if kind == Hessian::Exact || !self.safeguards.fire(Safeguard::DiagonalShift) {
                 break;
@@ -120,12 +133,18 @@ impl LinearSolver<Assembly> for SparseCholesky {
     fn solve(&mut self, vector: &mut DofVector) {
         self.work.solves += 1;
         timed(&mut self.work.timings.solve, || {
+            let shares =
+                Vec::from_iter(self.updates.iter().map(|(share, way)| share * way.dot(vector)));
             self.unknowns.pack(vector, &mut self.packed);
             let solve =
                 |factor: &mut Factor| factor.solve(&mut self.packed, self.unknowns.len()).is_ok();
             let sign = if self.factor.as_mut().is_some_and(solve) { -1.0 } else { f64::NAN };
             self.packed.iter_mut().for_each(|entry| *entry *= sign);
             self.unknowns.unpack(&self.packed, vector);
+            self.updates
+                .iter()
+                .zip(shares)
+                .for_each(|((_, way), share)| vector.axpby(1.0, share, way));
         });
     }
 

@@ -14,13 +14,16 @@ mod stage;
 mod window;
 mod worker;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use eframe::egui::ViewportBuilder;
+use tautcloth::{Error, StepError};
 
 use session::Session;
+use window::{Start, Window};
 
 /// Shows a scene of tautcloth as it runs, and lets you pull at it and change it.
 #[derive(Parser)]
@@ -42,8 +45,15 @@ fn main() -> ExitCode {
 
 /// An error comes with its exit status.
 fn view(arguments: Arguments) -> Result<(), (u8, String)> {
-    let session =
-        arguments.scene.map(Session::open).transpose().map_err(|error| (2, error.to_string()))?;
+    // A fault of the file is told at once. Dressing takes long, so it waits for the window, which shows how far it is.
+    let start = match arguments.scene {
+        None => Start::Choice,
+        Some(path) => match Session::open(path.clone(), |_| ControlFlow::Break(())) {
+            Ok(session) => Start::Session(session.into()),
+            Err(Error::Step(StepError::Cancelled)) => Start::Dressing(path),
+            Err(error) => return Err((2, error.to_string())),
+        },
+    };
     let no_window = |reason: &str| {
         (
             1,
@@ -64,7 +74,7 @@ fn view(arguments: Arguments) -> Result<(), (u8, String)> {
     eframe::run_native(
         "tautcloth",
         options,
-        Box::new(|setup| Ok(Box::new(window::Window::new(&setup.egui_ctx, session)?))),
+        Box::new(|setup| Ok(Box::new(Window::new(&setup.egui_ctx, start)?))),
     )
     .map_err(|error| no_window(&format!("{error}; it needs a display and OpenGL")))
 }

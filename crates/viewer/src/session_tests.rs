@@ -9,7 +9,7 @@ fn bob(time: &str) -> Session {
     let file = tempfile::NamedTempFile::new().unwrap();
     let network = "nodes = [[0, 0, 0], [0, 0, -1]]\nmasses = 1\nfixed = 0\nsprings = { nodes = [0, 1], stiffness = 100 }";
     std::fs::write(&file, format!("time = {{ {time} }}\n[[network]]\n{network}")).unwrap();
-    Session::open(file.path().into()).unwrap()
+    Session::open(file.path().into(), |_| ControlFlow::Continue(())).unwrap()
 }
 
 fn set(session: &mut Session, change: impl FnOnce(&mut Knobs)) {
@@ -72,7 +72,7 @@ fn the_hand_moves_a_fixed_node_and_attracts_a_free_one() {
 
 #[test]
 fn scrubbing_goes_back_past_a_drag_and_plays_the_same_again() {
-    let mut session = Session::open("letter".into()).unwrap();
+    let mut session = Session::open("letter".into(), |_| ControlFlow::Continue(())).unwrap();
     (0..3).for_each(|_| session.advance(|| false));
     let third = session.status().nodes;
     session.obey(Order::ToggleTrace(0));
@@ -94,7 +94,7 @@ fn scrubbing_goes_back_past_a_drag_and_plays_the_same_again() {
 
 #[test]
 fn the_fold_takes_over_from_the_keys() {
-    let mut session = Session::open("letter".into()).unwrap();
+    let mut session = Session::open("letter".into(), |_| ControlFlow::Continue(())).unwrap();
     // Backward Euler damps the ringing of a fold that is set at once.
     let fold_to = |fraction| {
         move |knobs: &mut Knobs| {
@@ -110,7 +110,7 @@ fn the_fold_takes_over_from_the_keys() {
 
 #[test]
 fn a_failed_step_pauses_with_its_error_and_a_cancelled_one_does_not() {
-    let mut session = Session::open("letter".into()).unwrap();
+    let mut session = Session::open("letter".into(), |_| ControlFlow::Continue(())).unwrap();
     session.advance(|| true);
     assert!(session.wants_a_frame() && session.status().frame == 0);
     set(&mut session, |knobs| {

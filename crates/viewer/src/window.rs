@@ -1,9 +1,10 @@
 //! The layout of the window, its buttons and its keys.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{CentralPanel, Context, Key, Panel, RichText, ScrollArea, Slider, Theme, Ui};
-use tautcloth::Example;
+use tautcloth::{Dressing, Example};
 use tautcloth_render::Orbit;
 
 use crate::easel::Easel;
@@ -20,6 +21,15 @@ pub struct Window {
     /// Why a scene could not be opened, and how a picture was saved.
     refusal: Option<String>,
     notice: String,
+    dressing: Option<Dressing>,
+}
+
+/// What the window starts with.
+pub enum Start {
+    Choice,
+    Session(Box<Session>),
+    /// A scene whose garments are yet to be dressed.
+    Dressing(PathBuf),
 }
 
 /// A scene that is open.
@@ -30,19 +40,18 @@ struct Shown {
 }
 
 impl Window {
-    pub fn new(context: &Context, session: Option<Session>) -> std::io::Result<Self> {
+    pub fn new(context: &Context, start: Start) -> std::io::Result<Self> {
         context.set_theme(Theme::Light);
-        let (shown, easel) = (
-            session.as_ref().map(|session| Shown::new(session.status())),
-            Easel::start(context.clone())?,
-        );
-        Ok(Self {
-            worker: Worker::start(context.clone(), session)?,
-            easel,
-            shown,
-            refusal: None,
-            notice: String::new(),
-        })
+        let (session, path) = match start {
+            Start::Choice => (None, None),
+            Start::Session(session) => (Some(*session), None),
+            Start::Dressing(path) => (None, Some(path)),
+        };
+        let shown = session.as_ref().map(|session| Shown::new(session.status()));
+        let (worker, easel) =
+            (Worker::start(context.clone(), session)?, Easel::start(context.clone())?);
+        path.into_iter().for_each(|path| worker.open(path));
+        Ok(Self { worker, easel, shown, refusal: None, notice: String::new(), dressing: None })
     }
 
     fn catch_up(&mut self) {
@@ -54,6 +63,7 @@ impl Window {
             (None, _) => {}
         }
         self.refusal = self.worker.refusal().or(self.refusal.take());
+        self.dressing = self.worker.dressing().unwrap_or(self.dressing);
         self.notice = self.easel.notice().unwrap_or(std::mem::take(&mut self.notice));
     }
 }
@@ -61,7 +71,16 @@ impl Window {
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.catch_up();
-        let Self { worker, easel, shown, refusal, notice } = self;
+        let Self { worker, easel, shown, refusal, notice, dressing } = self;
+        if let Some(stage) = dressing {
+            CentralPanel::default_margins().show(ui, |ui| {
+                ui.heading(format!("Dressing: {stage}"));
+                if ui.button("Cancel").clicked() {
+                    worker.order(Order::Pause);
+                }
+            });
+            return;
+        }
         if let Some(error) =
             refusal.as_ref().or(shown.as_ref().and_then(|shown| shown.status.error.as_ref()))
         {

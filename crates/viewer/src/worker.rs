@@ -1,5 +1,6 @@
 //! The thread of the simulation.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -7,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
+use tautcloth::{Dressing, Error, StepError};
 
 use crate::session::{Order, Session, Status};
 
@@ -25,6 +27,8 @@ struct Shared {
     status: Latest<Status>,
     /// Why a scene could not be opened.
     refusal: Latest<String>,
+    /// How far the scene that is being opened is dressed, or none once that has ended.
+    dressing: Latest<Option<Dressing>>,
 }
 
 pub struct Worker {
@@ -81,6 +85,10 @@ impl Worker {
         self.shared.refusal.take()
     }
 
+    pub fn dressing(&self) -> Option<Option<Dressing>> {
+        self.shared.dressing.take()
+    }
+
     fn send(&self, message: Message) {
         self.shared.urgent.fetch_add(message.is_urgent().into(), Ordering::Relaxed);
         if self.messages.send(message).is_err() {
@@ -112,13 +120,7 @@ fn work(
         for message in first.into_iter().chain(inbox.try_iter()) {
             shared.urgent.fetch_sub(message.is_urgent().into(), Ordering::Relaxed);
             match message {
-                Message::Open(path) => match Session::open(path) {
-                    Ok(opened) => {
-                        shared.status.put(opened.status());
-                        session = Some(opened);
-                    }
-                    Err(error) => shared.refusal.put(error.to_string()),
-                },
+                Message::Open(path) => session = open(path, shared, context).or(session),
                 Message::Order(order) => session.as_mut().map_or((), |session| session.obey(order)),
             }
         }
@@ -129,4 +131,23 @@ fn work(
             session.advance(|| shared.urgent.load(Ordering::Relaxed) > 0);
         }
     }
+}
+
+/// The session of a scene, unless that is refused, or an urgent message comes while it is dressed.
+fn open(path: PathBuf, shared: &Shared, context: &Context) -> Option<Session> {
+    let outcome = Session::open(path, |stage| {
+        shared.dressing.put(Some(stage));
+        context.request_repaint();
+        match shared.urgent.load(Ordering::Relaxed) {
+            0 => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        }
+    });
+    shared.dressing.put(None);
+    match &outcome {
+        Ok(session) => shared.status.put(session.status()),
+        Err(Error::Step(StepError::Cancelled)) => {}
+        Err(error) => shared.refusal.put(error.to_string()),
+    }
+    outcome.ok()
 }

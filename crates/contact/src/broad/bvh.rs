@@ -60,6 +60,26 @@ impl Bvh {
         }
     }
 
+    /// The cells whose boxes meet some `bounds`, with their numbers.
+    pub(super) fn meeting(&self, bounds: Bounds) -> impl Iterator<Item = (u32, Cell)> {
+        let mut stack = Vec::from_iter(Some(self.root()).filter(|root| root.count > 0));
+        std::iter::from_fn(move || {
+            while let Some(branch) = stack.pop() {
+                match (self.bounds(branch).meets(&bounds), branch.count) {
+                    (false, _) => {}
+                    (true, 1) => return Some(self.leaves[branch.first]),
+                    (true, _) => stack.extend(branch.halves()),
+                }
+            }
+            None
+        })
+    }
+
+    /// The cells whose boxes meet that of a face over the same vertices.
+    pub fn near_face(&self, vertices: [u32; 3]) -> impl Iterator<Item = (u32, Cell)> {
+        self.meeting(self.around(Octet::default(), vertices))
+    }
+
     pub(super) fn root(&self) -> Branch {
         Branch { index: 0, first: 0, count: self.leaves.len() }
     }

@@ -65,7 +65,7 @@ impl Friction {
 
 /// Two unit vectors that are square to a unit `normal` and to each other.
 #[inline]
-pub(super) fn square_to(normal: Vec3) -> [Vec3; 2] {
+pub(crate) fn square_to(normal: Vec3) -> [Vec3; 2] {
     let first = normal.cross(&Vec3::ith(normal.iamin(), 1.0)).normalize();
     [first, normal.cross(&first)]
 }

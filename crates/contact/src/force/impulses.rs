@@ -4,9 +4,12 @@
 //! step to step, so under a steady load it neither sinks nor creeps. The guarantee does not rest on the impulses, but on the
 //! collision test of each run.
 
+use std::any::Any;
+
 use tautcloth_core::{Impulses, Vec3};
 
 use super::pair::Duals;
+use super::yielding::{Approach, Follower};
 use crate::geometry::Nearest;
 use crate::scene::Pair;
 
@@ -17,6 +20,9 @@ const RELAXATION: f64 = 0.2;
 /// a force that gives its mass this acceleration in m/s², so that it cannot jack against a wall.
 const RECOVERY: f64 = 0.05;
 const MOST_JACKING: f64 = 1e3;
+
+/// An obstacle that is held back presses with no more than the force that gives its pair's mass this acceleration, in m/s².
+const NUDGE: f64 = 100.0;
 
 /// A pair that is apart sleeps for as long as it would take to close at twice its speed and this much more, in m/s.
 const SURPRISE: f64 = 1.0;
@@ -38,6 +44,8 @@ pub(super) struct Touch {
     pub spin: Vec3,
     /// The carried force on the first feature, in N.
     pub force: Vec3,
+    /// The feature that belongs to a deforming obstacle.
+    pub yielding: Option<u8>,
 }
 
 /// A [`Touch`] that is near enough to act, linearised.
@@ -53,6 +61,9 @@ struct Awake {
     /// The sum of its forces in the steps since the last look, in N.
     sum: Vec3,
     force: Vec3,
+    yielding: Option<u8>,
+    /// Whether its obstacle is held back in this step.
+    is_held: bool,
 }
 
 /// Pairs that are resolved one after another.
@@ -63,8 +74,11 @@ pub(super) struct Group {
     pub motions: Vec<[Vec3; 2]>,
     /// One over the mass of each of those along each free axis, in 1/kg.
     pub lightness: Vec<Vec3>,
-    /// Each corner of an obstacle that moves, with its position at the start of the run.
-    pub moving: Vec<(usize, Vec3)>,
+    /// The corners of obstacles that move, and those of the last corners that may yield.
+    pub moving: Vec<usize>,
+    pub followers: Vec<Follower>,
+    /// The greatest speed of those, in m/s.
+    pub fastest: f64,
     pub touches: Vec<Touch>,
     pub longest_step: f64,
     /// For each touch: the step in which it is to be looked at, and the sum of its forces before that in N.
@@ -72,11 +86,24 @@ pub(super) struct Group {
     sums: Vec<Vec3>,
     awake: Vec<Awake>,
     steps: usize,
+    dt: f64,
 }
 
 impl Group {
     pub fn new() -> Self {
         Self { longest_step: f64::INFINITY, ..Self::default() }
+    }
+
+    pub fn among(impulses: &[Box<dyn Impulses>]) -> Vec<&Self> {
+        impulses.iter().filter_map(|group| (&**group as &dyn Any).downcast_ref()).collect()
+    }
+
+    /// Each vertex that has yielded, with the object that it met, and its position and velocity at the end of the run.
+    pub fn strays(&self) -> impl Iterator<Item = (&Follower, u32, [Vec3; 2])> {
+        let motions = &self.motions[self.motions.len() - self.followers.len()..];
+        self.followers.iter().zip(motions).filter_map(|(follower, &[position, velocity])| {
+            Some((follower, follower.met?, [position + 0.5 * self.dt * velocity, velocity]))
+        })
     }
 
     /// The pairs that have pressed, with their mean forces.
@@ -114,13 +141,13 @@ impl Group {
         let (Nearest { distance, normal, weights, .. }, corners) =
             (self.nearest(touch), touch.corners);
         let speed = blend(&self.motions, corners, weights)[1].norm();
-        let sleep = (distance - touch.distance) / ((2.0 * speed + SURPRISE) * dt);
+        let sleep = (distance - touch.distance) / ((2.0 * speed + SURPRISE.max(self.fastest)) * dt);
         let parts = corners
             .iter()
             .zip(weights)
             .map(|(&at, weight)| weight * weight * self.lightness[at as usize].max());
         let lightness: f64 = parts.sum();
-        if sleep >= 2.0 || lightness == 0.0 {
+        if sleep >= 2.0 || (lightness == 0.0 && touch.yielding.is_none()) {
             (self.looks[index], self.touches[index].force) =
                 (step.saturating_add(sleep.max(2.0) as usize - 1), Vec3::zeros());
             return;
@@ -133,7 +160,10 @@ impl Group {
             .fold(f64::INFINITY, f64::min);
         let until =
             step + ((STALE_SLIP * touch.distance / (speed * dt)) as usize).clamp(1, STALEST);
-        let (mass, force) = (lightness.max(0.1 * least).recip(), touch.force);
+        let (mass, force) = (
+            lightness.max(0.1 * least).recip(),
+            if lightness > 0.0 { touch.force } else { Vec3::zeros() },
+        );
         self.awake.push(Awake {
             touch: index,
             corners,
@@ -143,6 +173,8 @@ impl Group {
             until,
             sum: Vec3::zeros(),
             force,
+            yielding: touch.yielding,
+            is_held: false,
         });
         self.looks[index] = until;
     }
@@ -169,6 +201,23 @@ impl Awake {
         }
     }
 
+    /// How it stands in a step of `dt`, if one feature may yield.
+    #[inline(always)]
+    fn approach(&self, touches: &[Touch], motions: &[[Vec3; 2]], dt: f64) -> Option<Approach> {
+        let (side, touch, [a, b, c, d]) =
+            (usize::from(self.yielding?), &touches[self.touch], self.weights);
+        let (sign, distance) =
+            ([1.0, -1.0][side], self.normal.dot(&blend(motions, self.corners, self.weights)[0]));
+        Some(Approach {
+            corners: self.corners,
+            weights: [sign * a, sign * b, sign * c, sign * d],
+            direction: -sign * self.normal,
+            gap: 1.0 + (distance - touch.distance) / touch.thickness,
+            speed: touch.thickness / dt,
+            cloth: touch.pair.objects[1 - side],
+        })
+    }
+
     /// The force of this step, once the carried one has acted and left this `span` and relative `velocity`.
     #[inline(always)]
     fn solve(&self, touch: &Touch, [span, velocity]: [Vec3; 2], dt: f64) -> Vec3 {
@@ -184,9 +233,10 @@ impl Awake {
         let to_stop = self.force - self.mass / dt * (velocity + touch.spin);
         let along = self.normal.dot(&to_stop);
         let pressing = along + self.mass / dt * least_opening;
-        if pressing <= 0.0 {
+        if pressing <= 0.0 || self.mass == 0.0 {
             return Vec3::zeros();
         }
+        let pressing = if self.is_held { pressing.min(NUDGE * self.mass) } else { pressing };
         let (rubbing, limit) = (to_stop - along * self.normal, touch.friction * pressing);
         let size = rubbing.norm_squared();
         pressing * self.normal
@@ -210,9 +260,10 @@ impl Impulses for Group {
     fn resolve(&mut self, step: usize, dt: f64) {
         self.looks.resize(self.touches.len(), 0);
         self.sums.resize(self.touches.len(), Vec3::zeros());
-        self.steps = step + 1;
-        for &(at, start) in &self.moving {
-            self.motions[at][0] = start + (step as f64 + 0.5) * dt * self.motions[at][1];
+        (self.steps, self.dt) = (step + 1, dt);
+        for &at in &self.moving {
+            let [position, velocity] = &mut self.motions[at];
+            *position += if step == 0 { 0.5 * dt } else { dt } * *velocity;
         }
         for awake in self.awake.extract_if(.., |awake| awake.until <= step) {
             self.touches[awake.touch].force = awake.force;
@@ -224,11 +275,18 @@ impl Impulses for Group {
             }
         }
 
-        let Self { awake, motions, lightness, touches, .. } = self;
+        let Self { awake, motions, lightness, touches, followers, .. } = self;
+        if !followers.is_empty() {
+            awake.sort_by_key(|awake| awake.touch);
+        }
         for awake in awake.iter().filter(|awake| awake.force != Vec3::zeros()) {
             awake.push(motions, lightness, dt * awake.force);
         }
-        for awake in awake {
+        for awake in awake.iter_mut().filter(|awake| awake.yielding.is_some()) {
+            awake.is_held =
+                awake.approach(touches, motions, dt).is_some_and(|it| it.slow(motions, followers));
+        }
+        for awake in &mut *awake {
             let force = awake.solve(
                 &touches[awake.touch],
                 blend(motions, awake.corners, awake.weights),
@@ -239,6 +297,11 @@ impl Impulses for Group {
                 awake.force += RELAXATION * (force - awake.force);
             }
             awake.sum += force;
+        }
+        for awake in awake.iter().filter(|awake| awake.yielding.is_some()) {
+            if let Some(approach) = awake.approach(touches, motions, dt) {
+                approach.keep_off(motions, followers);
+            }
         }
     }
 }

@@ -1,13 +1,14 @@
 //! A run of explicit steps: which pairs get [impulses](super::impulses), and the collision test that keeps the guarantee.
 
-use std::any::Any;
+use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use tautcloth_core::{Impulses, Point, Pose, Vec3};
+use tautcloth_core::{Point, Pose, Vec3};
 
 use super::impulses::{Group, Touch};
 use super::local::Mollifier;
 use super::pair::parallel_limit;
+use super::yielding::Follower;
 use super::{Contacts, GRAIN, REACH};
 use crate::geometry::{Corners, Kind, Nearest, least_separation, time_of_impact};
 use crate::scene::{Mount, Pair};
@@ -29,7 +30,7 @@ impl Contacts {
     ) -> Option<Vec<Group>> {
         // The test of the last run has listed the pairs for its continuation.
         self.along.set(&self.world, poses);
-        (self.broad.has_list() || self.cover_run(poses)).then_some(())?;
+        (self.broad.has_list() || self.cover_run()).then_some(())?;
         let (this, longest) = (&*self, self.along.longest());
         let touches = this
             .broad
@@ -55,19 +56,31 @@ impl Contacts {
                         });
                     }
                 }
-                Some((home?, touch, longest_step))
+                // A vertex that may yield has one state, so all its pairs are in one group.
+                Some((if this.deforming.is_empty() { home? } else { count }, touch, longest_step))
             });
         let mut groups = Vec::from_iter((0..=count).map(|_| Group::new()));
         for (home, touch, longest_step) in touches.collect::<Vec<_>>() {
             groups[home].touches.push(touch);
             groups[home].longest_step = groups[home].longest_step.min(longest_step);
         }
+        if !self.deforming.is_empty() {
+            // What impulses cannot reconcile shows in the pairs that come first. Those are to be the fastest to close.
+            groups[count]
+                .touches
+                .sort_by_cached_key(|touch| Reverse(self.advance(touch).map(f64::to_bits)));
+        }
         groups.par_iter_mut().for_each(|group| this.number_corners(group, poses[0], dt));
         Some(groups)
     }
 
-    fn cover_run(&mut self, poses: [&Pose; 2]) -> bool {
-        self.along.set(&self.world, poses);
+    /// How far the script of a deforming obstacle takes its feature of a `touch` over the whole step, squared, in m².
+    fn advance(&self, touch: &Touch) -> Option<f64> {
+        let (object, [vertex, ..]) = touch.pair.features()[usize::from(touch.yielding?)];
+        Some(self.deforming(object)?.way(&self.world, vertex).norm_squared())
+    }
+
+    fn cover_run(&mut self) -> bool {
         self.along.is_finite() && self.broad.cover_ahead(&self.world, &self.excused, &self.along)
     }
 
@@ -103,8 +116,10 @@ impl Contacts {
             f64::INFINITY
         };
         let spin = self.spin(&pair, &nearest, &from, start);
+        let yielding =
+            (0..2).find(|&side| self.deforming(pair.objects[usize::from(side)]).is_some());
         Some((
-            Touch { pair, corners: [0; 4], distance, thickness, friction, spin, force },
+            Touch { pair, corners: [0; 4], distance, thickness, friction, spin, force, yielding },
             longest_step,
         ))
     }
@@ -125,7 +140,7 @@ impl Contacts {
 
     /// Gives a `group` the points of its pairs: its nodes, and after them the corners of obstacles.
     fn number_corners(&self, group: &mut Group, start: &Pose, dt: f64) {
-        let (nodes, Group { touches, motions, lightness, moving, .. }) =
+        let (nodes, Group { touches, motions, lightness, moving, followers, fastest, .. }) =
             (start.nodes(), &mut *group);
         let owners =
             |pair: Pair| pair.objects_of_corners().into_iter().zip(pair.vertices).enumerate();
@@ -146,24 +161,48 @@ impl Contacts {
             own.iter()
                 .map(|&node| nodes.free_part(node, Vec3::repeat(nodes.masses()[node].recip()))),
         );
-        for touch in touches {
-            for (corner, (object, vertex)) in
-                owners(touch.pair).filter(|(_, it)| self.world.object(it.0).is_obstacle())
-            {
-                let [from, to] =
-                    self.along.of(&self.world, object as usize).map(|end| end[vertex as usize]);
-                touch.corners[corner] = motions.len() as u32;
-                moving.extend((from != to).then_some((motions.len(), from)));
-                motions.push([from, (to - from) / dt]);
+        let mut add = |(object, vertex): (u32, u32), may_yield: bool| {
+            let [from, to] = self.along.of(&self.world, object as usize);
+            let (from, to) = (from[vertex as usize], to[vertex as usize]);
+            moving.extend((may_yield || from != to).then_some(motions.len()));
+            motions.push([from, (to - from) / dt]);
+            motions.len() as u32 - 1
+        };
+        let is_firm =
+            |object| self.world.object(object).is_obstacle() && self.deforming(object).is_none();
+        for touch in &mut *touches {
+            for (corner, owner) in owners(touch.pair).filter(|(_, it)| is_firm(it.0)) {
+                touch.corners[corner] = add(owner, false);
             }
         }
+        let rate = start.velocity(Point::Clock).x;
+        for deforming in self.deforming.iter().filter(|_| !own.is_empty()) {
+            let mut numbers = vec![None; self.world.object(deforming.object).vertices().len()];
+            for touch in &mut *touches {
+                for (corner, (object, vertex)) in
+                    owners(touch.pair).filter(|(_, it)| it.0 == deforming.object)
+                {
+                    touch.corners[corner] = *numbers[vertex as usize].get_or_insert_with(|| {
+                        let scripted = rate * deforming.way(&self.world, vertex);
+                        followers.push(Follower { object, vertex, scripted, met: None });
+                        add((object, vertex), true)
+                    });
+                }
+            }
+        }
+        let speeds = motions[motions.len() - followers.len()..].iter().map(|it| it[1].norm());
+        *fastest = speeds.fold(0.0, f64::max);
         lightness.resize(motions.len(), Vec3::zeros());
         group.nodes = own;
     }
 
-    /// Whether the straight move between two `poses` keeps every pair apart.
-    pub(super) fn is_run_clear(&mut self, poses: [&Pose; 2]) -> bool {
-        self.cover_run(poses)
+    /// Whether the straight move between two `poses`, with what yielded in some `groups`, keeps every pair apart.
+    pub(super) fn is_run_clear(&mut self, poses: [&Pose; 2], groups: &[&Group]) -> bool {
+        self.along.set(&self.world, poses);
+        for (follower, _, [position, _]) in groups.iter().flat_map(|group| group.strays()) {
+            self.along.send(follower.object, follower.vertex, position);
+        }
+        self.cover_run()
             && self.broad.candidates.par_iter().zip(&self.broad.normals).with_min_len(GRAIN).all(
                 |(pair, &normal)| {
                     let (ends, full) = (
@@ -193,11 +232,8 @@ impl Contacts {
     }
 
     /// Makes the mean forces of some `groups` the state. No barrier acts until a stage starts.
-    pub(super) fn carry_forces(&mut self, groups: &[Box<dyn Impulses>]) {
-        let groups = Vec::from_iter(
-            groups.iter().filter_map(|group| (&**group as &dyn Any).downcast_ref::<Group>()),
-        );
-        self.duals = groups.into_par_iter().flat_map_iter(Group::duals).collect();
+    pub(super) fn carry_forces(&mut self, groups: &[&Group]) {
+        self.duals = groups.par_iter().flat_map_iter(|group| group.duals()).collect();
         self.duals.par_sort_unstable_by_key(|dual| dual.pair);
         self.active.clear();
     }

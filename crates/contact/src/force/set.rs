@@ -10,6 +10,7 @@ use tautcloth_core::{
 };
 
 use super::barrier::Barrier;
+use super::impulses::Group;
 use super::local::Mollifier;
 use super::pair::{ContactPair, Duals, parallel_limit};
 use super::prediction::Prediction;
@@ -213,12 +214,18 @@ impl ContactSet for Contacts {
         )
     }
 
-    fn is_clear(&mut self, poses: [&Pose; 2]) -> bool {
-        self.is_run_clear(poses)
+    fn is_clear(&mut self, poses: [&Pose; 2], impulses: &[Box<dyn Impulses>]) -> bool {
+        self.is_run_clear(poses, &Group::among(impulses))
     }
 
-    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>]) {
-        self.carry_forces(impulses);
+    fn accept_impulses(&mut self, impulses: &[Box<dyn Impulses>], end: &Pose, dt: f64) {
+        let groups = Group::among(impulses);
+        self.carry_forces(&groups);
+        self.follow_strays(&groups, end, dt);
+    }
+
+    fn end_impulses(&mut self, nodes: &Nodes, left: f64) {
+        self.make_room_for(true, nodes, left);
     }
 
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {

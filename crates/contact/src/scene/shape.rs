@@ -1,9 +1,12 @@
 //! The triangles, edges and points of one object.
 
-use std::collections::HashMap;
 use std::f64::consts::SQRT_2;
+use std::sync::{Arc, Mutex};
 
 use tautcloth_core::Vec3;
+
+use super::Pair;
+use crate::geometry::Nearest;
 
 /// A triangle, an edge or a point.
 ///
@@ -61,6 +64,8 @@ pub struct Shape {
     pub(crate) spacing: f64,
     /// 1 if it is closed and faces outward, -1 if inward, and 0 if it is open.
     pub(crate) outward: f64,
+    /// The thickness in m for which a proxy was last sought, and the result.
+    pub(crate) proxy: Mutex<Option<(f64, Option<Arc<Shape>>)>>,
 }
 
 impl Shape {
@@ -70,7 +75,9 @@ impl Shape {
         cells: impl IntoIterator<Item = impl AsRef<[usize]>>,
         radius: f64,
     ) -> Self {
-        let (mut seen, mut sides) = (vec![false; rest.len()], HashMap::new());
+        let mut seen = vec![false; rest.len()];
+        // The edges by their lower end: the other end, and how many cells have the edge.
+        let mut sides = vec![Vec::<[u32; 2]>::new(); rest.len()];
         let mut claim = |vertices: &[usize]| {
             let is_first = |at: &usize| !vertices[..*at].contains(&vertices[*at]);
             let distinct: Vec<usize> = (0..vertices.len()).filter(is_first).collect();
@@ -81,9 +88,14 @@ impl Shape {
                 let is_new = !std::mem::replace(&mut seen[vertex as usize], true);
                 cell.owned_corners |= u8::from(is_new) << corner;
             }
-            for (corner, edge) in cell.whole().own_edges().enumerate() {
-                if *sides.entry(edge).and_modify(|count| *count += 1).or_insert(1) == 1 {
-                    cell.owned_edges |= 1 << corner;
+            for (corner, [low, high]) in cell.whole().own_edges().enumerate() {
+                let sides = &mut sides[low as usize];
+                match sides.binary_search_by_key(&high, |side| side[0]) {
+                    Ok(at) => sides[at][1] += 1,
+                    Err(at) => {
+                        sides.insert(at, [high, 1]);
+                        cell.owned_edges |= 1 << corner;
+                    }
                 }
             }
             cell
@@ -107,9 +119,10 @@ impl Shape {
             let [a, b, c] = cell.corners.map(|vertex| rest[vertex as usize] - rest[0]);
             a.cross(&b).dot(&c)
         };
-        let closed = !sides.is_empty() && sides.values().all(|&count| count == 2);
+        let mut sides = sides.iter().flatten().peekable();
+        let closed = sides.peek().is_some() && sides.all(|&[_, count]| count == 2);
         let outward = if closed { cells.iter().map(cone).sum::<f64>().signum() } else { 0.0 };
-        Self { rest, cells, radius, is_plane: false, spacing, outward }
+        Self { rest, cells, radius, is_plane: false, spacing, outward, proxy: Mutex::default() }
     }
 
     /// All that lies behind the plane through `point` with this unit `normal`.
@@ -122,5 +135,37 @@ impl Shape {
     /// The vertices at rest, in m.
     pub fn rest(&self) -> &[Vec3] {
         &self.rest
+    }
+
+    /// The cells that a `point` lies beside when the shape has these `positions`: those up to twice as far as the nearest, and on
+    /// the same side of it. Each has its vertices, the weights of its nearest point, and a share that fades with its distance. The
+    /// shares sum to 1, and spare vertices repeat the last.
+    pub fn cells_beside(&self, positions: &[Vec3], point: Vec3) -> Vec<([u32; 3], Vec3, f64)> {
+        let (mut least, mut near) = (f64::INFINITY, Vec::new());
+        for cell in &self.cells {
+            let [a, b, c] = cell.corners.map(|at| positions[at as usize]);
+            let beyond_box = (a.inf(&b).inf(&c) - point).sup(&(point - a.sup(&b).sup(&c))).max();
+            if beyond_box < 2.0 * least {
+                let nearest =
+                    Nearest::of(Pair::vertex_and_cell([0; 2], 0, *cell).kind, &[point, a, b, c]);
+                least = least.min(nearest.distance.abs());
+                near.push((cell.corners, nearest));
+            }
+        }
+        near.sort_by(|a, b| a.1.distance.abs().total_cmp(&b.1.distance.abs()));
+        let mut cells = Vec::new();
+        for (rank, &(corners, Nearest { distance, normal, weights: [_, u, v, w], .. })) in
+            near.iter().enumerate()
+        {
+            let share = if rank == 0 {
+                1.0
+            } else {
+                (2.0 - distance.abs() / least) * normal.dot(&near[0].1.normal).max(0.0)
+            };
+            cells.extend((share > 0.0).then_some((corners, -Vec3::new(u, v, w), share)));
+        }
+        let sum: f64 = cells.iter().map(|it| it.2).sum();
+        cells.iter_mut().for_each(|it| it.2 /= sum);
+        cells
     }
 }

@@ -45,9 +45,21 @@ impl Membrane {
         material: Stretch,
         warp: impl Coordinates,
     ) -> Result<Self, Error> {
-        let (corners, warp) = (corners.map(Into::into), warp.into_vec3());
+        let corners = corners.map(Into::into);
         let origin = nodes.position(corners[0])?;
         let sides = [nodes.position(corners[1])? - origin, nodes.position(corners[2])? - origin];
+        Self::with_sides(nodes, corners, sides, material, warp.into_vec3())
+    }
+
+    /// The same for one that rests with these `sides` from its first corner, in m. The `warp` is among those.
+    #[doc(hidden)]
+    pub fn with_sides(
+        nodes: &Nodes,
+        corners: [Point; 3],
+        sides: [Vec3; 2],
+        material: Stretch,
+        warp: Vec3,
+    ) -> Result<Self, Error> {
         let cross = sides[0].cross(&sides[1]);
         let area = 0.5 * cross.norm();
         BadValue::positive("area at rest (m²)", area)

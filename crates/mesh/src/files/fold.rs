@@ -1,13 +1,12 @@
 //! FOLD files, of versions 1.0 to 1.2: what one frame says, before anything is derived from it.
 
 use std::f64::consts::PI;
-use std::io::Read;
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
 use super::text::quote;
-use super::{file_error, open};
+use super::{json, read_all};
 use crate::{Assignment, Error, Vec3};
 
 const MAX_BYTES: u64 = 1 << 28;
@@ -28,30 +27,12 @@ pub(crate) struct Frame {
 }
 
 pub(crate) fn load(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    open(path, MAX_BYTES)?
-        .0
-        .take(MAX_BYTES)
-        .read_to_end(&mut bytes)
-        .map_err(file_error("read", path))?;
-    Ok(bytes)
+    read_all(path, MAX_BYTES)
 }
 
 /// The frame of this `number`, or else the first that has coordinates.
 pub(crate) fn read(bytes: &[u8], number: Option<usize>, path: &Path) -> Result<Frame, Error> {
-    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
-    let root: Value = serde_json::from_str(&text).map_err(|error| {
-        let remedy = if bytes.contains(&0) {
-            "save it in UTF-8"
-        } else {
-            "FOLD is JSON, with decimal points"
-        };
-        Error::Syntax {
-            file: path.display().to_string(),
-            line: error.line(),
-            problem: format!("{error}; {remedy}"),
-        }
-    })?;
+    let root: Value = json(bytes, path, "FOLD")?;
     let frame = Lineage::of(&root, number).and_then(|lineage| lineage.frame());
     frame.map_err(|problem| Error::invalid(path.display(), problem))
 }

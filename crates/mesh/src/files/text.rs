@@ -101,6 +101,6 @@ fn not_finite(word: &str) -> String {
 }
 
 /// The start of a word from the file, escaped so that it cannot disturb a terminal.
-pub(super) fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     format!("{:?}", word.chars().take(40).collect::<String>())
 }

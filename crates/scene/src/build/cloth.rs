@@ -6,13 +6,13 @@ use tautcloth_simulation::{
 };
 
 use super::bends::adjust_creases;
-use super::budget::weave;
 use super::contact::skin;
 use super::material::material;
 use super::select::select;
 use super::shapes::Placement;
+use super::tailoring::Cut;
 use super::{Builder, Given};
-use crate::description::{self, Crease, Grid, ObjectKeys, Selector, SheetKeys, SpringNet, Vector};
+use crate::description::{self, Crease, ObjectKeys, Selector, SheetKeys, SpringNet, Up, Vector};
 use crate::document::Place;
 use crate::scene::{Kind, SceneObject};
 
@@ -30,66 +30,42 @@ pub(super) struct Sheet<'a> {
 }
 
 pub(super) fn cloth(builder: &mut Builder, table: &description::Cloth, at: Place) -> Result<()> {
-    let object = table.object_keys();
+    let mut object = table.object_keys().of_file(&table.mesh);
+    object.up = object.up.or(table.pattern.as_ref().map(|_| Up::Y));
     let (name, placement) = (builder.name(&object, at, "cloth")?, Placement::of(&object, at)?);
-    let (shown, vertices, mesh) = match (&table.grid, &table.mesh) {
-        (Some(cells), None) => {
-            at.refuse(&["part", "weld", "sew"], "is only for a mesh")?;
-            let mesh = at
-                .key("grid")
-                .check(grid(cells, table.springs.is_none()))?
-                .transformed(|at| placement.turned(at))?;
-            (placement.moved(&mesh)?, (0..mesh.positions().len()).collect(), mesh)
-        }
-        (None, Some(path)) => {
-            let mesh = builder.mesh((path, at.key("mesh")), &object, &table.part, at)?;
-            builder.reserve_sheet(at, &mesh, weave(table))?;
-            let mesh = mesh.transformed(|at| placement.turned(at))?;
-            builder.doubt_size(&name, &object, &mesh);
-            let repaired = builder.repair(&name, &table.weld, &mesh)?;
-            (placement.moved(&mesh)?, repaired.vertices, repaired.mesh)
-        }
-        _ => return Err(at.not_one_of(&["grid", "mesh"])),
-    };
-    let sheet = Sheet {
+    if table.springs.is_some() {
+        let tailoring = ["rest", "shrink", "grain", "materials", "paint", "start", "layer"];
+        at.refuse(&tailoring, "is for fabric, and this cloth is made of springs")?;
+    }
+    let cut = Cut::new(builder, (table, at), (&name, &object))?;
+    let mut sheet = Sheet {
         name,
         object,
         keys: table.sheet_keys(),
         at,
         translation: placement.translation,
-        shown,
-        vertices,
+        shown: placement.moved(&cut.shown)?,
+        vertices: cut.vertices.clone(),
     };
 
-    let (first, threads) = (builder.nodes().len(), mesh.threads().to_vec());
-    if threads.is_empty() {
-        at.refuse(&["sew"], "needs loose edges, and this mesh has none")?;
-    }
+    let (first, threads, mesh) =
+        (builder.nodes().len(), cut.mesh.threads().to_vec(), cut.mesh.clone());
     let cloth = Cloth::from_mesh(if table.sew.is_some() { mesh.with_threads([])? } else { mesh });
     if let Some(springs) = &table.springs {
         sheet.add_net(builder, cloth, springs)?;
     } else {
         let fabric = material(&table.material, at, Fabric::COTTON)?;
         let along_grid = table.grid.as_ref().map(|_| placement.rotation * Vec3::x());
-        sheet.add_creased(
-            builder,
-            cloth.fabric(fabric).given(along_grid, Cloth::warp_along),
-            &fabric,
-            &table.creases,
-        )?;
+        let cloth = cloth.fabric(fabric).given(along_grid, Cloth::warp_along);
+        let (cloth, materials) = cut.tailor(cloth, fabric, (table, at), &sheet.shown)?;
+        if table.pattern.is_some() || !table.materials.is_empty() {
+            sheet.shown = sheet.shown.with_materials(&materials);
+        }
+        sheet.add_creased(builder, cloth, &fabric, &table.creases)?;
     }
-    let Some(sew) = &table.sew else { return Ok(()) };
+    let Some(sew) = table.sew.as_ref().filter(|_| !threads.is_empty()) else { return Ok(()) };
     let pairs = threads.into_iter().map(|ends| ends.map(|vertex| Point::Node(first + vertex)));
     at.key("sew").check(builder.stitch(pairs.collect(), sew.stiffness, sew.closing))
-}
-
-fn grid(&Grid { nodes, size }: &Grid, as_triangles: bool) -> Result<Mesh> {
-    let quads = Mesh::grid(nodes, size)?;
-    Ok(if as_triangles {
-        Mesh::new(quads.positions().iter().copied(), quads.triangles())?
-    } else {
-        quads
-    })
 }
 
 impl Sheet<'_> {

@@ -18,6 +18,16 @@ pub(super) fn contact(builder: &mut Builder, given: Option<&Collisions>, at: Pla
     Ok(())
 }
 
+/// Applies only the thickness of the key `contact`.
+pub(super) fn set_thickness(
+    builder: &mut Builder,
+    given: Option<&Collisions>,
+    at: Place,
+) -> Result<()> {
+    let thickness = if let Some(Collisions::Rules(table)) = given { table.thickness } else { None };
+    at.check(builder.sim().set_contact(Contact::new().given(thickness, Contact::thickness)))
+}
+
 fn rules(builder: &mut Builder, table: &description::Contact, at: Place) -> Result<()> {
     let mut contact = Contact::new()
         .given(table.thickness, Contact::thickness)

@@ -4,7 +4,8 @@ use tautcloth_simulation::internal::{Internals, Motion, Motions};
 use tautcloth_simulation::{Keys, Result, Simulation, Term, Vec3};
 
 use super::Builder;
-use crate::description::{self, Key, Vector};
+use super::shapes::Placement;
+use crate::description::{self, Key, List, Morph, ObjectKeys, Part, Vector};
 use crate::document::Place;
 
 /// The keys of the table `at` a place, if it has any.
@@ -58,7 +59,7 @@ impl Builder<'_> {
         tables: impl Iterator<Item = (&'a description::Motion, Place<'a>)>,
     ) -> Result<Motions> {
         let motion = |(table, at): (&description::Motion, Place)| {
-            at.refuse(&["morph"], "is only for an obstacle")?;
+            at.refuse(&["morph"], "is only for an obstacle, a fix or a pin")?;
             let (motion, way) = match (table.slide, table.turn) {
                 (Some(slide), None) => {
                     at.refuse(&["pivot"], "is only for a turn")?;
@@ -74,6 +75,35 @@ impl Builder<'_> {
             Ok((motion, self.needed_keys(&table.keys, table.eased, at)?))
         };
         tables.map(motion).collect::<Result<_>>().map(Motions)
+    }
+
+    /// The positions in the world and the keys of the morphs among some motions of the object with these `keys` and `parts`.
+    pub fn morphs<'a>(
+        &mut self,
+        tables: impl Iterator<Item = (&'a description::Motion, Place<'a>)>,
+        keys: &ObjectKeys,
+        parts: &List<Part>,
+        object: Place,
+    ) -> Result<Vec<(Vec<Vec3>, Keys)>> {
+        let (placement, mut morphs) = (Placement::of(keys, object)?, Vec::new());
+        for (motion, own) in tables {
+            let positions = match &motion.morph {
+                None => continue,
+                Some(Morph::File(path)) => {
+                    self.mesh((path, own.key("morph")), keys, parts, object)?.positions().to_vec()
+                }
+                Some(Morph::Positions(positions)) => {
+                    positions.iter().map(|position| position.get()).collect()
+                }
+            };
+            own.refuse(
+                &["slide", "turn", "pivot"],
+                "needs an item of its own, apart from the morph",
+            )?;
+            let positions = positions.into_iter().map(|at| placement.placed(at)).collect();
+            morphs.push((positions, self.needed_keys(&motion.keys, motion.eased, own)?));
+        }
+        Ok(morphs)
     }
 
     pub fn drive(

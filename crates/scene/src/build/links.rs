@@ -86,7 +86,7 @@ fn pairs(builder: &mut Builder, sides: &description::Joint, at: Place) -> Result
 /// Points of an object, or anchors in the world.
 fn side(builder: &mut Builder, side: &Side, at: Place) -> Result<Vec<Point>> {
     match side {
-        Side::Points(points) => builder.points(points, at),
+        Side::Points(points) => builder.ends(points, at),
         Side::World(places) => {
             let nodes = builder.sim().nodes_mut();
             vectors(places, at)?

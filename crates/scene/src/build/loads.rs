@@ -2,13 +2,14 @@
 
 use tautcloth_simulation::internal::Internals;
 use tautcloth_simulation::{
-    Attraction, Drag, Floor, Force, Liquid, Moment, Moments, Pressure, Result, Vec3, Wind,
+    Attraction, Drag, Floor, Force, Gas, Liquid, Moment, Moments, Pressure, Pressures, Result,
+    Vec3, Wind,
 };
 
 use super::keys::keys;
 use super::select::distinct;
 use super::{Builder, set};
-use crate::description::{self, Vector};
+use crate::description::{self, Sealed, Vector};
 use crate::document::Place;
 
 pub(super) fn force(builder: &mut Builder, table: &description::Force, at: Place) -> Result<()> {
@@ -60,13 +61,32 @@ pub(super) fn pressure(
 ) -> Result<()> {
     let (triangles, pressure) =
         (builder.object(&table.object, at)?.triangles(&table.nodes, at)?, table.pressure);
-    builder.add_keyed(
-        keys(&table.keys, table.eased, at)?,
-        Pressure::on(triangles, pressure),
-        move |pressures, share| {
-            pressures.iter_mut().for_each(|it| it.pressure = share * pressure);
-        },
-    )
+    let encloses = tautcloth_mesh::envelope(builder.nodes().positions(), &triangles);
+    let sealing = match table.sealed {
+        None | Some(Sealed::FromStart(false)) => None,
+        Some(Sealed::FromStart(true)) => Some(0.0),
+        Some(Sealed::At(time)) => Some(time),
+    };
+    let keys = keys(&table.keys, table.eased, at)?;
+    if let Some(sealing) = sealing {
+        let envelope =
+            triangles.into_iter().zip(encloses).filter_map(|(it, encloses)| encloses.then_some(it));
+        let mut gas = at.key("sealed").check(Gas::sealed(builder.nodes(), envelope, pressure))?;
+        gas.sealing = sealing;
+        set(&mut gas.ambient, table.ambient);
+        builder.stop_at(sealing);
+        return builder.add_keyed(keys, gas, move |gas, share| gas.pressure = share * pressure);
+    }
+    at.refuse(&["ambient"], "is only for a bag that is sealed")?;
+    // An inner wall has the same pressure on both sides.
+    let scale = move |pressures: &mut Pressures, share: f64| {
+        for (it, &encloses) in pressures.iter_mut().zip(&encloses) {
+            it.pressure = if encloses { share * pressure } else { 0.0 };
+        }
+    };
+    let mut pressures = Pressure::on(triangles, pressure);
+    scale(&mut pressures, 1.0);
+    builder.add_keyed(keys, pressures, scale)
 }
 
 pub(super) fn liquid(builder: &mut Builder, table: &description::Liquid, at: Place) -> Result<()> {

@@ -1,9 +1,11 @@
 //! Builds a scene from its description. Each table comes with its [`Place`], which only errors and warnings use.
 
+mod animation;
 mod bends;
 mod budget;
 mod cloth;
 mod contact;
+mod garments;
 mod idle;
 mod keys;
 mod links;
@@ -16,6 +18,7 @@ mod settings;
 mod shapes;
 mod solids;
 mod supports;
+mod tailoring;
 
 use std::collections::HashMap;
 
@@ -25,6 +28,8 @@ use tautcloth_simulation::{Gravity, Handle, Nodes, Result, Simulation, Term, Vec
 use crate::description::{Collisions, Description, ObjectKeys, Vector};
 use crate::document::{Place, Source};
 use crate::scene::{Names, Scene, SceneObject};
+use garments::Wardrobe;
+pub(crate) use garments::{Fitting, Sewn};
 pub(crate) use shapes::Files;
 use shapes::Placement;
 
@@ -39,11 +44,45 @@ struct Builder<'a> {
     names: Names,
     /// The index of each object that is no obstacle.
     named: HashMap<String, usize>,
+    /// The keys of each object.
+    keys: Vec<ObjectKeys>,
+    wardrobe: Wardrobe<'a>,
 }
 
-pub(crate) fn build(source: &Source, files: Files, has_begun: bool) -> Result<Scene> {
+/// The scene of a `source`, with its garments sewn and dressed as the `fitting` says.
+pub(crate) fn build(
+    source: &Source,
+    files: Files,
+    has_begun: bool,
+    fitting: Fitting,
+) -> Result<Scene> {
     let document = source.parse()?;
     let (description, root) = (document.description()?, document.root());
+    let mut builder =
+        begin(&description, root, (files, has_begun), Wardrobe::new(&description, fitting))?;
+    builder.sew_garments(&description, root)?;
+    builder.add_tables(&description, root)?;
+    if !builder.scene.holds.is_empty() {
+        builder.scene.sim.set_out();
+    }
+    builder.dress_garments(source, root)?;
+
+    let mut scene = builder.scene;
+    if scene.sim.nodes().is_empty() {
+        scene
+            .warnings
+            .push("the scene has nothing to simulate; add a cloth, paper, network or body".into());
+    }
+    Ok(scene)
+}
+
+/// A builder with the defaults and the gravity of a `description`.
+fn begin<'a>(
+    description: &Description,
+    root: Place,
+    (files, has_begun): (Files<'a>, bool),
+    wardrobe: Wardrobe<'a>,
+) -> Result<Builder<'a>> {
     let mut scene = Scene {
         sim: if root.dimension() == 2 { Simulation::planar() } else { Simulation::new() },
         dt: 1.0 / 30.0,
@@ -69,20 +108,10 @@ pub(crate) fn build(source: &Source, files: Files, has_begun: bool) -> Result<Sc
         has_begun,
         names: Names::default(),
         named: HashMap::new(),
+        keys: Vec::new(),
+        wardrobe,
     };
-    root.key("gravity").check(builder.add(Gravity::new(gravity)))?;
-    builder.add_tables(&description, root)?;
-
-    let mut scene = builder.scene;
-    if !scene.holds.is_empty() {
-        scene.sim.set_out();
-    }
-    if scene.sim.nodes().is_empty() {
-        scene
-            .warnings
-            .push("the scene has nothing to simulate; add a cloth, paper, network or body".into());
-    }
-    Ok(scene)
+    root.key("gravity").check(builder.add(Gravity::new(gravity))).map(|_| builder)
 }
 
 /// A checksum of each entry at the `root` that has a bearing on the results.
@@ -189,6 +218,7 @@ impl Builder<'_> {
             self.named.insert(object.name().into(), self.scene.objects.len());
         }
         self.scene.objects.push(object);
+        self.keys.push(keys.clone());
         Ok(())
     }
 

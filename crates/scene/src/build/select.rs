@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use tautcloth_simulation::{MAX_NODES, Mesh, Point, Result, Vec3};
+use tautcloth_simulation::{MAX_NODES, Mesh, ObstacleHandle, Point, Result, Vec3};
 
 use super::Builder;
-use crate::description::{NamedNodes, Points, Region, Selection, Selector, Vector, Vectors};
+use crate::description::{
+    Channel, NamedNodes, Points, Region, Selection, Selector, Vector, Vectors,
+};
 use crate::document::Place;
 use crate::scene::{Kind, SceneObject};
 
@@ -50,6 +52,10 @@ fn region(region: &Region, at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
         }
         chosen.retain(|vertex| group.binary_search(vertex).is_ok());
     }
+    if let Some(channel) = region.colour {
+        let weights = weights(channel, at.key("colour"), mesh)?;
+        chosen.retain(|&vertex| weights[vertex] > 0.5);
+    }
     if let Some(wanted) = region.border {
         let border = mesh.border();
         chosen.retain(|vertex| border.binary_search(vertex).is_ok() == wanted);
@@ -79,6 +85,14 @@ fn region(region: &Region, at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
         )));
     }
     Ok(chosen)
+}
+
+/// One `channel` of the colour of each vertex of a `mesh`.
+pub(super) fn weights(channel: Channel, at: Place, mesh: &Mesh) -> Result<Vec<f64>> {
+    let colours = mesh.colours().ok_or_else(|| {
+        at.error("the mesh has no vertex colours; export it with them, as OBJ, PLY or glTF")
+    })?;
+    Ok(colours.iter().map(|colour| colour[channel as usize].into()).collect())
 }
 
 /// The vertices from the first of a region's range to its last, up or down, or else all.
@@ -190,8 +204,54 @@ impl Builder<'_> {
             return Ok(only);
         }
         let name = table.need("object", name.as_ref())?;
-        let unknown = || table.key("object").unknown(name, objects.iter().map(SceneObject::name));
+        let unknown = || {
+            match self.obstacle(name, table) {
+            Ok(_) => table.key("object").error(format!(
+                "{name:?} is an obstacle, which no force moves; to attach nodes to it, give a [[fix]] or a [[pin]] on = {name:?}"
+            )),
+            Err(_) => table.key("object").unknown(name, objects.iter().map(SceneObject::name)),
+        }
+        };
         self.named.get(name).map(|&index| &objects[index]).ok_or_else(unknown)
+    }
+
+    /// The obstacle whose `name` is `at` a place, and its handle.
+    pub fn obstacle(&self, name: &str, at: Place) -> Result<(&SceneObject, ObstacleHandle)> {
+        let obstacles = self.scene.objects.iter().filter_map(|object| match &object.kind {
+            Kind::Obstacle(handle) => Some((object, handle.clone())),
+            _ => None,
+        });
+        let unknown = || at.unknown(name, obstacles.clone().map(|it| it.0.name()));
+        obstacles.clone().find(|it| it.0.name() == name).ok_or_else(unknown)
+    }
+
+    /// Anchors that follow the vertices or the places of an `obstacle` that a `table` names.
+    fn anchors_on(&mut self, obstacle: &str, table: &Points, at: Place) -> Result<Vec<Point>> {
+        at.at_most_one(&["nodes", "at"])?;
+        let (object, handle) = self.obstacle(obstacle, at.key("object"))?;
+        let places = match &table.at {
+            Some(places) => vectors(places, at.key("at"))?,
+            None => {
+                let all = [NamedNodes::All.into()];
+                let vertices = select(
+                    if table.nodes.is_given() { &table.nodes } else { &all },
+                    at.key("nodes"),
+                    &object.start,
+                )?;
+                vertices.into_iter().map(|vertex| object.start.positions()[vertex]).collect()
+            }
+        };
+        let anchors = places.into_iter().map(|place| self.scene.sim.nodes_mut().add_anchor(place));
+        let anchors: Vec<Point> = anchors.collect::<Result<_, _>>()?;
+        handle.attach(self.sim(), anchors.iter().copied()).map(|()| anchors)
+    }
+
+    /// The points of one side of a link, which may be on an obstacle.
+    pub fn ends(&mut self, table: &Points, at: Place) -> Result<Vec<Point>> {
+        match table.object.as_deref().filter(|name| self.obstacle(name, at).is_ok()) {
+            Some(obstacle) => self.anchors_on(obstacle, table, at),
+            None => self.points(table, at),
+        }
     }
 
     /// The nodes or the places on a body that a table names. By default they are all nodes, or the body's centre.

@@ -1,10 +1,13 @@
 //! The meshes that a scene names, and how they are placed in it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use nalgebra::Rotation3;
 use tautcloth_core::Rounded;
-use tautcloth_simulation::{CreasePattern, Mesh, MeshError, Repaired, Repairs, Result, Vec3};
+use tautcloth_simulation::{
+    CreasePattern, Mesh, MeshError, Repaired, Repairs, Result, SewingPattern, Vec3,
+};
 
 use super::Builder;
 use super::select::vector;
@@ -21,11 +24,24 @@ pub(crate) enum Files<'a> {
 }
 
 /// From the coordinates of a shape to those of the world, in the order of the fields.
+#[derive(Clone, Copy)]
 pub(super) struct Placement {
     is_y_up: bool,
     pub scale: f64,
     pub rotation: Rotation3<f64>,
     pub translation: Vec3,
+}
+
+impl ObjectKeys {
+    /// These keys for the file at a `path`. glTF has y up, unless they say otherwise.
+    pub(super) fn of_file(self, path: &Option<String>) -> Self {
+        Self { up: self.up.or(path.as_deref().filter(|path| is_gltf(path)).map(|_| Up::Y)), ..self }
+    }
+}
+
+pub(super) fn is_gltf(path: &str) -> bool {
+    let extension = Path::new(path).extension().unwrap_or_default();
+    ["glb", "gltf"].iter().any(|own| extension.eq_ignore_ascii_case(own))
 }
 
 impl Placement {
@@ -115,6 +131,15 @@ impl Builder<'_> {
         }
     }
 
+    /// The panels of the sewing pattern at a `path`, as triangles of this `edge_length`.
+    pub fn panels(&mut self, path: &str, edge_length: f64, table: Place) -> Result<Mesh> {
+        let pattern = self.file(path, |path| SewingPattern::load(path), SewingPattern::parse);
+        let mesh = table.key("pattern").check(pattern)?.panels(edge_length);
+        let mesh = table.written("edge_length").unwrap_or(table.key("pattern")).check(mesh)?;
+        self.scene.tags.push((path.into(), tag_of_mesh(&mesh, std::iter::empty())));
+        Ok(mesh)
+    }
+
     fn file<T>(
         &mut self,
         name: &str,
@@ -175,14 +200,19 @@ fn repeated_unit(unit: Option<Unit>, table: Place, mesh: &Mesh) -> Result<Option
 }
 
 /// The faces of some `parts`, in the order of the file.
-fn faces(parts: &[Part], at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
+pub(super) fn faces(parts: &[Part], at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
     let mut chosen = vec![false; mesh.faces().len()];
     for (part, at) in at.each(parts) {
         let faces = match part {
-            Part::Group(name) if mesh.group(name).is_empty() => {
-                return Err(at.unknown(name, mesh.groups()));
+            Part::Group(name) => {
+                let words =
+                    mesh.groups().into_iter().flat_map(|label| label.split(' ').chain([label]));
+                let names = BTreeSet::from_iter(words.filter(|word| matches(name, word)));
+                if names.is_empty() {
+                    return Err(at.unknown(name, mesh.groups()));
+                }
+                names.into_iter().flat_map(|name| mesh.group_faces(name)).collect::<Vec<_>>()
             }
-            Part::Group(name) => mesh.group_faces(name),
             Part::Faces(_) if chosen.is_empty() => {
                 return Err(at.error("this mesh has no faces; export it with them"));
             }
@@ -195,4 +225,13 @@ fn faces(parts: &[Part], at: Place, mesh: &Mesh) -> Result<Vec<usize>> {
         faces.into_iter().for_each(|face| chosen[face] = true);
     }
     Ok((0..chosen.len()).filter(|&face| chosen[face]).collect())
+}
+
+/// Whether a `pattern`, in which each `*` stands for anything, matches a `name`.
+fn matches(pattern: &str, name: &str) -> bool {
+    let [first, middle @ .., last] = &Vec::from_iter(pattern.split('*'))[..] else {
+        return pattern == name;
+    };
+    let inner = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.iter().fold(inner, |rest, part| Some(rest?.split_once(part)?.1)).is_some()
 }

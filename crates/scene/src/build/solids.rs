@@ -4,17 +4,18 @@ use tautcloth_mesh::Skipped;
 use tautcloth_simulation::internal::{Footprint, cuboid};
 use tautcloth_simulation::{Body, Obstacle, Repairs, Result, Vec3};
 
+use super::animation::mesh_obstacle;
 use super::contact::skin;
 use super::shapes::Placement;
 use super::{Builder, Given};
-use crate::description::{self, Capsule, Cuboid, Morph, Plane, Sphere, Vector};
+use crate::description::{self, Capsule, Cuboid, Plane, Sphere, Vector};
 use crate::document::Place;
 use crate::scene::{Kind, SceneObject};
 
 const OBSTACLE_SHAPES: [&str; 6] = ["sphere", "plane", "floor", "capsule", "cuboid", "mesh"];
 
 pub(super) fn body(builder: &mut Builder, table: &description::Body, at: Place) -> Result<()> {
-    let keys = table.object_keys();
+    let keys = table.object_keys().of_file(&table.mesh);
     let (name, placement) = (builder.name(&keys, at, "body")?, Placement::of(&keys, at)?);
     let (body, file) = match (table.cuboid, table.sphere, &table.mesh) {
         (Some(sides), None, None) => {
@@ -71,39 +72,25 @@ pub(super) fn obstacle(
         .iter()
         .find_map(|key| at.written(key))
         .ok_or_else(|| at.not_one_of(&OBSTACLE_SHAPES))?;
-    let keys = table.object_keys();
+    let keys = table.object_keys().of_file(&table.mesh);
     let (name, placement) = (builder.name(&keys, at, shape.name)?, Placement::of(&keys, at)?);
     let obstacle = if let Some(path) = &table.mesh {
-        let mesh = builder
-            .mesh((path, shape), &keys, &table.part, at)?
-            .transformed(|at| placement.placed(at))?;
+        let (obstacle, mesh) = mesh_obstacle(builder, (table, at), path, placement)?;
         builder.reserve(shape, Footprint::of_solid(mesh.triangle_count()))?;
         builder.doubt_size(&name, &keys, &mesh);
         if mesh.skipped() != Skipped::default() {
             builder.warn(&name, Repairs::from(mesh.skipped()));
         }
-        Obstacle::mesh(mesh)
+        obstacle
     } else {
-        at.refuse(&["part"], "is only for a mesh")?;
+        at.refuse(&["part", "cache", "fps", "animation"], "is only for a mesh")?;
         shape.check(primitive(table, &placement, at.dimension()))?
     };
     let motions = || at.key("motion").each(&table.motion);
     let rigid = builder.motions(motions().filter(|(motion, _)| motion.morph.is_none()))?;
     let mut obstacle = obstacle.named(&name).skin(skin(&keys.skin)).moved_by(rigid);
-    for (motion, own) in motions() {
-        let positions = match &motion.morph {
-            None => continue,
-            Some(Morph::File(path)) => {
-                builder.mesh((path, own.key("morph")), &keys, &table.part, at)?.positions().to_vec()
-            }
-            Some(Morph::Positions(positions)) => {
-                positions.iter().map(|position| position.get()).collect()
-            }
-        };
-        own.refuse(&["slide", "turn", "pivot"], "needs an item of its own, apart from the morph")?;
-        let positions = Vec::from_iter(positions.into_iter().map(|at| placement.placed(at)));
-        obstacle =
-            obstacle.morph(&positions, builder.needed_keys(&motion.keys, motion.eased, own)?);
+    for (positions, keys) in builder.morphs(motions(), &keys, &table.part, at)? {
+        obstacle = obstacle.morph(&positions, keys);
     }
     let handle = builder.sim().add_obstacle(obstacle)?;
     let object = SceneObject::of_obstacle(name, handle, builder.sim())?;

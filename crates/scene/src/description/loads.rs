@@ -65,6 +65,10 @@ table! {
         nodes: Selection,
         /// The pressure toward the front of the triangles, in Pa.
         pressure: f64,
+        /// When the bag is sealed, with that pressure in it.
+        sealed: Option<super::Sealed>,
+        /// The absolute pressure round a sealed bag, in Pa.
+        ambient: Option<f64>,
         /// A factor on the pressure over time.
         keys: Option<Vec<Key>>,
         /// Whether the factor comes to rest at each key.

@@ -89,6 +89,7 @@ macro_rules! forms {
 macro_rules! shared_keys {
     ($table:ident, fn $method:ident -> $view:ident { $($(#[$shared_meta:meta])* $shared:ident: $kind:ty,)* } @view) => {
         #[allow(dead_code, reason = "a key may be read from the table itself")]
+        #[derive(Clone)]
         pub(crate) struct $view {
             $(pub $shared: $kind,)*
         }

@@ -8,6 +8,7 @@ mod macros;
 #[macro_use]
 mod selection;
 
+mod garments;
 mod links;
 mod loads;
 mod material;
@@ -22,6 +23,7 @@ use tautcloth_simulation::Result;
 use tautcloth_simulation::internal::replace;
 
 use crate::document::Source;
+pub use garments::*;
 pub use links::*;
 pub use loads::*;
 pub use material::*;

@@ -3,8 +3,8 @@
 use tautcloth_simulation::Assignment;
 
 use super::{
-    BendingModel, Key, List, Material, Motion, NetworkRod, NetworkSpring, Part, Selection, Skin,
-    Sphere, SpringNet, Vector, Vectors,
+    BendingModel, Clip, Key, List, Material, Motion, NetworkRod, NetworkSpring, Paint, Part,
+    PartMaterial, Selection, Skin, Sphere, SpringNet, Vector, Vectors,
 };
 
 /// A table that describes an object.
@@ -110,12 +110,16 @@ table! {
 }
 
 sheet! {
-    /// A sheet of fabric or of springs. It needs a `grid` or a `mesh`.
+    /// A sheet of fabric or of springs. It needs a `grid`, a `mesh` or a `pattern`.
     Cloth {
         /// Its shape, as a flat rectangle.
         grid: Option<Grid>,
         /// The path of its mesh file, relative to the scene's folder.
         mesh: Option<String>,
+        /// The path of its sewing pattern, a specification file of GarmentCode.
+        pattern: Option<String>,
+        /// The length of the edges that the pattern is meshed with, in m.
+        edge_length: Option<f64>,
         /// The faces of the mesh that are taken: all by default.
         part: List<Part>,
         /// Which borders of the mesh are joined.
@@ -126,6 +130,24 @@ sheet! {
         springs: Option<SpringNet>,
         /// Its creases.
         creases: List<Crease>,
+        /// Its shape at rest: `"uv"` for its texture coordinates, or the path of a mesh with the same faces.
+        rest: Option<String>,
+        /// The length of one unit of its texture coordinates, in m.
+        uv_scale: Option<f64>,
+        /// The factor on all its lengths at rest.
+        shrink: Option<f64>,
+        /// The angle of its warp from the u axis of its texture, in degrees.
+        grain: Option<f64>,
+        /// The materials of some of its panels or groups.
+        materials: List<PartMaterial>,
+        /// What is painted on it.
+        paint: List<Paint>,
+        /// Whether it is put on the obstacles and settles before the first frame.
+        dress: Option<bool>,
+        /// Its place in the order of dressing, where the lowest goes on first.
+        layer: Option<usize>,
+        /// The path of a mesh that has its vertices as they are to start, in the world, such as a saved dressed state.
+        start: Option<String>,
     }
 }
 
@@ -338,6 +360,12 @@ object! {
         mesh: Option<String>,
         /// The faces of the mesh that are taken: all by default.
         part: List<Part>,
+        /// The path of the point cache that its vertices follow, or of a sequence of meshes with a `*` in it.
+        cache: Option<String>,
+        /// The frames of that in a second.
+        fps: Option<f64>,
+        /// The animation of its glTF file that it plays: by default the first.
+        animation: Option<Clip>,
         /// Its morphs, slides and turns.
         motion: List<Motion>,
     }

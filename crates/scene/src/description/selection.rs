@@ -40,6 +40,8 @@ table! {
         step: Option<usize>,
         /// The name of a group of the mesh.
         group: Option<String>,
+        /// A channel of the vertex colours, which is over a half at the nodes.
+        colour: Option<super::Channel>,
         /// Whether the nodes are on the border.
         border: Option<bool>,
         /// Two opposite corners of a box.

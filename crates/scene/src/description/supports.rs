@@ -18,6 +18,10 @@ table! {
         axes: List<Axis>,
         /// How the nodes are moved.
         motion: List<Motion>,
+        /// The name of the obstacle that they follow instead, each at its nearest place.
+        on: Option<String>,
+        /// When it takes hold, where they then are, in s.
+        start: Option<f64>,
         /// When it lets go, in s.
         release: Option<f64>,
     }
@@ -37,17 +41,23 @@ on_points! {
     Pin {
         /// Of each spring, in N/m.
         stiffness: f64,
+        /// The channel of the vertex colours that the stiffness is multiplied by.
+        weight: Option<super::Channel>,
         /// The place that all the points are pulled to, in m: by default each point's own.
         target: Option<Vector>,
         /// How the targets are moved.
         motion: List<Motion>,
+        /// The name of the obstacle that they follow instead, each at its nearest place.
+        on: Option<String>,
+        /// When it takes hold, where they then are, in s.
+        start: Option<f64>,
         /// When it lets go, in s.
         release: Option<f64>,
     }
 }
 
 table! {
-    /// One keyed motion. It needs a `slide`, a `turn` or, on an obstacle, a `morph`.
+    /// One keyed motion. It needs a `slide`, a `turn` or a `morph`.
     Motion {
         /// The move at a value of 1, in m.
         slide: Option<Vector>,
@@ -65,7 +75,7 @@ table! {
 }
 
 forms! {
-    /// The vertices that an obstacle morphs to, which are placed as its own are.
+    /// The vertices that an object morphs to, which are placed as its own are.
     Morph, "a path or a list of positions" {
         /// Those of a mesh file.
         Text => File(String),

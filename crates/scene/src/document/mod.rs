@@ -20,6 +20,7 @@ const VERSION: usize = 1;
 const MAX_BYTES: usize = 1 << 25;
 
 /// A text, and the name that errors give it.
+#[derive(Clone)]
 pub(crate) struct Source {
     file: String,
     text: String,

@@ -1,7 +1,7 @@
 //! A value of a document with its span: where an error is reported, and which keys the user wrote there.
 
 use tautcloth_core::{Record, Rounded};
-use tautcloth_simulation::{BadValue, Error, ModelError, Result, SceneError};
+use tautcloth_simulation::{BadValue, Error, ModelError, Result, SceneError, StepError};
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -175,7 +175,7 @@ impl Place<'_> {
     /// after, if that is within.
     pub fn check<T>(self, outcome: Result<T, impl Into<Error>>) -> Result<T> {
         outcome.map_err(|error| match error.into() {
-            error @ Error::Scene(_) => error,
+            error @ (Error::Scene(_) | Error::Step(StepError::Cancelled)) => error,
             ref error @ Error::Model(ModelError::InvalidValue { ref problem, .. }) => self
                 .holder_of(problem)
                 .map_or_else(|| self.error(error.to_string()), |place| place.out_of_range(problem)),

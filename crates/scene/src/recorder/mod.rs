@@ -4,6 +4,7 @@
 //! which knows how to take every file back to an earlier frame. A checkpoint holds that knowledge.
 
 mod caches;
+mod dressed;
 mod folder;
 mod format;
 mod gltf;

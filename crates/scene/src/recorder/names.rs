@@ -34,19 +34,18 @@ pub(super) fn written(scene: &Scene) -> impl Iterator<Item = &SceneObject> {
         .filter(|object| object.is_written && !object.start.positions().is_empty())
 }
 
-/// For each object that is written, its name with only what means nothing in a path, in XML and in USD.
+/// The stem of each object that is written.
 pub(super) fn stems(scene: &Scene) -> Vec<String> {
-    let is_plain =
-        |at: usize, letter: char| letter.is_alphanumeric() || (at > 0 && " -.+".contains(letter));
-    let stem = |name: &str| -> String {
-        name.chars()
-            .take(LONGEST_STEM)
-            .enumerate()
-            .map(|(at, letter)| if is_plain(at, letter) { letter } else { '_' })
-            .collect()
-    };
     let mut names = Names::default();
     written(scene).map(|object| names.unique(&stem(object.name()))).collect()
+}
+
+/// A `name` with only what means nothing in a path, in XML and in USD.
+pub(super) fn stem(name: &str) -> String {
+    let is_plain =
+        |at: usize, letter: char| letter.is_alphanumeric() || (at > 0 && " -.+".contains(letter));
+    let letters = name.chars().take(LONGEST_STEM).enumerate();
+    letters.map(|(at, letter)| if is_plain(at, letter) { letter } else { '_' }).collect()
 }
 
 /// The names of the files that a run writes.

@@ -3,7 +3,7 @@
 use tautcloth_simulation::Result;
 
 use super::Scene;
-use crate::build::{Files, build};
+use crate::build::{Files, Fitting, build};
 use crate::document::Source;
 
 /// A commented scene file that is built into the library.
@@ -67,6 +67,10 @@ impl Example {
 
     /// Its scene, at the start.
     pub fn scene(&self) -> Result<Scene> {
-        build(&Source::new(self.name, self.text.as_bytes())?, Files::Of(self), false)
+        self.build(Fitting::Anew(None))
+    }
+
+    pub(super) fn build(&self, fitting: Fitting) -> Result<Scene> {
+        build(&Source::new(self.name, self.text.as_bytes())?, Files::Of(self), false, fitting)
     }
 }

@@ -9,21 +9,24 @@ mod running;
 mod saved;
 mod words;
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use tautcloth_simulation::internal::{Footprint, Internals, Timeline, errors, require_memory};
-use tautcloth_simulation::{BadValue, Creases, Handle, Result, Simulation, View};
+use tautcloth_simulation::{
+    BadValue, Checkpoint, Creases, Dressing, Handle, Mesh, Result, Simulation, View,
+};
 use tautcloth_solver::validate_step;
 
-use crate::build::{Files, build};
+use crate::build::{Files, Fitting, Sewn, build};
 use crate::description::Description;
 use crate::document::Source;
 pub use examples::Example;
-pub(crate) use holds::{Hold, is_past};
+pub(crate) use holds::{Grab, Hold, Route, is_past};
 pub(crate) use names::Names;
 pub use object::SceneObject;
 pub(crate) use object::{Axes, Kind, wire};
-pub(crate) use saved::tag_of_mesh;
+pub(crate) use saved::{Origin, tag_of_mesh};
 
 const MAX_FRAMES: usize = 10_000_000;
 
@@ -74,6 +77,10 @@ pub struct Scene {
     pub(crate) collides: bool,
     /// Whether its default contact is off, since the integrator has been changed to one that cannot have any.
     pub(crate) is_contact_suspended: bool,
+    /// The shape that sewing gave its garments, and what it can be built from again in another.
+    pub(crate) sewn: Sewn,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) dressed: Vec<(String, Mesh)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,37 +92,58 @@ pub(crate) struct Progress {
 
 /// # Making one
 impl Scene {
-    /// Reads a scene file of up to 32 MiB. The paths in it are relative to it.
+    /// Reads a scene file of up to 32 MiB. The paths in it are relative to it. Any garments are sewn and dressed, which may take minutes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), false)
+        Self::read(path.as_ref(), false, Fitting::Anew(None))
+    }
+
+    /// The same for a scene that is to go on from a `checkpoint`, which is restored, so that no garment is dressed again.
+    /// Otherwise it is as [`load_begun`](Self::load_begun).
+    pub fn load_at(path: impl AsRef<Path>, checkpoint: &Checkpoint) -> Result<Self> {
+        let mut scene =
+            Self::read(path.as_ref(), true, Fitting::Saved(saved::read(checkpoint)?.2.as_ref()))?;
+        scene.restore(checkpoint).map(|()| scene)
     }
 
     /// The same for a scene whose run has begun, and is to be resumed. A key that has no effect is then only a
     /// warning, since the checkpoint needs the scene as it was.
     pub fn load_begun(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), true)
+        Self::read(path.as_ref(), true, Fitting::Anew(None))
     }
 
-    fn read(path: &Path, has_begun: bool) -> Result<Self> {
-        build(&Source::load(path)?, Files::In(path.parent().unwrap_or(path)), has_begun)
+    fn read(path: &Path, has_begun: bool, fitting: Fitting) -> Result<Self> {
+        build(&Source::load(path)?, Files::In(path.parent().unwrap_or(path)), has_begun, fitting)
     }
 
     /// Reads a file as [`load`](Self::load) does, or if there is none, gives the [`Example`] of that name.
     pub fn find(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        Self::find_observed(path, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, showing an `observer` how far dressing is. If that returns `Break`, it ends as a cancelled step does.
+    pub fn find_observed(
+        path: impl AsRef<Path>,
+        observer: impl FnMut(Dressing) -> ControlFlow<()>,
+    ) -> Result<Self> {
+        let (path, fitting) = (path.as_ref(), Fitting::Anew(Some(Box::new(observer))));
         match path.to_str().and_then(Example::named) {
-            Some(example) if !path.is_file() => example.scene(),
+            Some(example) if !path.is_file() => example.build(fitting),
             None if path.extension().is_none() && !path.exists() => Err(errors::no_such_scene(
                 path.into(),
                 Example::ALL.iter().map(Example::name).collect(),
             )),
-            _ => Self::load(path),
+            _ => Self::read(path, false, fitting),
         }
     }
 
     /// Reads the `text` of a scene file. The paths in it are relative to `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
-        build(&Source::new("scene text", text.as_bytes())?, Files::In(folder.as_ref()), false)
+        build(
+            &Source::new("scene text", text.as_bytes())?,
+            Files::In(folder.as_ref()),
+            false,
+            Fitting::Anew(None),
+        )
     }
 
     /// Makes the scene of a `description`, whose paths are relative to `folder`. It is the scene of the
@@ -125,6 +153,7 @@ impl Scene {
             &Source::new("the description", description.to_toml()?.as_bytes())?,
             Files::In(folder.as_ref()),
             false,
+            Fitting::Anew(None),
         )
     }
 
@@ -188,6 +217,12 @@ impl Scene {
         let names = || self.objects.iter().map(|object| object.name().into()).collect();
         (self.objects.iter().find(|object| object.name() == name))
             .ok_or_else(|| errors::no_such_object(name, names()))
+    }
+
+    /// The name and the shape of each garment that has been dressed, as it hung on the obstacles in the poses of their meshes.
+    /// Saved as a mesh, that is the `start` of the garment in any other shot.
+    pub fn dressed(&self) -> &[(String, Mesh)] {
+        &self.dressed
     }
 
     /// How many frames follow the start.

@@ -61,7 +61,7 @@ impl Scene {
         let Self { sim, holds, drivers, folds, fold, timeline, substeps, .. } = self;
         let drive = |sim: &mut Simulation, time: f64| {
             let now = sim.time();
-            holds.drive(sim.nodes_mut(), [now, time])?;
+            holds.drive(sim, [now, time])?;
             sim.set_loads(time)?;
             drivers.iter().try_for_each(|driver| driver(sim, time))?;
             for ((creases, angles), fraction) in folds.iter().filter_map(|it| Some((it, (*fold)?)))
@@ -85,11 +85,7 @@ impl Scene {
 
     /// Its nodes, with the velocities of those that are fixed and moved too.
     pub(crate) fn nodes_in_motion(&self) -> Result<Nodes> {
-        self.holds.in_motion(
-            self.sim.nodes(),
-            self.sim.time(),
-            self.dt / self.substeps.max(1) as f64,
-        )
+        self.holds.in_motion(&self.sim, self.dt / self.substeps.max(1) as f64)
     }
 
     /// The number of the present frame. The start is 0.

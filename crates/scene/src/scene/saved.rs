@@ -1,10 +1,14 @@
 //! What a checkpoint keeps of a scene, and how it knows its own.
 
+use std::path::PathBuf;
+
 use tautcloth_core::{Record, record};
 use tautcloth_simulation::internal::{Internals, malformed, refusal};
 use tautcloth_simulation::{Checkpoint, Integrator, Mesh, Result};
 
-use super::{Progress, Scene};
+use super::{Example, Progress, Scene};
+use crate::build::{Files, Fitting, Sewn, build};
+use crate::document::Source;
 
 record!(Progress { frame, unconverged, factorisations });
 
@@ -14,12 +18,46 @@ const AUTO_BY_DEFAULT: &str = "auto by default";
 /// The tag of a run that has contact though its scene asks for none, nor has an obstacle. Version 0.1 gave those none.
 const CONTACT_BY_DEFAULT: &str = "contact by default";
 
+type Tags = Vec<(String, u32)>;
+
+/// What a scene was built from. A checkpoint of garments that were sewn otherwise needs it built again.
+pub(crate) struct Origin {
+    source: Source,
+    folder: PathBuf,
+    example: Option<Example>,
+}
+
+impl Origin {
+    pub fn new(source: &Source, files: Files) -> Self {
+        let (folder, example) = match files {
+            Files::In(folder) => (folder.into(), None),
+            Files::Of(example) => (PathBuf::new(), Some(*example)),
+        };
+        Self { source: source.clone(), folder, example }
+    }
+
+    fn files(&self) -> Files<'_> {
+        self.example.as_ref().map_or(Files::In(&self.folder), Files::Of)
+    }
+}
+
+/// The tags and the progress of a scene in a `checkpoint`, and the shape of its sewn garments, which version 0.1 has not.
+pub(super) fn read(checkpoint: &Checkpoint) -> Result<(Tags, Progress, Option<Sewn>)> {
+    let bare =
+        || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
+    let mut saved = &checkpoint.scene.as_ref().ok_or_else(bare)?[..];
+    let (tags, progress) = Record::read(&mut saved).ok_or_else(malformed)?;
+    let sewn = (!saved.is_empty()).then(|| Sewn::from_record(saved).ok_or_else(malformed));
+    Ok((tags, progress, sewn.transpose()?))
+}
+
 /// # Checkpoints
 impl Scene {
     /// That of its [simulation](tautcloth_simulation::Simulation::checkpoint), with the frame and a mark of its files.
     pub fn checkpoint(&self) -> Checkpoint {
         let mut checkpoint = self.sim.checkpoint();
-        checkpoint.scene = Some((self.tags.clone(), self.progress).to_record());
+        checkpoint.scene =
+            Some((self.tags.clone(), (self.progress, self.sewn.clone())).to_record());
         checkpoint
     }
 
@@ -29,11 +67,7 @@ impl Scene {
     /// and the number of frames. A run that version 0.1 began keeps the defaults of that: backward Euler, and no contact unless the
     /// scene asks for it.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let bare =
-            || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
-        let saved = checkpoint.scene.as_ref().ok_or_else(bare)?;
-        let (tags, progress) =
-            <(Vec<(String, u32)>, Progress)>::from_record(saved).ok_or_else(malformed)?;
+        let (tags, progress, sewn) = read(checkpoint)?;
         let mut differences = self
             .tags
             .iter()
@@ -48,6 +82,15 @@ impl Scene {
         }
         let counts = [progress.frame, progress.unconverged, progress.factorisations];
         counts.iter().all(|&count| count < usize::MAX / 2).then_some(()).ok_or_else(malformed)?;
+        if let Some(origin) = self.origin.as_ref().filter(|_| sewn.as_ref() != Some(&self.sewn)) {
+            let mut scene =
+                build(&origin.source, origin.files(), true, Fitting::Saved(sewn.as_ref()))?;
+            (scene.origin, scene.frames, scene.view) = (None, self.frames, self.view);
+            *scene.sim.settings_mut() = self.sim.settings().clone();
+            scene.restore(checkpoint)?;
+            *self = Self { origin: self.origin.take(), ..scene };
+            return Ok(());
+        }
         let have = |tag: &str| [&self.tags, &tags].map(|tags| tags.iter().any(|it| it.0 == tag));
         let ([was_auto, is_auto], [collided, collides]) =
             (have(AUTO_BY_DEFAULT), have(CONTACT_BY_DEFAULT));

@@ -112,7 +112,7 @@ impl Scene {
     }
 
     /// The solver numbers the nodes of all objects together.
-    fn name_node(&self, node: usize) -> String {
+    pub(crate) fn name_node(&self, node: usize) -> String {
         let named = self.objects.iter().find_map(|object| {
             let vertex = object.nodes().iter().position(|&own| own == node);
             let of_body = object.body().filter(|body| body.nodes().contains(&node));

@@ -39,8 +39,10 @@ impl Simulation {
     /// It must have the same nodes, masses, elements and colliders, or the checkpoint is refused and nothing
     /// changes. Settings and parameters, such as stiffnesses and the targets of pins, stay as they are.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        // Format 1 ends before the list of the obstacles' placements.
-        let lacking = if checkpoint.version == 1 { 0_usize.to_record() } else { Vec::new() };
+        let lacking = match checkpoint.version {
+            1 => SavedContact::lacking_in_format_1(&self.roster),
+            _ => Vec::new(),
+        };
         let mut state = State::from_record(&[&checkpoint.simulation[..], &lacking].concat())
             .ok_or_else(malformed)?;
         if checkpoint.version == 1 {

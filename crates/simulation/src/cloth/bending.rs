@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use tautcloth_energy::{Border, Patch};
 use tautcloth_mesh::Edge;
 
-use super::faces::{Face, area, tile};
+use super::faces::{Face, RestShapes, area, tile};
 use super::{ClothWarning, Site};
 use crate::{
     BadValue, Crease, Creases, Fabric, Hinge, Hinges, Mesh, ModelError, Plates, Point, Result,
@@ -65,7 +65,13 @@ impl Bending {
     }
 
     /// The terms for these `faces` of a `fabric`.
-    pub fn build(&self, site: &mut Site, fabric: &Fabric, faces: Vec<Face>) -> Result<Folds> {
+    pub fn build(
+        &self,
+        site: &mut Site,
+        fabric: &Fabric,
+        faces: Vec<Face>,
+        rest: &RestShapes,
+    ) -> Result<Folds> {
         let (vertices, stiffness) = (site.mesh.positions().iter().copied(), fabric.bending);
         let edges = Mesh::new(vertices, faces.iter().map(|face| face.corners))?.edges();
         let lines = self.creases.iter().enumerate();
@@ -74,7 +80,8 @@ impl Bending {
         let creases = creases.collect::<Result<_>>()?;
 
         // Triangles in a planar scene cannot bend out of it.
-        let bends = stiffness > 0.0 && site.nodes.dimension() == 3;
+        let bends =
+            faces.iter().any(|face| face.fabric.bending > 0.0) && site.nodes.dimension() == 3;
         let folds = if bends { self.folds(site, &edges)? } else { Vec::new() };
         let clamps = folds.iter().filter_map(|fold| match fold.beyond {
             Beyond::Anchor(anchor) => Some((anchor, fold.edge.map(|end| site.first + end))),
@@ -82,14 +89,18 @@ impl Bending {
         });
         let clamps = clamps.unzip();
         let (plates, hinged) =
-            self.plates(site, fabric, if bends { faces } else { Vec::new() }, folds)?;
+            self.plates(site, rest, if bends { faces } else { Vec::new() }, folds)?;
         let hinges = hinged.iter().map(|fold| {
             let mut hinge =
                 fold.hinge(site, stiffness * fold.length(site).powi(2) / fold.area(site))?;
-            hinge.rest_angle = if self.flat_at_rest { 0.0 } else { hinge.rest_angle };
+            hinge.rest_angle = self.rest_angle(rest, &hinge);
             Ok(hinge)
         });
         Ok(Folds { hinges: site.term("hinges", hinges)?, plates, creases, clamps })
+    }
+
+    fn rest_angle(&self, rest: &RestShapes, hinge: &Hinge) -> f64 {
+        if self.flat_at_rest { 0.0 } else { rest.angle(hinge) }
     }
 
     /// Every fold that is no crease. A clamp is a fold against the mirror image of its triangle.
@@ -118,7 +129,7 @@ impl Bending {
     fn plates(
         &self,
         site: &Site,
-        fabric: &Fabric,
+        rest: &RestShapes,
         mut faces: Vec<Face>,
         folds: Vec<Fold>,
     ) -> Result<(Plates, Vec<Fold>)> {
@@ -136,9 +147,16 @@ impl Bending {
             _ => Border::Free,
         };
         tile(site.mesh, &mut faces);
-        let flexure = fabric.flexure(self.poisson);
         let patches = faces.iter().map(|face| {
-            Patch::new(site.nodes, face.corners.map(|at| first + at), beyond, flexure, face.warp)
+            let (corners, flexure) =
+                (face.corners.map(|at| first + at), face.fabric.flexure(self.poisson));
+            Patch::new(
+                |corners| rest.sides(site.nodes, corners),
+                corners,
+                beyond,
+                flexure,
+                face.warp,
+            )
         });
         let mut plates = Plates::at_rest(
             format!("{} plates", site.name),
@@ -146,9 +164,7 @@ impl Bending {
             patches,
             site.damping.bend,
         )?;
-        if self.flat_at_rest {
-            plates.flatten();
-        }
+        plates.set_rest_angles(|hinge| self.rest_angle(rest, hinge));
         Ok((plates, by_edge.into_values().filter(|folds| folds.len() > 1).flatten().collect()))
     }
 }

@@ -1,11 +1,11 @@
 //! The triangles that a fabric stretches and bends in.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Site;
 use super::bending::sorted;
 use super::warning::FLAT;
-use crate::{Mesh, Vec3};
+use crate::{Fabric, Hinge, Mesh, ModelError, Nodes, Point, Vec3};
 
 /// Two triangles lie in one plane if their unit normals differ by less than this.
 const COPLANAR: f64 = 1e-6;
@@ -13,17 +13,71 @@ const COPLANAR: f64 = 1e-6;
 #[derive(Clone, Copy)]
 pub(super) struct Face {
     pub corners: [usize; 3],
-    /// The warp is the part of this that lies in the face.
+    /// The warp is the part of this that lies in the face at rest.
     pub warp: Vec3,
+    /// Its corners at rest, unless it rests as the mesh has it, and a factor on the lengths between them.
+    pub rest: Option<[Vec3; 3]>,
+    pub scale: f64,
+    pub fabric: Fabric,
+    /// Its viscous stress over its elastic one in stretching, in s.
+    pub damping: f64,
 }
 
-/// The triangles of the mesh that have an area. Their warp is the one given, or else follows the texture.
-pub(super) fn faces(site: &Site, warp: Option<Vec3>) -> Vec<Face> {
-    let triangles = site.mesh.triangles().into_iter().zip(site.mesh.texture_directions());
-    let sound = triangles.filter(|&(corners, _)| has_area(site.mesh, corners));
-    sound
-        .map(|(corners, texture)| Face { corners, warp: warp.or(texture).unwrap_or(site.own_x) })
-        .collect()
+impl Face {
+    /// A face of a `fabric`, with no corners yet.
+    pub fn plain(fabric: Fabric, warp: Vec3, damping: f64) -> Self {
+        Self { corners: [0; 3], warp, rest: None, scale: 1.0, fabric, damping }
+    }
+
+    /// Its area at rest in a `mesh`, in m².
+    pub fn area(&self, mesh: &Mesh) -> f64 {
+        let own = |[a, b, c]: [Vec3; 3]| 0.5 * self.scale.powi(2) * (b - a).cross(&(c - a)).norm();
+        self.rest.map_or_else(|| area(mesh, self.corners), own)
+    }
+}
+
+/// The shapes at rest of the faces that have their own, by the points of their corners.
+pub(super) struct RestShapes(HashMap<[Point; 3], ([Vec3; 3], f64)>);
+
+impl RestShapes {
+    /// Those of some `faces` whose vertex 0 is the node `first`.
+    pub fn of(faces: &[Face], first: usize) -> Self {
+        let orders = [[0, 1, 2], [1, 2, 0], [2, 0, 1], [1, 0, 2], [2, 1, 0], [0, 2, 1]];
+        let own = faces.iter().filter_map(|face| Some((face, face.rest?)));
+        let in_each_order = own.flat_map(|(face, rest)| {
+            orders.map(|order| {
+                (
+                    order.map(|at| Point::Node(first + face.corners[at])),
+                    (order.map(|at| rest[at]), face.scale),
+                )
+            })
+        });
+        Self(in_each_order.collect())
+    }
+
+    /// The sides at rest from the first of some `corners` to the others, in m.
+    pub fn sides(&self, nodes: &Nodes, corners: [Point; 3]) -> Result<[Vec3; 2], ModelError> {
+        match self.0.get(&corners) {
+            Some(&([a, b, c], scale)) => Ok([scale * (b - a), scale * (c - a)]),
+            None => nodes.corners(corners).map(|at| [at.span(0, 1), at.span(0, 2)]),
+        }
+    }
+
+    /// The angle at which a `hinge` rests, in rad. That is zero if its wings do not join at rest.
+    pub fn angle(&self, hinge: &Hinge) -> f64 {
+        let [start, end, left, right] = hinge.points;
+        match [left, right].map(|tip| self.0.get(&[start, end, tip])) {
+            [Some(&([a, b, left], _)), Some(&([p, q, right], _))] if [a, b] == [p, q] => {
+                let normals = [(b - a).cross(&(left - a)), (right - a).cross(&(b - a))];
+                normals[1]
+                    .cross(&normals[0])
+                    .dot(&(b - a).normalize())
+                    .atan2(normals[0].dot(&normals[1]))
+            }
+            [Some(_), Some(_)] => 0.0,
+            _ => hinge.rest_angle,
+        }
+    }
 }
 
 /// Turns each edge that crosses the rim of a fixed area, so that it runs along the rim, unless it is `creased`.

@@ -27,6 +27,14 @@ impl<B: Build> ClothHandle<B> {
         self.placed.triangles.iter().map(|corners| corners.map(|at| self.placed.first_node + at))
     }
 
+    /// Those of its triangles that enclose it, for [`Pressure`](crate::Pressure) and [`Gas`](crate::Gas). The inner walls and the
+    /// fins of a bag are left out. A piece that is open keeps all its triangles.
+    pub fn envelope(&self) -> impl Iterator<Item = [usize; 3]> + '_ {
+        let encloses =
+            tautcloth_mesh::envelope(self.placed.mesh.positions(), &self.placed.triangles);
+        self.triangles().zip(encloses).filter_map(|(corners, encloses)| encloses.then_some(corners))
+    }
+
     /// What was odd about its mesh: at most one warning of each kind.
     pub fn warnings(&self) -> &[ClothWarning] {
         &self.placed.warnings
@@ -61,8 +69,9 @@ pub struct Placed {
     /// The node of its first vertex.
     pub first_node: usize,
     pub(crate) first_place: usize,
-    /// Its shape at rest.
+    /// The shape that it was given in, and that at rest if it is another.
     pub mesh: Mesh,
+    pub(crate) rest: Option<Arc<Mesh>>,
     /// The vertices of each triangle that is simulated.
     pub triangles: Arc<[[usize; 3]]>,
     /// Its springs, those along the edges first.

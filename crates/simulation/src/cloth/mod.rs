@@ -8,6 +8,7 @@ mod paper;
 mod recipe;
 mod shell;
 mod site;
+mod tailoring;
 mod warning;
 mod wrinkles;
 
@@ -23,13 +24,14 @@ pub(crate) use recipe::Recipe;
 pub use shell::Clamp;
 pub use shell::Shell;
 use site::Site;
+pub use tailoring::Paint;
 pub use warning::ClothWarning;
 
 /// How a [`Cloth`] is built: as a [`SpringNet`] of springs, or as a [`Shell`] of fabric.
 pub trait Build: sealed::Build {}
 
 mod sealed {
-    use std::borrow::Cow;
+    use std::sync::Arc;
 
     use super::{BadValue, Mesh, Result, Site, Weave};
 
@@ -47,8 +49,13 @@ mod sealed {
         /// Sets the parameter at one of those paths.
         fn set(&mut self, key: &str, value: f64) -> Result<()>;
 
-        /// The faces that share out the mass.
-        fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>>;
+        /// The faces that share out the mass of a cloth with this `area_density`, each with its own in kg.
+        fn heavy_faces(&self, mesh: &Mesh, area_density: f64) -> Result<Vec<(Vec<usize>, f64)>>;
+
+        /// The cloth's shape at rest, if that is not the one which it is given in.
+        fn rest_shape(&self) -> Option<Arc<Mesh>> {
+            None
+        }
 
         /// Adds all the cloth's terms, or none.
         fn add_terms(&self, site: &mut Site) -> Result<Self::Terms>;
@@ -234,8 +241,8 @@ impl<B: Build> Cloth<B> {
         }
 
         let first_place = nodes.places().len();
-        let (first, heavy_faces) = (nodes.len(), B::heavy_faces(&mesh)?);
-        for (position, mass) in mesh.positions().iter().zip(self.masses(&heavy_faces)) {
+        let first = nodes.len();
+        for (position, mass) in mesh.positions().iter().zip(self.masses(&mesh)?) {
             let node = nodes.add(position + self.translation, mass)?;
             nodes.set_velocity(node, self.velocity)?;
         }
@@ -262,6 +269,7 @@ impl<B: Build> Cloth<B> {
             first_node: first,
             first_place,
             mesh,
+            rest: self.build.rest_shape(),
             triangles,
             springs,
             membrane,
@@ -284,18 +292,20 @@ impl<B: Build> Cloth<B> {
     }
 
     /// Each face shares its mass equally among its corners. A vertex in no face has none.
-    fn masses(&self, mesh: &Mesh) -> Vec<f64> {
-        let mut masses = vec![0.0; mesh.positions().len()];
-        for (face, area) in mesh.faces().zip(mesh.face_areas()) {
-            let share = self.area_density * area / face.len() as f64;
-            face.iter().for_each(|&vertex| masses[vertex] += share);
+    fn masses(&self, mesh: &Mesh) -> Result<Vec<f64>> {
+        let (mut masses, mut in_faces) =
+            (vec![0.0; mesh.positions().len()], vec![false; mesh.positions().len()]);
+        for (face, mass) in self.build.heavy_faces(mesh, self.area_density)? {
+            for &vertex in &face {
+                (masses[vertex], in_faces[vertex]) =
+                    (masses[vertex] + mass / face.len() as f64, true);
+            }
         }
         if !self.equal_masses {
-            return masses;
+            return Ok(masses);
         }
-        let in_faces = mesh.in_faces();
         let count = in_faces.iter().filter(|&&used| used).count();
         let each = masses.iter().sum::<f64>() / count as f64;
-        in_faces.into_iter().map(|used| if used { each } else { 0.0 }).collect()
+        Ok(in_faces.into_iter().map(|used| if used { each } else { 0.0 }).collect())
     }
 }

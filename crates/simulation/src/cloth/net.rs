@@ -1,7 +1,5 @@
 //! Cloth made of three families of springs.
 
-use std::borrow::Cow;
-
 use super::{Build, Cloth, ClothHandle, Site, Weave, sealed};
 use crate::parameters::Entry;
 use crate::{BadValue, Handle, Mesh, Result, Springs};
@@ -95,8 +93,12 @@ impl sealed::Build for SpringNet {
         Ok(())
     }
 
-    fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {
-        Ok(Cow::Borrowed(mesh))
+    fn heavy_faces(&self, mesh: &Mesh, area_density: f64) -> Result<Vec<(Vec<usize>, f64)>> {
+        Ok(mesh
+            .faces()
+            .zip(mesh.face_areas())
+            .map(|(face, area)| (face.into(), area_density * area))
+            .collect())
     }
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {

@@ -1,12 +1,13 @@
 //! Cloth made of a fabric: membrane triangles, and the choices of how they bend.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::bending::{Bending, Folds};
-use super::faces::{Face, faces, follow_fixed_rims, has_area};
+use super::faces::{Face, RestShapes, follow_fixed_rims};
 use super::handle::Bends;
 use super::net::distinct;
 use super::paper::PaperFold;
+use super::tailoring::Tailoring;
 use super::{Build, Cloth, ClothHandle, Site, Weave, sealed, wrinkles};
 use crate::parameters::Entry;
 use crate::{
@@ -24,6 +25,7 @@ pub struct Shell {
     fabric: Fabric,
     warp: Option<Vec3>,
     pub(super) bending: Bending,
+    pub(super) tailoring: Tailoring,
     /// The mountains and valleys of paper, which are its first fold line.
     pub(super) folds: Vec<PaperFold>,
 }
@@ -43,7 +45,13 @@ pub struct ShellTerms {
 
 impl Shell {
     pub(super) fn of(fabric: Fabric) -> Self {
-        Self { fabric, warp: None, bending: Bending::default(), folds: Vec::new() }
+        Self {
+            fabric,
+            warp: None,
+            bending: Bending::default(),
+            tailoring: Tailoring::default(),
+            folds: Vec::new(),
+        }
     }
 }
 
@@ -129,6 +137,7 @@ impl sealed::Build for Shell {
         self.warp
             .map_or(Ok(()), |warp| BadValue::positive("the length of warp_along", warp.norm()))?;
         self.bending.validate()?;
+        self.tailoring.validate()?;
         self.fabric.validate()
     }
 
@@ -178,19 +187,30 @@ impl sealed::Build for Shell {
         Ok(())
     }
 
-    fn heavy_faces(mesh: &Mesh) -> Result<Cow<'_, Mesh>> {
-        let triangles = mesh.triangles().into_iter().filter(|&corners| has_area(mesh, corners));
-        Ok(Cow::Owned(Mesh::new(mesh.positions().iter().copied(), triangles)?))
+    fn heavy_faces(&self, mesh: &Mesh, area_density: f64) -> Result<Vec<(Vec<usize>, f64)>> {
+        let mut plain = Face::plain(self.fabric, Vec3::x(), 0.0);
+        plain.fabric.area_density = area_density;
+        let faces = self.tailoring.faces(mesh, plain, None)?;
+        Ok(faces
+            .iter()
+            .map(|it| (it.corners.into(), it.fabric.area_density * it.area(mesh)))
+            .collect())
+    }
+
+    fn rest_shape(&self) -> Option<Arc<Mesh>> {
+        self.tailoring.rest.clone()
     }
 
     fn add_terms(&self, site: &mut Site) -> Result<Self::Terms> {
-        let mut faces = faces(site, self.warp);
-        if site.nodes.dimension() == 3 {
+        let plain = Face::plain(self.fabric, site.own_x, site.damping.stretch);
+        let mut faces = self.tailoring.faces(site.mesh, plain, self.warp)?;
+        if site.nodes.dimension() == 3 && self.tailoring.is_plain() {
             follow_fixed_rims(site, &mut faces, &self.bending.creased());
         }
-        let membrane = self.membrane(site, &faces)?;
+        let rest = RestShapes::of(&faces, site.first);
+        let membrane = self.membrane(site, &faces, &rest)?;
         let Folds { hinges, plates, creases, clamps } =
-            self.bending.build(site, &self.fabric, faces)?;
+            self.bending.build(site, &self.fabric, faces, &rest)?;
         let threads = distinct(site.mesh.threads().iter().copied(), &[]);
         let threads =
             site.springs("threads", &threads, self.fabric.stretch.warp, site.damping.stretch)?;
@@ -208,13 +228,15 @@ impl sealed::Build for Shell {
 }
 
 impl Shell {
-    fn membrane(&self, site: &Site, faces: &[Face]) -> Result<Membranes> {
-        let caps = wrinkles::caps(site.mesh, faces, &self.bending.creased(), &self.fabric);
+    fn membrane(&self, site: &Site, faces: &[Face], rest: &RestShapes) -> Result<Membranes> {
+        let caps = wrinkles::caps(site.mesh, faces, &self.bending.creased());
         let residual = wrinkles::residual(site.mesh, &self.fabric);
-        let elements = faces.iter().zip(caps).map(|(&Face { corners, warp }, [onset, cap])| {
-            let corners = corners.map(|at| site.first + at);
-            let mut triangle = Membrane::at_rest(site.nodes, corners, self.fabric.stretch, warp)?;
-            triangle.damping = site.damping.stretch;
+        let elements = faces.iter().zip(caps).map(|(face, [onset, cap])| {
+            let corners = face.corners.map(|at| Point::Node(site.first + at));
+            let sides = rest.sides(site.nodes, corners)?;
+            let mut triangle =
+                Membrane::with_sides(site.nodes, corners, sides, face.fabric.stretch, face.warp)?;
+            triangle.damping = face.damping;
             // In the plane nothing can wrinkle.
             Ok(if site.nodes.dimension() == 3 {
                 triangle.wrinkling(onset, cap, residual)

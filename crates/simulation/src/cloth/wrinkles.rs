@@ -22,15 +22,10 @@ const RIDGE_CELLS: f64 = 3.0;
 const RESIDUAL: f64 = 0.2;
 
 /// The onset and the cap of each of the `faces`, in N/m.
-pub(super) fn caps(
-    mesh: &Mesh,
-    faces: &[Face],
-    creased: &HashSet<[usize; 2]>,
-    fabric: &Fabric,
-) -> Vec<[f64; 2]> {
-    let bending = fabric.bending_by_direction().into_iter().fold(0.0, f64::max);
+pub(super) fn caps(mesh: &Mesh, faces: &[Face], creased: &HashSet<[usize; 2]>) -> Vec<[f64; 2]> {
     let cap = |(face, breadth): (&Face, f64)| {
-        let cell = (2.0 * area(mesh, face.corners)).sqrt();
+        let bending = face.fabric.bending_by_direction().into_iter().fold(0.0, f64::max);
+        let cell = (2.0 * face.area(mesh)).sqrt();
         [breadth.min(RIDGE_CELLS * cell).max(cell), cell]
             .map(|ridge| bending * (PI / ridge).powi(2))
     };

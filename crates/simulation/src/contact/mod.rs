@@ -1,5 +1,6 @@
 //! What users say and ask about contact.
 
+mod attachment;
 mod collider;
 mod motion;
 mod obstacle;

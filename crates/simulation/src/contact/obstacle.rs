@@ -1,19 +1,21 @@
 //! Things that push and are not pushed: how one is described.
 
+use std::collections::HashMap;
+
 use nalgebra::Rotation3;
 use tautcloth_contact::Shape;
 
 use super::roster::cells;
 use super::{Motion, Motions};
-use crate::{BadValue, Coordinates, Keys, Mesh, Result, Skin, Vec3};
+use crate::{Animation, BadValue, Coordinates, Keys, Mesh, Result, Skin, Vec3};
 
 /// How finely a ball or a capsule is drawn. It collides as the true one.
 const SPHERE_SUBDIVISIONS: usize = 4;
 
 /// A description of an obstacle, for [`Simulation::add_obstacle`](crate::Simulation::add_obstacle).
 ///
-/// It stands still unless it is told to [`slide`](Self::slide), [`turn`](Self::turn) or
-/// [`morph`](Self::morph), or is moved through its handle. In a planar scene a plane is a line, a sphere is a
+/// It stands still unless it is told to [`slide`](Self::slide), [`turn`](Self::turn),
+/// [`morph`](Self::morph) or [`play`](Self::play) an animation, or is moved through its handle. In a planar scene a plane is a line, a sphere is a
 /// disc, and a box or a mesh is its outline.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -23,6 +25,10 @@ pub struct Obstacle {
     pub(super) form: Form,
     pub(super) motions: Motions,
     pub(super) morphs: Vec<(Vec<Vec3>, Keys)>,
+    pub(super) animation: Option<Animation>,
+    pub(super) waits_at_rest: bool,
+    /// For each vertex of an animated mesh, the first that always lies where it does.
+    twins: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +86,9 @@ impl Obstacle {
             form,
             motions: Motions::default(),
             morphs: Vec::new(),
+            animation: None,
+            waits_at_rest: false,
+            twins: Vec::new(),
         }
     }
 
@@ -114,11 +123,63 @@ impl Obstacle {
         self
     }
 
+    /// Has the vertices of its mesh follow an `animation`, before it morphs, slides or turns.
+    pub fn play(self, animation: Animation) -> Self {
+        Self { animation: Some(animation), ..self }
+    }
+
+    /// Has it wait in the pose of its mesh, until [`Simulation::dress`](crate::Simulation::dress) eases it into the first pose of
+    /// its animation.
+    pub fn waiting_at_rest(self) -> Self {
+        Self { waits_at_rest: true, ..self }
+    }
+
+    /// Checks its animation, and finds the vertices that an exporter has split. Apart, they would open a crack as it yields.
+    pub(super) fn with_twins(self) -> Result<Self> {
+        let Some(animation) = &self.animation else { return Ok(self) };
+        let Form::Mesh(mesh) = &self.form else {
+            let problem =
+                BadValue::new("the number of its mesh's vertices", 0.0, "that of its animation");
+            return Err(problem.of(self.subject()).into());
+        };
+        animation.require_fit(mesh)?;
+        let at = |share: f64| animation.positions_at(share * animation.duration());
+        let (poses, mut firsts) =
+            ([mesh.positions().into(), at(0.0)?, at(0.4)?, at(0.7)?], HashMap::new());
+        let twin = |vertex: usize| {
+            *firsts
+                .entry(poses.each_ref().map(|it: &Vec<Vec3>| it[vertex].map(f64::to_bits)))
+                .or_insert(vertex)
+        };
+        Ok(Self { twins: (0..mesh.positions().len()).map(twin).collect(), ..self })
+    }
+
+    fn twin(&self, vertex: usize) -> usize {
+        self.twins.get(vertex).copied().unwrap_or(vertex)
+    }
+
+    /// The same shape standing still at these `vertices`, unless it is a plane.
+    pub(super) fn frozen(&self, vertices: &[Vec3]) -> Result<Option<Self>> {
+        Ok(match self.form {
+            Form::Plane { .. } | Form::Floor(_) => None,
+            Form::Round(_, radius) => {
+                Some(Self::new(&self.name, Form::Round(vertices.into(), radius)))
+            }
+            _ => Some(Self {
+                twins: self.twins.clone(),
+                ..Self::mesh(self.surface(vertices, 3)?).named(&self.name)
+            }),
+        })
+    }
+
     /// Checks all but the morphs, and makes the shape.
     pub(super) fn shape(&self, dimension: usize) -> Result<Shape> {
         self.validate(dimension).map_err(|problem| problem.of(self.subject()))?;
-        let of_mesh =
-            |mesh: &Mesh| Shape::new(mesh.positions().to_vec(), cells(mesh, dimension == 2), 0.0);
+        let of_mesh = |mesh: &Mesh| {
+            let mut cells = cells(mesh, dimension == 2);
+            cells.iter_mut().flatten().for_each(|vertex| *vertex = self.twin(*vertex));
+            Shape::new(mesh.positions().to_vec(), cells, 0.0)
+        };
         Ok(match &self.form {
             Form::Plane { point, normal } => Shape::plane(*point, normal.normalize()),
             Form::Floor(height) => {
@@ -174,7 +235,9 @@ impl Obstacle {
             Form::Cuboid { centre, sides } => {
                 cuboid(*centre, *sides, dimension)?.with_positions(vertices)?
             }
-            Form::Mesh(mesh) => mesh.with_positions(vertices)?,
+            Form::Mesh(mesh) => mesh.with_positions(&Vec::from_iter(
+                (0..vertices.len()).map(|at| vertices[self.twin(at)]),
+            ))?,
         })
     }
 }

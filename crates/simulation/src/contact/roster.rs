@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use tautcloth_contact::{Contacts, Frame, Mount, Object, Shape, World};
+use tautcloth_contact::{Contacts, Frame, Mount, Object, Shape, World, find_overlaps};
 use tautcloth_core::{NodeState, Version};
 
+use super::attachment::Attachment;
 use super::script::{FormerAnchors, Script};
 use super::{Collider, ContactWarning};
 use crate::body::PlacedBody;
@@ -21,6 +22,7 @@ pub(crate) struct Roster {
     pub rules: Contact,
     pub members: Vec<Member>,
     pub scripts: Vec<Script>,
+    pub(super) attachments: Vec<Attachment>,
     pub(super) term: Option<Contacts>,
     /// The versions of the model and the nodes, and the number of members, that the term is known to fit.
     fits: Option<(Version, Version, usize)>,
@@ -30,6 +32,8 @@ pub(crate) struct Roster {
     /// The nodes as the last step left them, and whether the term has been made anew since.
     pub left: Option<NodeState>,
     pub(super) is_new: bool,
+    /// The number of members for which it was decided whether fine obstacles have proxies, and the decision.
+    pub(super) proxies: (usize, bool),
 }
 
 #[derive(Clone)]
@@ -118,7 +122,7 @@ impl Roster {
         self.pinches = pinches;
     }
 
-    pub(super) fn warn(&mut self, warning: ContactWarning) {
+    pub fn warn(&mut self, warning: ContactWarning) {
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
@@ -127,7 +131,7 @@ impl Roster {
 
 impl Simulation {
     /// Brings the term of contact up to date with the scene, and returns the one that it replaces.
-    pub(super) fn update_contact(&mut self) -> Option<Contacts> {
+    pub(crate) fn update_contact(&mut self) -> Option<Contacts> {
         let term = self
             .present_contacts()
             .and_then(|term| if let Cow::Owned(new) = term { Some(new) } else { None });
@@ -152,6 +156,18 @@ impl Simulation {
         if old.is_some() && self.roster.fits == Some(self.contact_inputs()) {
             return old.map(Cow::Borrowed);
         }
+        let mut world = self.world(rules);
+        if self.roster.proxies == (self.roster.members.len(), true) {
+            world.use_proxies();
+        }
+        Some(match old {
+            Some(old) if *old.world() == world => Cow::Borrowed(old),
+            old => Cow::Owned(Contacts::new(world, old)),
+        })
+    }
+
+    /// The objects with their true shapes, under some `rules`.
+    fn world(&self, rules: Contact) -> World {
         let members = self.roster.members.iter();
         let mut objects: Vec<Object> =
             members.map(|it| it.object(self.is_planar()).clone()).collect();
@@ -159,12 +175,25 @@ impl Simulation {
             .scripts
             .iter()
             .for_each(|script| objects[script.member].path = script.still_path());
-        objects.insert(0, self.particles(&objects, old));
-        let world = World::new(&self.state.nodes, objects, rules, &self.joined());
-        Some(match old {
-            Some(old) if *old.world() == world => Cow::Borrowed(old),
-            old => Cow::Owned(Contacts::new(world, old)),
-        })
+        objects.insert(0, self.particles(&objects, self.contact_term()));
+        World::new(&self.state.nodes, objects, rules, &self.joined())
+    }
+
+    /// Decides, once for each set of members, whether fine obstacles get proxies. They do not if anything starts within one.
+    pub(super) fn choose_proxies(&mut self) {
+        let count = self.roster.members.len();
+        if !self.roster.is_on || self.roster.proxies.0 == count {
+            return;
+        }
+        let mut world = self.world(self.roster.rules.clone());
+        let is_clear = world.use_proxies() && {
+            let obstacles = Vec::from_iter(self.roster.scripts.iter().map(Script::handle));
+            let is_obstacle = |name: &str| obstacles.iter().any(|it| it.name() == name);
+            let overlaps = find_overlaps(&Contacts::new(world, None), &self.state.nodes);
+            !overlaps.iter().flat_map(|it| &it.parts).any(|part| is_obstacle(&part.object))
+        };
+        self.roster.proxies = (count, is_clear);
+        self.roster.revise();
     }
 
     fn contact_inputs(&self) -> (Version, Version, usize) {

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use tautcloth_core::{NodeState, Term, Vec3, record};
+use tautcloth_core::{NodeState, Record, Term, Vec3, record};
 
+use super::Roster;
+use super::attachment::Attachment;
 use super::script::{FormerAnchors, Orders, Placed};
 use crate::Simulation;
 
@@ -15,11 +17,19 @@ pub(crate) struct SavedContact {
     is_new: bool,
     obstacles: Vec<Orders>,
     placements: Vec<Placed>,
+    proxies: (usize, bool),
+    attachments: Vec<Attachment>,
 }
 
-record!(SavedContact { duals, tangles, left, is_new, obstacles, placements });
+record!(SavedContact { duals, tangles, left, is_new, obstacles, placements, proxies, attachments });
 
 impl SavedContact {
+    /// The record of the parts that format 1 lacks, for a simulation with this `roster`. Its obstacles had no proxies.
+    pub fn lacking_in_format_1(roster: &Roster) -> Vec<u8> {
+        ((Vec::<Placed>::new(), (roster.members.len(), false)), Vec::<Attachment>::new())
+            .to_record()
+    }
+
     /// See [`NodeState::drop_places`].
     pub fn drop_places(&mut self, places: Range<usize>) {
         self.left.as_mut().and_then(|left| left.drop_places(places));
@@ -36,6 +46,8 @@ impl Simulation {
             is_new: self.roster.is_new || matches!(term, Some(Cow::Owned(_))),
             obstacles: self.roster.scripts.iter().map(|script| script.orders()).collect(),
             placements: self.roster.scripts.iter().map(|script| script.placed()).collect(),
+            proxies: self.roster.proxies,
+            attachments: self.roster.attachments.clone(),
         }
     }
 
@@ -48,6 +60,12 @@ impl Simulation {
             script.set_orders(orders).and_then(|()| script.set_placed(placed))?;
             self.roster.members[script.member] = script.member();
         }
+        saved
+            .attachments
+            .iter()
+            .all(|it| it.fits(&self.state.nodes, &self.roster.scripts))
+            .then_some(())?;
+        (self.roster.proxies, self.roster.attachments) = (saved.proxies, saved.attachments);
         self.roster.revise();
         self.update_contact();
         self.stop_obstacles();

@@ -8,7 +8,10 @@ use tautcloth_contact::{Mount, Object, Placement, Shape};
 use super::motion::check_axis;
 use super::obstacle::Form;
 use super::{Member, Motions, Obstacle, Source};
-use crate::{BadValue, Coordinates, Error, Keys, Mat3, Mesh, Nodes, Result, Simulation, Vec3};
+use crate::dressing::DRESSING_TIME;
+use crate::{
+    Animation, BadValue, Coordinates, Error, Keys, Mat3, Mesh, Nodes, Result, Simulation, Vec3,
+};
 
 /// The most that an obstacle may turn in one step, in rad. Its vertices go in straight lines.
 const MOST_TURN: f64 = 1.0;
@@ -24,12 +27,14 @@ pub(crate) struct Script {
     obstacle: Arc<Obstacle>,
     /// The obstacle's index among the members of the roster.
     pub(super) member: usize,
-    shape: Arc<Shape>,
+    pub(super) shape: Arc<Shape>,
     /// What the handle has asked for: the vertices before the morphs, and a last motion.
     vertices: Option<Vec<Vec3>>,
     placement: Isometry3<f64>,
     /// Where the last step left the obstacle, unless nothing has ever moved it.
     pub(super) present: Option<Placement>,
+    /// While it is being dressed, its share of the way from the pose of its mesh to the first of its animation.
+    pub ease: f64,
 }
 
 /// The anchors by which a checkpoint of format 1 carried an obstacle: a frame of unit arms, or one for each vertex.
@@ -53,6 +58,7 @@ pub(super) type Orders = (Option<Vec<Vec3>>, (Vec3, (f64, Vec3)));
 pub(super) type Placed = Option<(bool, Vec<Vec3>)>;
 
 pub(super) fn add(sim: &mut Simulation, obstacle: Obstacle) -> Result<ObstacleHandle> {
+    let obstacle = obstacle.with_twins()?;
     let (shape, obstacle) = (obstacle.shape(sim.nodes().dimension())?.into(), Arc::new(obstacle));
     let (member, placement) = (sim.roster.members.len(), Isometry3::identity());
     let mut script = Script {
@@ -62,11 +68,13 @@ pub(super) fn add(sim: &mut Simulation, obstacle: Obstacle) -> Result<ObstacleHa
         vertices: None,
         placement,
         present: None,
+        ease: f64::from(!obstacle.waits_at_rest),
     };
     obstacle.morphs.iter().try_for_each(|(positions, _)| script.check(positions, sim.nodes()))?;
-    if !(obstacle.morphs.is_empty() && obstacle.motions.0.is_empty()) {
+    if !(script.is_rigid() && obstacle.motions.0.is_empty()) {
         script.present = Some(Placement::default());
-        script.present = script.placement_at(sim.time())?;
+        script.present =
+            script.placement_at(if obstacle.waits_at_rest { DRESSING_TIME } else { sim.time() })?;
     }
     sim.roster.members.push(script.member());
     sim.roster.scripts.push(script);
@@ -128,6 +136,7 @@ impl ObstacleHandle {
     /// Takes it out.
     pub fn remove(&self, sim: &mut Simulation) -> Result<()> {
         let mut script = sim.roster.scripts.remove(self.find(sim)?);
+        sim.roster.attachments.retain(|attachment| attachment.member != script.member);
         // The others keep their numbers.
         (script.shape, script.present) = (Shape::default().into(), None);
         sim.roster.revise();
@@ -150,7 +159,7 @@ impl ObstacleHandle {
         Ok(script.present.is_some() && !script.is_plane())
     }
 
-    fn find(&self, sim: &Simulation) -> Result<usize> {
+    pub(super) fn find(&self, sim: &Simulation) -> Result<usize> {
         let is_own = |script: &Script| Arc::ptr_eq(&script.obstacle, &self.obstacle);
         sim.roster.scripts.iter().position(is_own).ok_or(Error::StaleHandle { what: "obstacle" })
     }
@@ -200,6 +209,27 @@ impl Script {
         (&self.obstacle.motions, &self.obstacle.morphs, self.shape.rest())
     }
 
+    pub fn animation(&self) -> Option<&Animation> {
+        self.obstacle.animation.as_ref()
+    }
+
+    /// The furthest that any vertex has yet to go to the first pose of its animation, in m.
+    pub fn way_to_ease(&self) -> Result<f64> {
+        let Some(animation) = self.animation().filter(|_| self.ease < 1.0) else { return Ok(0.0) };
+        let ways = animation.positions_at(0.0)?.into_iter().zip(self.shape.rest());
+        Ok(ways.map(|(first, rest)| (first - rest).norm()).fold(0.0, f64::max))
+    }
+
+    /// An obstacle that stands where this one is now, unless it is a plane.
+    pub fn frozen(&self) -> Result<Option<Obstacle>> {
+        self.obstacle.frozen(&self.positions())
+    }
+
+    /// The turn that its keys and its handle give it at a `time`.
+    pub(super) fn turn_at(&self, time: f64) -> Mat3 {
+        (self.placement * self.obstacle.motions.at(time)).rotation.to_rotation_matrix().into_inner()
+    }
+
     pub fn is_plane(&self) -> bool {
         matches!(self.obstacle.form, Form::Plane { .. } | Form::Floor(_))
     }
@@ -245,7 +275,7 @@ impl Script {
     }
 
     fn is_rigid(&self) -> bool {
-        self.vertices.is_none() && self.obstacle.morphs.is_empty()
+        self.vertices.is_none() && self.obstacle.morphs.is_empty() && self.animation().is_none()
     }
 
     /// The path of an obstacle that stands where it is.
@@ -267,7 +297,13 @@ impl Script {
                 .as_ref()
                 .map(|_| Placement::Rigid(turn, motion.translation.vector)));
         }
-        let mut positions = self.vertices.as_deref().unwrap_or(rest).to_vec();
+        let mut positions = match (&self.vertices, self.animation()) {
+            (None, Some(animation)) if time < 0.0 && self.ease < 1.0 => {
+                animation.eased(rest, self.ease)?
+            }
+            (None, Some(animation)) => animation.positions_at(time)?,
+            (vertices, _) => vertices.as_deref().unwrap_or(rest).to_vec(),
+        };
         for (goals, keys) in &self.obstacle.morphs {
             let (share, ways) =
                 (keys.at(time), goals.iter().zip(rest).map(|(goal, rest)| goal - rest));
@@ -308,7 +344,7 @@ impl Script {
             .map_err(|problem| problem.of(self.obstacle.subject()).into())
     }
 
-    fn positions(&self) -> Vec<Vec3> {
+    pub(super) fn positions(&self) -> Vec<Vec3> {
         let [placement, _] = self.still_path();
         placement.positions(&self.shape)
     }

@@ -1,35 +1,42 @@
 //! What contact does round a step: it vets the start, and sends the obstacles on their way.
 
-use tautcloth_contact::{Contacts, Pinch, Placement, find_overlaps, push_apart};
+use tautcloth_contact::{Contacts, Placement, find_overlaps, push_apart};
 use tautcloth_core::{DofVector, Point};
 use tautcloth_solver::{Stepper, System};
 
 use super::{ContactWarning, Overlaps};
-use crate::{Error, Nodes, Overlap, Result, Simulation, StepError, StepReport, memory};
+use crate::{Error, Integrator, Nodes, Overlap, Result, Simulation, StepError, StepReport, memory};
 
 /// The shares of their way that obstacles try after each squeeze.
 const SHORTER_WAYS: [f64; 3] = [0.5, 0.25, 0.0];
 
 impl Simulation {
-    /// Runs a step of `dt` or, if that is zero, a static solve. On an error, nothing has changed.
+    /// Runs a step of `dt` under an `integrator`, or without one a static solve. On an error, nothing has changed.
     pub(crate) fn transact(
         &mut self,
-        dt: f64,
+        (integrator, dt): (Option<Integrator>, f64),
         mut solve: impl FnMut(&mut Stepper, System) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
         memory::require(self.footprint.to_run(self.settings(), self.roster.is_on), None)?;
         let (warnings, was_new) = (self.roster.warnings.clone(), self.roster.is_new);
+        let (proxies, attachments) = (self.roster.proxies, self.roster.attachments.clone());
+        self.choose_proxies();
         let replaced = self.update_contact();
         let ends = self.roster.scripts.iter().map(|script| script.placement_at(self.time() + dt));
         let mut ends = ends.collect::<Result<Vec<_>>>()?;
-        let before = self
-            .roster
-            .term
-            .as_ref()
-            .map(|term| (self.state.nodes.clone(), term.excused().clone()));
-        let mut pinches = Vec::new();
-        let outcome = self.depart(dt, &ends).and_then(|departure| match departure {
-            Some(departure) => self.solve_with_room(dt, &departure, &mut pinches, solve),
+        let nodes = (self.roster.term.is_some() || !self.roster.attachments.is_empty())
+            .then(|| self.state.nodes.clone());
+        let excused = self.roster.term.as_ref().map(|term| term.excused().clone());
+        let mut pinches = None;
+        let departure = self.carry_attachments(&ends, dt).and_then(|()| self.depart(dt, &ends));
+        let outcome = departure.and_then(|departure| match departure {
+            Some(departure) => {
+                let time = self.time() + dt;
+                let outcome =
+                    self.solve_with_room(integrator == Some(Integrator::Auto), &departure, solve);
+                pinches = self.roster.term.as_ref().map(|term| term.pinches(time));
+                outcome
+            }
             None => Ok(solve(
                 &mut self.stepper,
                 System { model: &mut self.terms.model, state: &mut self.state, contact: None },
@@ -37,22 +44,24 @@ impl Simulation {
         });
         if outcome.is_ok() {
             for (script, end) in
-                self.roster.scripts.iter().zip(&mut ends).filter(|_| !pinches.is_empty())
+                self.roster.scripts.iter().zip(&mut ends).filter(|_| pinches.is_some())
             {
                 let objects =
                     self.roster.term.iter().map(|term| &term.world().objects()[script.member + 1]);
                 end.iter_mut().zip(objects).for_each(|(end, object)| *end = object.path[1].clone());
             }
             self.roster.scripts.iter_mut().zip(ends).for_each(|(script, end)| script.present = end);
-            self.roster.report_pinches(pinches);
+            self.roster.report_pinches(pinches.unwrap_or_default());
+        } else if let Some(nodes) = nodes {
+            (self.state.nodes, self.roster.proxies, self.roster.attachments) =
+                (nodes, proxies, attachments);
         }
-        if let Some(((nodes, excused), term)) = before.zip(self.roster.term.as_mut()) {
+        if let Some((excused, term)) = excused.zip(self.roster.term.as_mut()) {
             if outcome.is_ok() {
                 term.release_tangles(&self.state.nodes);
                 (self.roster.left, self.roster.is_new) = (Some(self.state.nodes.state()), false);
             } else {
                 term.set_excused(excused);
-                self.state.nodes = nodes;
                 self.roster.warnings.retain(|it| warnings.contains(it) || !it.is_about_the_start());
                 if let Some(replaced) = replaced {
                     (*term, self.roster.is_new) = (replaced, was_new);
@@ -64,18 +73,17 @@ impl Simulation {
         outcome
     }
 
-    /// Lets obstacles yield to cloth, and calls `solve` for a step of `dt` from a `departure`. What else they squeeze, such as a
+    /// Lets obstacles yield to cloth, and calls `solve` for a step from a `departure`. What else they squeeze, such as a
     /// body or a fixed node, shows only when that fails. Those obstacles then go less and less of their way as a whole.
     fn solve_with_room(
         &mut self,
-        dt: f64,
+        may_be_explicit: bool,
         departure: &DofVector,
-        pinches: &mut Vec<Pinch>,
         mut solve: impl FnMut(&mut Stepper, System) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
-        let (end_time, Self { roster, stepper, terms, state, .. }) = (self.time() + dt, self);
+        let Self { roster, stepper, terms, state, .. } = self;
         let Some(term) = &mut roster.term else { return Ok(StepReport::default()) };
-        *pinches = term.make_room(&state.nodes, end_time);
+        term.make_room(&state.nodes, may_be_explicit);
         let mut shares = SHORTER_WAYS.into_iter();
         loop {
             let outcome = solve(
@@ -87,9 +95,8 @@ impl Simulation {
             else {
                 return Ok(outcome?);
             };
-            match term.shorten_paths(objects, share) {
-                0.0 => return Ok(outcome?),
-                depth => pinches.push(Pinch::new(objects.clone(), end_time, *position, depth)),
+            if !term.shorten_paths(&state.nodes, (objects, *position), share) {
+                return Ok(outcome?);
             }
         }
     }

@@ -30,6 +30,8 @@ pub enum ContactWarning {
     },
     /// The first pinch of these objects. [`pinches`](crate::Simulation::pinches) has those of the last step.
     Pinched(Pinch),
+    /// This garment slid down by so many metres as it was dressed, so it may not be worn.
+    Slipped(String, f64),
 }
 
 /// Its numbers are finite.
@@ -70,6 +72,10 @@ impl fmt::Display for ContactWarning {
                 at.x,
                 at.y,
                 at.z
+            ),
+            Self::Slipped(garment, drop) => write!(
+                f,
+                "{garment:?} slid down by {drop:.2} m as it was dressed; check that it fits the body, or attach it to that"
             ),
             Self::UnknownName(name) => {
                 write!(

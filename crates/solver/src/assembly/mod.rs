@@ -43,6 +43,8 @@ pub(crate) struct Assembly {
     matrix: Option<Matrix>,
     /// Whether the work is worth several threads.
     pub is_parallel: bool,
+    /// The parts `k u uᵀ` of the Hessian that the matrix leaves out, as `k` and `u`.
+    pub rank_ones: Vec<(f64, DofVector)>,
 }
 
 /// One part of a total: one of the sums of a chunk, times a weight.
@@ -65,6 +67,7 @@ impl Assembly {
             per_node: Default::default(),
             matrix: None,
             is_parallel: false,
+            rank_ones: Vec::new(),
         };
         assembly.is_parallel =
             assembly.shapes.iter().map(|shape| shape.points.len()).sum::<usize>() >= 4 * GRAIN;

@@ -45,6 +45,9 @@ pub(crate) fn advance(transaction: &mut Transaction, drive: &Drive) -> Result<()
     let first_loads = loads(transaction, drive, 0.0)?;
     take_changed_loads(transaction.state, first_loads.clone());
     let mut reached = multirate::advance(transaction, drive, &first_loads, &mut totals)?;
+    if let Some(contact) = transaction.contact.as_mut().filter(|_| reached < 1.0) {
+        contact.end_impulses(&transaction.state.nodes, 1.0 - reached);
+    }
     // The loop ends, since no step is shorter than a share of the drive.
     while reached < 1.0 {
         reached = take_step(transaction, drive, reached, &mut totals)?;

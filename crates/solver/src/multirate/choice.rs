@@ -13,6 +13,7 @@ use super::team::Team;
 use super::{DAMPING, INNER_STEPS, STABLE};
 use crate::Error;
 use crate::assembly::Sum;
+use crate::integrator::Drive;
 use crate::plan::Plan;
 use crate::transaction::Transaction;
 
@@ -68,13 +69,14 @@ pub(super) struct Split {
     pub shortest: f64,
 }
 
-/// How to take the next `seconds` by explicit steps, if they can be taken and are cheaper. The plan then has its team.
+/// How to take a `drive` by explicit steps, if they can be taken and are cheaper. The plan then has its team.
 pub(super) fn choose(
     transaction: &mut Transaction,
-    seconds: f64,
+    drive: &Drive,
     loads: &DofVector,
 ) -> Result<Option<Split>, Error> {
-    if !is_possible(transaction) || is_poised(&transaction.planned()?, loads) {
+    let seconds = drive.dt;
+    if !is_possible(transaction, drive) || is_poised(&transaction.planned()?, loads) {
         return Ok(None);
     }
     let Transaction { model, state, plan, contact, .. } = transaction.planned()?;
@@ -176,12 +178,16 @@ fn is_poised(Transaction { state, plan, .. }: &Transaction<Plan>, loads: &DofVec
 
 /// Constraints, barriers and nodes without mass need implicit steps. So does a scene that has come to rest, which then
 /// costs nothing.
-fn is_possible(Transaction { model, state, contact, settings, .. }: &mut Transaction) -> bool {
+fn is_possible(
+    Transaction { model, state, contact, settings, .. }: &mut Transaction,
+    drive: &Drive,
+) -> bool {
     let nodes: &Nodes = &state.nodes;
     let slowest = settings.tolerance
         * if contact.as_ref().is_some_and(|it| it.is_touching()) { STIRRING } else { 1.0 };
-    let is_at_rest =
-        state.time > 0.0 && nodes.velocities().iter().all(|velocity| velocity.amax() < slowest);
+    let is_at_rest = state.time > 0.0
+        && nodes.velocities().iter().all(|velocity| velocity.amax() < slowest)
+        && drive.moves.iter().all(|moves| moves.iter().all(|way| way.amax() < slowest * drive.dt));
     settings.explicit_steps
         && !settings.check_derivatives
         && nodes.len() >= FEWEST_NODES

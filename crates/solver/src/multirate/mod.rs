@@ -15,7 +15,7 @@ mod tile;
 
 use std::ops::ControlFlow;
 
-use tautcloth_core::{ContactSet, DofVector, Vec3};
+use tautcloth_core::{ContactSet, DofVector, Impulses, StageContext, Vec3};
 
 use crate::integrator::{
     Allowance, Drive, Motion, Step, combine, finish, forces_of, is_path_clear,
@@ -54,7 +54,7 @@ pub(crate) fn advance(
     loads: &DofVector,
     totals: &mut Vec<f64>,
 ) -> Result<f64, Error> {
-    let Some(split) = choose(transaction, drive.dt, loads)? else { return Ok(0.0) };
+    let Some(split) = choose(transaction, drive, loads)? else { return Ok(0.0) };
     // An error loses the team, and the next advance makes another.
     let Some(mut team) = place_of_team(transaction).and_then(Option::take) else { return Ok(0.0) };
     // The forces of the terms are taken without the barriers of contact.
@@ -227,7 +227,15 @@ impl<'a> Outer<'a> {
         let is_stable = (1.0 + stiffening) * (dt / self.split.inner).powi(2) < 1.0 + 2.0 * DAMPING
             && velocities.dot(&velocities).is_finite();
         self.stiffening = if is_stable { stiffening } else { 2.0 * self.stiffening + 1.0 };
-        if !(is_stable && self.is_clear(transaction, &step, &displacement)) {
+        let (impulses, ends) = (
+            contacts.into_impulses(),
+            self.contact.iter().flat_map(|_| step.ends(&transaction.state.nodes, &displacement)),
+        );
+        let ends = Vec::from_iter(ends);
+        if !(is_stable
+            && self.is_clear(transaction, (&ends, step.dt), &impulses)
+            && is_path_clear(transaction, &displacement))
+        {
             return Ok(false);
         }
 
@@ -258,8 +266,9 @@ impl<'a> Outer<'a> {
             return Ok(false);
         }
         estimate.add_to(totals);
-        let impulses = contacts.into_impulses();
-        self.contact.iter_mut().for_each(|contact| contact.accept_impulses(&impulses));
+        if let Some(contact) = &mut self.contact {
+            contact.accept_impulses(&impulses, &ends[1].pose(&transaction.state.nodes), step.dt);
+        }
         self.accept(transaction, &step, [&displacement, &guess], is_memory_stale);
         transaction.state.controller.stiffening = stiffening;
         transaction.report.steps += steps;
@@ -278,20 +287,18 @@ impl<'a> Outer<'a> {
         self.team.contacts(*contact, [&from.pose(nodes), &to.pose(nodes)], step.dt)
     }
 
-    /// Whether the terms and contact allow the straight move of a `step` by this `displacement`.
+    /// Whether contact allows the straight move between the `ends` of a step of `dt` that had these `impulses`.
     fn is_clear(
         &mut self,
         transaction: &Transaction,
-        step: &Step,
-        displacement: &DofVector,
+        (ends, dt): (&[StageContext], f64),
+        impulses: &[Box<dyn Impulses>],
     ) -> bool {
-        let nodes = &transaction.state.nodes;
-        let is_clear = self.contact.as_mut().is_none_or(|contact| {
-            let [from, to] = step.ends(nodes, displacement);
-            contact.is_clear([&from.pose(nodes), &to.pose(nodes)])
-        });
-        self.clear = if is_clear { CAUTIOUS_GROWTH * self.clear } else { 0.5 * step.dt };
-        is_clear && is_path_clear(transaction, displacement)
+        let pose = |end: usize| ends[end].pose(&transaction.state.nodes);
+        let is_clear =
+            self.contact.as_mut().is_none_or(|it| it.is_clear([&pose(0), &pose(1)], impulses));
+        self.clear = if is_clear { CAUTIOUS_GROWTH * self.clear } else { 0.5 * dt };
+        is_clear
     }
 
     /// Kicks the nodes, and takes so many inner steps of `dt` with this `lead`. Returns the displacement of the free nodes, all

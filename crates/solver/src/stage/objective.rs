@@ -4,8 +4,8 @@
 //! a limit on each move.
 
 use tautcloth_core::{
-    ContactSet, Curvature, DofVector, Nodes, Pose, Safeguard, Solve, StageContext, Term, Vec3,
-    extent,
+    ContactSet, Curvature, DofVector, Nodes, Pose, RankOne, Safeguard, Solve, StageContext, Term,
+    Vec3, extent,
 };
 
 use super::anderson::Anderson;
@@ -41,6 +41,10 @@ impl Energy<'_> {
 
     pub fn pose<'b>(&'b self, x: &'b DofVector) -> Pose<'b> {
         Pose::new(self.nodes, self.context, x)
+    }
+
+    fn rank_ones(&self) -> impl Iterator<Item = &dyn RankOne> {
+        self.terms.iter().flatten().filter_map(|term| term.rank_one())
     }
 
     /// Contact with the pose at `x`, if contact is on.
@@ -119,6 +123,9 @@ impl<'a> StageObjective<'a> {
         curvature: Option<Curvature>,
         gradient: &mut DofVector,
     ) -> Result<(), Error> {
+        if self.energy.rank_ones().next().is_some() {
+            self.energy.context.lagged.copy_from_slice(x);
+        }
         let linearise =
             || self.assembly.linearise(self.energy.at(x), |_| true, curvature, gradient);
         Ok(timed(&mut self.work.timings.assembly, linearise)?)
@@ -215,6 +222,11 @@ impl Objective for StageObjective<'_> {
         self.evaluate(x, Some(curvature), gradient)?;
         timed(&mut self.work.timings.assembly, || self.assembly.measure_diagonal());
         self.measure_scales(x);
+        let linearise = |part: &dyn RankOne| {
+            let mut slope = DofVector::zeros(self.energy.nodes);
+            (part.linearise(&self.energy.pose(x), &mut slope), slope)
+        };
+        self.assembly.rank_ones = self.energy.rank_ones().map(linearise).collect();
         Ok(())
     }
 
@@ -223,20 +235,28 @@ impl Objective for StageObjective<'_> {
     }
 
     fn multiply(&mut self, x: &DofVector, vector: &DofVector, product: &mut DofVector) {
-        let (base, vector) = (self.energy.at(x), self.energy.pose(vector));
+        let (base, way) = (self.energy.at(x), self.energy.pose(vector));
         timed(&mut self.work.timings.assembly, || {
             self.assembly.sum_forces(base, product, |batch, view, forces| {
-                batch.multiply(view, &vector, forces)
+                batch.multiply(view, &way, forces)
             });
         });
+        for (stiffness, slope) in &self.assembly.rank_ones {
+            let (nodes, stress) = (self.energy.nodes, stiffness * slope.dot(vector));
+            (0..nodes.len())
+                .for_each(|node| product[node] += nodes.free_part(node, stress * slope[node]));
+        }
     }
 
     fn change(&mut self, x: &DofVector, trial: &DofVector, resolution: f64) -> f64 {
-        let inactive = self.inactive_energy(trial);
+        let mut unassembled = self.inactive_energy(trial);
+        self.energy
+            .rank_ones()
+            .for_each(|part| unassembled += part.remainder(&self.energy.pose(trial)));
         let [halfway, _] = &mut self.scratch;
         halfway.copy_from_slice(x);
         halfway.axpby(0.5, 0.5, trial);
-        inactive
+        unassembled
             + timed(&mut self.work.timings.search, || {
                 self.assembly.change(self.energy.at(x), [halfway, trial], resolution)
             })

@@ -59,7 +59,13 @@ impl Plates {
 
     /// Makes it rest flat.
     pub fn flatten(&mut self) {
-        self.hinges.iter_mut().for_each(|hinge| hinge.rest_angle = 0.0);
+        self.set_rest_angles(|_| 0.0);
+    }
+
+    /// Has each hinge rest at the `angle` in rad that is given for it.
+    #[doc(hidden)]
+    pub fn set_rest_angles(&mut self, angle: impl Fn(&Hinge) -> f64) {
+        self.hinges.iter_mut().for_each(|hinge| hinge.rest_angle = angle(hinge));
     }
 
     /// Takes `factor` times the stiffness of `original`, of which it is a copy.

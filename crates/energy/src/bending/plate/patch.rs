@@ -15,7 +15,7 @@
 use std::f64::consts::SQRT_2;
 
 use nalgebra::{RowVector3, SMatrix, Vector2};
-use tautcloth_core::{BadValue, Error, Mat3, Nodes, Point, Vec3};
+use tautcloth_core::{BadValue, Error, Mat3, Point, Vec3};
 
 use super::Flexure;
 use crate::sheets::membrane::material_axes;
@@ -69,9 +69,10 @@ pub struct Patch {
 
 impl Patch {
     /// The patch of the triangle of `corners`, where `beyond(side, tip)` tells what lies across a
-    /// side from a tip. The fabric's `warp` is the part of that direction which lies in the triangle.
+    /// side from a tip, and `sides` gives the sides of any triangle at rest, from its first corner. The fabric's `warp` is the
+    /// part of that direction which lies in the triangle.
     pub fn new(
-        nodes: &Nodes,
+        sides: impl Fn([Point; 3]) -> Result<[Vec3; 2], Error>,
         corners: [usize; 3],
         beyond: impl Fn([usize; 2], usize) -> Border,
         flexure: Flexure,
@@ -91,14 +92,13 @@ impl Patch {
                 Border::Clamp(anchor) => Some(anchor),
             };
         }
-        let flat = Unfolded::new(nodes, &points)?;
+        let flat = Unfolded::new(&sides, &points)?;
         let shares =
             SMatrix::<f64, 3, 9>::from_rows(&[0, 1, 2].map(|side| flat.shares(&borders, side)));
         for (hinge, [.., outer]) in HINGES.into_iter().enumerate().skip(3) {
             points[outer] = points[outer].filter(|_| shares.column(hinge).amax() > NEGLIGIBLE);
         }
-        let at = nodes.corners(corners.map(Point::Node))?;
-        let sides = [at.span(0, 1), at.span(0, 2)];
+        let sides = sides(corners.map(Point::Node))?;
         let first_side = sides[0].normalize();
         let [warp, weft] = material_axes(sides, warp);
         let flexure = flexure.turned([warp.dot(&first_side), -weft.dot(&first_side)]);
@@ -114,15 +114,17 @@ impl Patch {
 struct Unfolded([Vector2<f64>; 12]);
 
 impl Unfolded {
-    fn new(nodes: &Nodes, points: &[Option<Point>; 12]) -> Result<Self, Error> {
+    fn new(
+        sides: impl Fn([Point; 3]) -> Result<[Vec3; 2], Error>,
+        points: &[Option<Point>; 12],
+    ) -> Result<Self, Error> {
         let mut flat = [Vector2::zeros(); 12];
         // The first row places the triangle's own tip, as if from beyond its first side.
         for [start, end, _, tip] in [[1, 0, 0, 2]].into_iter().chain(HINGES) {
             let [Some(a), Some(b), Some(c)] = [start, end, tip].map(|at| points[at]) else {
                 continue;
             };
-            let at = nodes.corners([a, b, c])?;
-            let (edge, arm) = (at.span(0, 1), at.span(0, 2));
+            let [edge, arm] = sides([a, b, c])?;
             let area = 0.5 * edge.cross(&arm).norm();
             BadValue::positive("area at rest (m²)", area)
                 .map_err(|bad| bad.of(format_args!("plate ({a}, {b}, {c})")))?;

@@ -1,12 +1,14 @@
 //! Reads OBJ text, one statement at a time. Topology comes from position indices alone, so a
 //! seam in the texture is no cut in the cloth.
 
+use std::array::from_fn;
 use std::io::BufRead;
 use std::path::Path;
 
 use nalgebra::Vector3;
 
 use super::{MaterialLibrary, without_comment};
+use crate::files::UNPAINTED;
 use crate::files::text::{Lines, check_length, check_vertex_count, finite_numbers, number, quote};
 use crate::groups::{Group, Kind};
 use crate::mesh::check_corner_count;
@@ -69,8 +71,14 @@ impl Reader {
         match keyword.to_ascii_lowercase().as_str() {
             // A weight or a colour may follow the position.
             "v" => match finite_numbers(words)?[..] {
-                [x, y, z, ..] => {
+                [x, y, z, ref more @ ..] => {
                     check_vertex_count(self.mesh.positions.len() as u64 + 1)?;
+                    if more.len() >= 3 {
+                        self.mesh.colours.resize(self.mesh.positions.len(), UNPAINTED);
+                        self.mesh
+                            .colours
+                            .push(from_fn(|at| more.get(at).map_or(1.0, |&it| it as f32)));
+                    }
                     self.mesh.positions.push([x, y, z].into());
                 }
                 ref few => return Err(format!("the vertex has {} numbers; give 3", few.len())),
@@ -178,6 +186,7 @@ impl Reader {
         self.vertices.check("vertex", self.mesh.positions.len())?;
         self.uvs.check("texture coordinate", self.mesh.uvs.len())?;
         self.mesh.drop_broken_uvs();
+        self.mesh.complete_colours();
         let libraries =
             self.libraries.iter().flat_map(|names| MaterialLibrary::find(names, folder));
         Ok(Mesh { libraries: libraries.collect(), ..self.mesh })

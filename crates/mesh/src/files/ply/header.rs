@@ -105,6 +105,15 @@ impl Header {
 }
 
 impl Element {
+    /// The `value` of a `property` that is a colour, as a share of its full scale.
+    pub fn share(&self, property: usize, value: f64) -> f32 {
+        match self.properties[property].scalar {
+            Scalar::Float(_) => value as f32,
+            Scalar::Unsigned(2) => value as f32 / f32::from(u16::MAX),
+            _ => value as f32 / f32::from(u8::MAX),
+        }
+    }
+
     /// Which of its properties has one of these `names`.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.properties.iter().position(|property| names.contains(&&*property.name))

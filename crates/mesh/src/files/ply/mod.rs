@@ -41,8 +41,9 @@ pub(super) fn read(input: impl BufRead, path: &Path) -> Result<Mesh, Error> {
                 Encoding::Text => fill_from_text(element, line, &mut row),
                 _ => fill(element, &mut row, |scalar| binary(&mut lines.input, scalar, encoding)),
             };
-            filled.and_then(|()| role.add(&row, vertices, &mut mesh, &mut textured)).map_err(
-                |problem| {
+            filled
+                .and_then(|()| role.add((element, &row), vertices, &mut mesh, &mut textured))
+                .map_err(|problem| {
                     let problem =
                         format!("{} {index} of {}: {problem}", quote(&element.name), element.count);
                     if encoding == Encoding::Text {
@@ -50,14 +51,14 @@ pub(super) fn read(input: impl BufRead, path: &Path) -> Result<Mesh, Error> {
                     } else {
                         Error::invalid(path.display(), problem)
                     }
-                },
-            )?;
+                })?;
         }
     }
     if mesh.uvs.is_empty() && textured.len() == vertices {
         (mesh.uvs, mesh.corner_uvs) = (textured, mesh.corners.iter().copied().map(Some).collect());
     }
     mesh.drop_broken_uvs();
+    mesh.complete_colours();
     if elements.iter().any(|element| element.name == "edge" && element.find(&["v0"]).is_some()) {
         drop_sides(&mut mesh);
     }
@@ -75,8 +76,16 @@ fn drop_sides(mesh: &mut Mesh) {
 
 /// What an element is to the mesh, with the places of the properties that matter.
 enum Role {
-    Vertex { xy: [usize; 2], z: Option<usize>, uv: Option<(usize, usize)> },
-    Face { corners: usize, uvs: Option<usize> },
+    Vertex {
+        xy: [usize; 2],
+        z: Option<usize>,
+        uv: Option<(usize, usize)>,
+        colour: [Option<usize>; 4],
+    },
+    Face {
+        corners: usize,
+        uvs: Option<usize>,
+    },
     Edge(Option<(usize, usize)>),
     Other,
 }
@@ -98,6 +107,7 @@ impl Role {
                     "v",
                     "texture_v",
                 ])),
+                colour: ["red", "green", "blue", "alpha"].map(|name| element.find(&[name])),
             },
             "face" => Self::Face {
                 corners: needed(&["vertex_indices", "vertex_index"])?,
@@ -116,7 +126,7 @@ impl Role {
     /// Adds a `row` to a mesh that is to have `count` vertices. Their own texture coordinates go to `textured`.
     fn add(
         &self,
-        row: &Row,
+        (element, row): (&Element, &Row),
         count: usize,
         mesh: &mut Mesh,
         textured: &mut Vec<[f64; 2]>,
@@ -133,8 +143,12 @@ impl Role {
                 .ok_or_else(|| format!("vertex {it} does not exist; the {count} count from 0"))
         };
         match *self {
-            Self::Vertex { xy: [x, y], z, uv } => {
+            Self::Vertex { xy: [x, y], z, uv, colour } => {
                 mesh.positions.push(Vec3::new(single(x)?, single(y)?, z.map_or(Ok(0.0), single)?));
+                if colour[0].is_some() {
+                    mesh.colours
+                        .push(colour.map(|at| at.map_or(1.0, |at| element.share(at, any(at)))));
+                }
                 textured.extend(uv.map(|(u, v)| [any(u), any(v)]));
             }
             Self::Face { corners, .. } if row[corners].len() < 3 => mesh.skipped.faces += 1,
