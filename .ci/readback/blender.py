@@ -1,5 +1,7 @@
 """Imports a garment's results into Blender, as the manual tells an artist to."""
 
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,6 +12,19 @@ from numpy.typing import NDArray
 
 import shirt
 
+DANCE = """
+time = {{ dt = {dt}, frames = 30 }}
+[[obstacle]]
+name = "figure"
+mesh = "{folder}/figure.glb"
+up = "y"
+[[cloth]]
+name = "dress"
+pattern = "{folder}/dress.json"
+edge_length = 0.05
+materials = {{ part = "skirt", material = "silk" }}
+"""
+
 
 def imported(path: Path) -> bpy.types.Object:
     """The one mesh of a file, in an empty scene that has the frame rate of the run."""
@@ -18,7 +33,7 @@ def imported(path: Path) -> bpy.types.Object:
     if path.suffix == ".obj":
         bpy.ops.wm.obj_import(filepath=str(path), import_vertex_groups=True)
     elif path.suffix == ".glb":
-        bpy.ops.import_scene.gltf(filepath=str(path))
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     else:
         bpy.ops.wm.usd_import(filepath=str(path))
     (garment,) = (it for it in bpy.context.scene.objects if it.type == "MESH")
@@ -49,6 +64,23 @@ def check_materials(garment: bpy.types.Object) -> None:
     assert_allclose(tiling["Location"].default_value[:2], [0.25, 0.5])
 
 
+def check_dance(folder: Path) -> None:
+    """Our poses of a glTF figure are Blender's, and its dress arrives with its fabrics."""
+    dance = Path(__file__).parents[2] / "examples/dance"
+    (folder / "dance.toml").write_text(DANCE.format(folder=dance, dt=shirt.DT))
+    command = [sys.argv[1], "run", folder / "dance.toml", "--out", folder / "dance"]
+    subprocess.run([*command, "--format", "obj,usd"], check=True, capture_output=True)
+    figure = imported(dance / "figure.glb")
+    for frame in [0, 7, 19, 30]:
+        lines = (folder / f"dance/figure_{frame:04}.obj").read_text().splitlines()
+        ours = [[float(it) for it in line.split()[1:]] for line in lines if line.startswith("v ")]
+        assert_allclose(ours, points_at(figure, frame), atol=1e-5)
+    bpy.ops.wm.usd_import(filepath=str(folder / "dance/shot.usda"))
+    dress = bpy.data.objects["dress"]
+    assert {slot.name for slot in dress.material_slots} == {"cotton", "silk"}
+    assert dress.data.uv_layers
+
+
 def main(folder: Path) -> None:
     out = shirt.run(folder)
     garment = imported(out / f"shirt_{shirt.FRAMES:04}.obj")
@@ -69,6 +101,7 @@ def main(folder: Path) -> None:
         check_materials(garment)
         distances = np.linalg.norm(100 * points_at(garment, shirt.FRAMES)[:, None] - last, axis=2)
         assert distances.min(axis=1).max() < 1e-3, name
+    check_dance(folder)
     print(f"Blender {bpy.app.version_string} plays OBJ, PC2, MDD, USD and glTF, with the materials")
 
 

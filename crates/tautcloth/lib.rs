@@ -84,6 +84,7 @@ pub mod sparse {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/fabrics.md")]
+#[doc = include_str!("../../docs/garments.md")]
 #[doc = include_str!("../../docs/integrators.md")]
 #[doc = include_str!("../../docs/origami.md")]
 #[doc = include_str!("../../docs/pictures.md")]

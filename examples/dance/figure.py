@@ -1,4 +1,4 @@
-"""Writes figure.glb, a skinned mannequin that turns twice. It needs NumPy and scikit-image.
+"""Writes figure.glb, a skinned mannequin that turns on the spot. It needs NumPy and scikit-image.
 
 The figure is in metres, with y up, and faces z. Its skin is the smooth union of tapered capsules.
 """
@@ -86,11 +86,13 @@ def dance(times: Array) -> dict[str, tuple[Point, Array]]:
     """The axis of each joint that turns, and its angles in rad."""
 
     def rise(start: float, end: float) -> Array:
-        return np.asarray(0.5 - 0.5 * np.cos(np.pi * np.clip((times - start) / (end - start), 0, 1)))
+        return np.asarray(
+            0.5 - 0.5 * np.cos(np.pi * np.clip((times - start) / (end - start), 0, 1))
+        )
 
-    lift, wind = rise(0.2, 1.1) - rise(1.9, 3.0), rise(0.0, 0.45) - rise(0.45, 1.0)
+    lift, wind = rise(0.2, 1.2) - rise(1.7, 3.0), rise(0.0, 0.5) - rise(0.5, 1.1)
     return {
-        "hips": ((0, 1, 0), 4 * np.pi * rise(0.35, 2.75) - 0.35 * wind),
+        "hips": ((0, 1, 0), 2 * np.pi * rise(0.5, 2.1) - 0.35 * wind),
         "chest": ((-0.3, 1, -0.3), 0.22 * lift - 0.2 * wind),
         "head": ((-0.3, 1, 0.3), 0.4 * lift),
         "left arm": ((0, -0.2, 1), 1.65 * lift - 0.55),

@@ -101,7 +101,7 @@ fn the_extension_chooses_the_reader_in_either_case() -> Result<()> {
         fs::write(folder.path().join(name), text).unwrap();
         assert_eq!(Mesh::load(folder.path().join(name))?.positions().len(), vertices);
     }
-    assert_refused(Mesh::load("shirt.fbx"), &["fbx", "obj, ply, stl or fold"]);
+    assert_refused(Mesh::load("shirt.fbx"), &["fbx", "obj, ply, stl, glb"]);
     Ok(())
 }
 

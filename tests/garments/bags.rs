@@ -58,7 +58,7 @@ fn a_gas_follows_boyles_law_however_it_is_placed() -> Result<()> {
 #[test]
 fn a_gas_needs_a_closed_surface_and_a_true_pressure() -> Result<()> {
     let ((nodes, vacuum), triangles) = (sealed(-2e5)?, octahedron()?.triangles());
-    assert_refused(Gas::sealed(&nodes, triangles[1..].to_vec(), 0.0), &["closed"]);
+    assert_refused(Gas::sealed(&nodes, triangles[1..].to_vec(), 0.0), &["close the surface"]);
     assert_refused(Gas::sealed(&nodes, [[0, 1, 9]], 0.0), &["node 9"]);
     let mut sim = Simulation::new();
     nodes.positions().iter().try_for_each(|&at| sim.add_node(at, 1.0).map(drop))?;
@@ -72,7 +72,7 @@ fn a_sealed_balloon_bulges_under_a_plate_and_an_open_one_goes_flat() -> Result<(
     let folder = Folder::new().with_mesh("ball.obj", &ball)?;
     let kept =
         |text: &str| Result::<_>::Ok(volume(&mesh(&folder.play(text)?, "cloth")?) / volume(&ball));
-    // A tension of 1e4 N/m, over a radius of 0.05 m, would hold two atmospheres, and the skin has a hundredth of that.
+    // A skin of 200 N/m that is stretched by a half holds 2 kPa on a radius of 0.05 m, which is 2% of an atmosphere.
     assert!((0.97..1.0).contains(&kept(text)?));
     assert!(kept(&text.replace("sealed = true", ""))? < 0.85);
     Ok(())

@@ -116,7 +116,7 @@ fn a_body_eases_into_its_first_pose_and_takes_the_garment_along() -> Result<()> 
     let scene = folder.scene(
         "contact.friction = 1\n[[cloth]]\nmesh = \"scarf.obj\"\ndress = true\n[[obstacle]]\nmesh = \"head.obj\"\ncache = \"head.pc2\"",
     )?;
-    assert_near(middle(&mesh(&scene, "obstacle")?), middle(&head) + way, 1e-6);
+    assert_near(middle(&mesh(&scene, "mesh")?), middle(&head) + way, 1e-6);
     assert_close(mesh(&scene, "cloth")?.bounds()[1].z, 0.302, 0.005);
     assert_close(scene.dressed()[0].1.bounds()[1].z, 0.102, 0.005);
     Ok(())

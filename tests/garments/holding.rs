@@ -75,7 +75,7 @@ fn a_node_follows_its_place_on_a_deforming_obstacle_exactly_or_by_a_spring() -> 
 }
 
 #[test]
-fn an_attached_node_turns_with_its_obstacle_and_flies_off_when_released() -> Result<()> {
+fn an_attached_node_turns_with_its_obstacle_until_it_is_released() -> Result<()> {
     let (mut sim, keys) = (Simulation::new(), Keys::new([(0.0, 0.0), (1.0, 1.0)])?);
     let node = sim.add_node([0.7, 0.1, 0.0], 1.0)?;
     let block = Obstacle::cuboid([0.0; 3], [1.0; 3]).turn([0.0; 3], [0.0, 0.0, 1.0], keys);
@@ -86,7 +86,7 @@ fn an_attached_node_turns_with_its_obstacle_and_flies_off_when_released() -> Res
     assert_near(position(&sim, node), place, 1e-12);
     sim.nodes_mut().release(node)?;
     sim.advance(0.1)?;
-    assert_near(position(&sim, node), place + 0.1 * Vec3::z().cross(&place), 1e-3);
+    assert_near(position(&sim, node), place, 1e-12);
     Ok(())
 }
 

@@ -16,7 +16,7 @@ fn an_obstacle_plays_its_cache_in_its_own_unit_and_at_its_own_rate() -> Result<(
     let text = "time = { dt = 0.05, frames = 3 }\n[[network]]\nnodes = [[1, 0, 0]]\nmasses = 1
         [[obstacle]]\nmesh = \"ball.obj\"\ncache = \"ball.pc2\"\nfps = 10\nunit = \"cm\"\nup = \"y\"";
     let scene = folder.play(text)?;
-    assert_near(middle(&mesh(&scene, "obstacle")?), [0.0, 0.0, 0.25], 1e-6);
+    assert_near(middle(&mesh(&scene, "mesh")?), [0.0, 0.0, 0.25], 1e-6);
 
     folder.write("ball.pc2", pc2(&frames[..2], 1.0));
     assert_refused(folder.scene(text)?.restore(&scene.checkpoint()), &["ball.pc2"]);

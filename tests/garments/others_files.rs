@@ -13,7 +13,7 @@ fn tops(text: &str) -> Result<(Scene, Vec<f64>)> {
     let (mut scene, mut tops) = (Scene::parse(text, data(""))?, Vec::new());
     while !scene.is_finished() {
         scene.step()?;
-        let meshes = [mesh(&scene, "cloth")?, mesh(&scene, "obstacle")?];
+        let meshes = [mesh(&scene, "cloth")?, mesh(&scene, "mesh")?];
         assert!(crossings(&meshes, 1).is_empty(), "frame {}", scene.frame());
         tops.push(meshes[0].bounds()[1].z / meshes[1].bounds()[1].z);
     }
@@ -44,7 +44,7 @@ fn simulates_a_top_on_a_raw_capture_and_a_skirt_on_a_walk() -> Result<()> {
         [[obstacle]]\nmesh = \"characters/rumba.obj\"\ncache = \"characters/rumba.pc2\"\nup = \"y\"";
     let walk = "time.frames = 60\n[[cloth]]\nmesh = \"../cases/garments/walk-skirt/skirt.obj\"
         [[obstacle]]\nmesh = \"characters/cesium_man.glb\"\nup = \"y\"
-        [[fix]]\nnodes = { group = \"band\" }\non = \"obstacle\"";
+        [[fix]]\nnodes = { group = \"band\" }\non = \"mesh\"";
     for text in [rumba, walk] {
         let tops = tops(text)?.1;
         assert!(tops.iter().all(|share| (share - tops[0]).abs() < 0.15), "it stays on: {tops:?}");

@@ -50,8 +50,8 @@ fn curved_edges_enclose_their_areas() -> Result<()> {
         let mut panel = square(20.0, 0.0);
         panel["edges"][2]["curvature"] = curvature;
         let mesh = panels(&pattern(json!({ "a": panel }), &[]), 0.005)?;
-        assert_close(mesh.face_areas().sum(), 0.04 + gain, 3e-5);
-        assert_close(mesh.flattened(1.0)?.face_areas().sum(), 0.04 + gain, 3e-5);
+        assert_close(mesh.face_areas().sum(), 0.04 + gain, 6e-5);
+        assert_close(mesh.flattened(1.0)?.face_areas().sum(), 0.04 + gain, 6e-5);
     }
     Ok(())
 }

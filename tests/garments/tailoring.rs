@@ -35,7 +35,7 @@ fn a_worn_mesh_relaxes_to_its_rest_shape() -> Result<()> {
         ("paint = { weight = \"red\", shrink = 0.81 }", [0.45, 0.09]),
     ];
     for (keys, [x, y]) in cases {
-        let text = "gravity = [0, 0, 0]\ndrag.rate = 300\ntime.frames = 10\n[[cloth]]\nmesh = \"worn.obj\"";
+        let text = "time.frames = 3\n[[cloth]]\nmesh = \"worn.obj\"";
         let [low, high] = mesh(&strips().play(&format!("{text}\n{keys}"))?, "cloth")?.bounds();
         assert_near(high - low, [x, y, 0.0], 1e-3);
     }

@@ -92,6 +92,9 @@ pub trait Internals {
         observer: DressingObserver,
     ) -> Result<Vec<Vec3>>;
 
+    /// The same for [`Simulation::relax`].
+    fn relax_only(&mut self, garments: &[Range<usize>], observer: DressingObserver) -> Result<()>;
+
     /// Frees the solver's plan and factor, which the next step makes again.
     fn drop_plan(&mut self);
 }
@@ -172,6 +175,10 @@ impl Internals for Simulation {
         drive: impl FnMut(&mut Simulation, f64) -> Result<()>,
     ) -> Result<StepReport> {
         self.follow(timeline, self.settings().integrator, seconds, observer, drive)
+    }
+
+    fn relax_only(&mut self, garments: &[Range<usize>], observer: DressingObserver) -> Result<()> {
+        self.relax_nodes(garments, observer)
     }
 
     fn dress_only(

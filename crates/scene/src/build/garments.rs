@@ -38,6 +38,8 @@ pub(super) struct Wardrobe<'a> {
     next: usize,
     worn: BTreeSet<usize>,
     undecided: Vec<usize>,
+    /// The cloths that do not start in their rest shapes, and are let go to those.
+    strained: Vec<usize>,
 }
 
 impl<'a> Wardrobe<'a> {
@@ -58,6 +60,7 @@ impl<'a> Wardrobe<'a> {
             next: 0,
             worn: BTreeSet::new(),
             undecided: Vec::new(),
+            strained: Vec::new(),
         }
     }
 
@@ -84,6 +87,13 @@ impl<'a> Wardrobe<'a> {
             self.worn.insert(self.next);
         } else if table.dress.is_none() && table.grid.is_none() {
             self.undecided.push(self.next);
+        }
+        let is_shrunk = table.shrink.is_some() || table.paint.iter().any(|it| it.shrink.is_some());
+        if (is_shrunk || table.rest.is_some())
+            && table.dress != Some(false)
+            && table.start.is_none()
+        {
+            self.strained.push(self.next);
         }
         self.next += 1;
         self.sewn.get(&(self.next - 1)).cloned()
@@ -150,22 +160,31 @@ impl Builder<'_> {
 
     /// Dresses the garments of a scene that is otherwise complete.
     pub(super) fn dress_garments(&mut self, source: &Source, root: Place) -> Result<()> {
-        let Self { scene, wardrobe: Wardrobe { observer, is_saved, sewn, worn, .. }, .. } = self;
+        let Self {
+            scene, wardrobe: Wardrobe { observer, is_saved, sewn, worn, strained, .. }, ..
+        } = self;
         scene.sewn = std::mem::take(sewn).into_iter().collect();
         scene.origin = (!scene.sewn.is_empty()).then(|| Origin::new(source, self.files));
         let nodes = |&cloth: &usize| match &scene.objects[cloth].kind {
             Kind::Cloth(cloth, _) => cloth.nodes(),
             _ => 0..0,
         };
-        let garments = Vec::from_iter(worn.iter().map(nodes));
-        if garments.is_empty() || *is_saved {
+        let [garments, loose] =
+            [Vec::from_iter(worn.iter().map(nodes)), strained.iter().map(nodes).collect()];
+        let Some(&first) = worn.first().or(strained.first()).filter(|_| !*is_saved) else {
             return Ok(());
-        }
+        };
         let observe =
             &mut |stage| observer.as_mut().map_or(ControlFlow::Continue(()), |it| it(stage));
-        let at_rest = scene.sim.dress_only(&garments, observe).map_err(|error| match error {
+        let mut dress = || {
+            if !(loose.is_empty() || scene.is_static()) {
+                scene.sim.relax_only(&loose, observe)?;
+            }
+            (!garments.is_empty()).then(|| scene.sim.dress_only(&garments, observe)).transpose()
+        };
+        let at_rest = dress().map(Option::unwrap_or_default).map_err(|error| match error {
             Error::Step(StepError::Cancelled) => error,
-            _ => root.key("cloth").item(worn.first().copied().unwrap_or(0)).error(format!(
+            _ => root.key("cloth").item(first).error(format!(
                 "it cannot be dressed: {}\nwith dress = false it starts as it is given, on the first pose of any animation",
                 scene.explain(&error)
             )),

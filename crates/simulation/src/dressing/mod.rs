@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, Range};
 
 use crate::contact::Source;
 use crate::internal::Internals;
-use crate::{Axis, BadValue, ContactWarning, Drag, Result, Simulation, StepError, Vec3};
+use crate::{Axis, BadValue, ContactWarning, Drag, Gravity, Result, Simulation, StepError, Vec3};
 
 /// The time at which the clock is held meanwhile, in s. All that follows keys has its first value then.
 pub(crate) const DRESSING_TIME: f64 = -1.0;
@@ -17,6 +17,9 @@ const FRAME: f64 = 0.02;
 
 /// The drag that takes the swing out of a garment, in 1/s. That is about critical for a pendulum of its length.
 const DRAG: f64 = 8.0;
+
+/// The drag under which a cloth creeps to its rest shape with no snap, in 1/s. That is about critical for its waves of stretch.
+const CREEP: f64 = 1e3;
 
 /// A garment has settled once its root mean square speed is under this, in m/s. It is given so many seconds for that.
 const SETTLED: f64 = 0.01;
@@ -35,6 +38,8 @@ const SLIPPED: f64 = 0.2;
 pub enum Dressing {
     /// Its seams are closing.
     Sewing(f64),
+    /// It is going from the shape of its mesh to its rest shape, as far as the obstacles allow.
+    Relaxing(f64),
     /// It is settling under its weight, which may end early.
     Settling(f64),
     /// The body is going from the pose of its mesh to the first of its animation.
@@ -45,6 +50,7 @@ impl std::fmt::Display for Dressing {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (stage, share) = match self {
             Self::Sewing(share) => ("sewing", share),
+            Self::Relaxing(share) => ("relaxing", share),
             Self::Settling(share) => ("settling", share),
             Self::Easing(share) => ("easing into the first pose", share),
         };
@@ -74,12 +80,42 @@ impl Simulation {
         self.dress_nodes(&garments, &mut observer).map(drop)
     }
 
+    /// Lets all cloth creep to its [rest shape](crate::Cloth::rest_shape) before the clock starts, with no weight. A stretched
+    /// mesh would otherwise snap together in the first frame. All else is as in [`dress`](Self::dress).
+    pub fn relax(&mut self) -> Result<()> {
+        let garments = Vec::from_iter(self.cloths.iter().map(|cloth| cloth.nodes()));
+        self.relax_nodes(&garments, &mut |_| ControlFlow::Continue(()))
+    }
+
+    pub(crate) fn relax_nodes(
+        &mut self,
+        garments: &[Range<usize>],
+        observer: DressingObserver,
+    ) -> Result<()> {
+        let weight: Vec3 = self.terms::<Gravity>().map(|(_, it)| it.acceleration).sum();
+        self.before_the_clock(garments, CREEP, |sim| {
+            let lift = sim.add(Gravity::new(-weight))?;
+            let outcome = sim.settle(garments, Dressing::Relaxing, observer);
+            sim.remove(lift).and(outcome)
+        })
+    }
+
     /// Dresses the nodes of some `garments`, and returns the positions that all nodes had before any obstacle eased.
     pub(crate) fn dress_nodes(
         &mut self,
         garments: &[Range<usize>],
         observer: DressingObserver,
     ) -> Result<Vec<Vec3>> {
+        self.before_the_clock(garments, DRAG, |sim| sim.settle_and_ease(garments, observer))
+    }
+
+    /// Does some `work` in which only some `garments` move, under a `drag`, and sets the clock and the velocities back.
+    fn before_the_clock<T>(
+        &mut self,
+        garments: &[Range<usize>],
+        drag: f64,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         BadValue::require(
             self.time() == 0.0,
             "the time (s)",
@@ -96,8 +132,8 @@ impl Simulation {
                 false => self.state.nodes.fix(node)?,
             }
         }
-        let drag = self.add(Drag::new(DRAG))?;
-        let outcome = self.settle_and_ease(garments, observer);
+        let drag = self.add(Drag::new(drag))?;
+        let outcome = work(self);
         self.remove(drag)?;
         self.state.time = 0.0;
         if outcome.is_err() {
@@ -126,7 +162,7 @@ impl Simulation {
             )
         };
         let before = tops(self);
-        self.settle(garments, observer)?;
+        self.settle(garments, Dressing::Settling, observer)?;
         let cloths =
             self.roster.members.iter().filter(|member| matches!(member.source, Source::Cloth(..)));
         let drops = cloths
@@ -151,17 +187,22 @@ impl Simulation {
             self.pass_frame(Dressing::Easing(share), observer)?;
         }
         if way > 0.0 {
-            self.settle(garments, observer)?;
+            self.settle(garments, Dressing::Settling, observer)?;
         }
         Ok(at_rest)
     }
 
-    fn settle(&mut self, garments: &[Range<usize>], observer: DressingObserver) -> Result<()> {
+    fn settle(
+        &mut self,
+        garments: &[Range<usize>],
+        stage: fn(f64) -> Dressing,
+        observer: DressingObserver,
+    ) -> Result<()> {
         for time in (1..).map(|frame| f64::from(frame) * FRAME).take_while(|&it| it <= SETTLING.end)
         {
             let before = self.nodes().positions().to_vec();
             self.state.time = DRESSING_TIME;
-            self.pass_frame(Dressing::Settling(time / SETTLING.end), observer)?;
+            self.pass_frame(stage(time / SETTLING.end), observer)?;
             let has_settled = |garment: &Range<usize>| {
                 let moves = garment
                     .clone()
