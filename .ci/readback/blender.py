@@ -68,7 +68,7 @@ def check_dance(folder: Path) -> None:
     """Our poses of a glTF figure are Blender's, and its dress arrives with its fabrics."""
     dance = Path(__file__).parents[2] / "examples/dance"
     (folder / "dance.toml").write_text(DANCE.format(folder=dance, dt=shirt.DT))
-    command = [sys.argv[1], "run", folder / "dance.toml", "--out", folder / "dance"]
+    command = [sys.argv[1], "run", f"{folder}/dance.toml", "--out", f"{folder}/dance"]
     subprocess.run([*command, "--format", "obj,usd"], check=True, capture_output=True)
     figure = imported(dance / "figure.glb")
     for frame in [0, 7, 19, 30]:

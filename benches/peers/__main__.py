@@ -11,7 +11,7 @@ from pathlib import Path
 
 from install import HERE, PYTHON, VENV, install
 
-TABLES = ["ordering", "factorisation", "speed", "size", "contact", "error"]
+TABLES = ["ordering", "factorisation", "speed", "size", "contact", "error", "python"]
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def main() -> None:
         if not file.is_file():
             parser.error(f"there is no file {file}")
     if Path(sys.prefix).resolve() != VENV.resolve():
-        install()
+        install("python" in options.only)
         os.execv(PYTHON, [str(PYTHON), "-B", str(HERE), *sys.argv[1:]])
 
     # These need what has just been installed.
@@ -64,6 +64,12 @@ def main() -> None:
         simulators.compare_sizes()
     if "contact" in options.only:
         simulators.compare_contact(options.side, options.rounds)
+    if "python" in options.only:
+        import package
+
+        package.time_calls(options.rounds)
+        package.time_batch(options.rounds)
+        package.compare_towels(options.rounds)
 
 
 if __name__ == "__main__":

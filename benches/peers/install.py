@@ -19,7 +19,7 @@ FROM_DEBIAN = ["libsuitesparse-dev", "libopenblas0-pthread"]
 FROM_PYPI = ["mkl==2026.2.2", "mujoco==4.2.0", "rapier3d==0.36.1", "numpy", "scipy", "matplotlib"]
 
 
-def install() -> None:
+def install(with_package: bool) -> None:
     """Brings everything up to date. What is already there is kept."""
     HOME.mkdir(parents=True, exist_ok=True)
     _install_from_debian()
@@ -28,6 +28,8 @@ def install() -> None:
     _run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *FROM_PYPI)
     _run("cc", "-O2", "-I/usr/include/suitesparse", HERE / "cholmod.c", "-o", CHOLMOD, "-lcholmod")
     _build_ours()
+    if with_package:
+        _run(PYTHON, "-m", "pip", "install", "--quiet", f"{ROOT}[gymnasium]")
 
 
 def _install_from_debian() -> None:

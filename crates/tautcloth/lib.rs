@@ -28,7 +28,7 @@
 //! | Make things collide | [`Contact`], [`Obstacle`], [`Collider`], [`Skin`] |
 //! | Dress a moving character | [`SewingPattern`], [`Animation`], [`Simulation::sew`], [`Simulation::dress`] |
 //! | Fold origami | [`CreasePattern`], [`Cloth::paper`] |
-//! | Run a scene file, and save results | [`Scene`], [`Recorder`], [`Checkpoint`] |
+//! | Run a scene file, and save results | [`Scene`], [`SceneFile`], [`Recorder`], [`Checkpoint`] |
 //! | Build or edit a scene file in code | [`description`] |
 //! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
@@ -38,7 +38,9 @@
 //! | Make pictures | [`Film`], [`View`], [`Plot`] |
 //! | Solve sparse systems | [`sparse`] |
 
-pub use tautcloth_scene::{Example, Existing, Format, Recorder, Scene, SceneObject, description};
+pub use tautcloth_scene::{
+    Example, Existing, Format, NamedFile, Recorder, Scene, SceneFile, SceneObject, description,
+};
 pub use tautcloth_simulation::{
     AngleSpring, AngleSprings, Animation, Assignment, Attraction, Automatic, Axis, BadValue,
     Blocks, Body, BodyDrag, BodyDrags, BodyHandle, Build, ByFormula, ByHand, ByLaw, ByLoad,
@@ -50,15 +52,17 @@ pub use tautcloth_simulation::{
     MAX_ARITY, MAX_FACE_CORNERS, MAX_NODES, MAX_VERTICES, Mat3, Measure, Membrane, Membranes, Mesh,
     MeshError, Method, Mismatch, ModelError, Moment, Moments, Nodes, NonlinearSpring,
     NonlinearSprings, Obstacle, ObstacleHandle, Output, Overlap, OverlapPart, Overlaps, Paint,
-    Parameter, PatternEdge, Peirce, PictureError, Pin, Pinch, Pins, Plates, Plot, Point, Pose,
-    Pressure, Pressures, Real, Refresh, Repaired, Repairs, Response, Result, Rod, Rods, Safeguard,
-    Safeguards, SceneError, Seam, Seams, Settings, SewingPattern, Shell, Simulation, Skin, Slider,
-    Sliders, Spring, SpringNet, Springs, Stage, StepError, StepReport, Stop, Strain, Stretch, Term,
-    TermEnergy, Timings, Triplet, Vec3, View, Want, Welded, WetBodies, WetBody, WetEdge, WetEdges,
-    WetFace, WetFaces, Wind, Winds, Woven, check_derivatives, evaluate, memory_allowed,
-    with_threads,
+    Parameter, PatternEdge, Peirce, Picture, PictureError, Pin, Pinch, Pins, Plates, Plot, Point,
+    Pose, Pressure, Pressures, Real, Refresh, Repaired, Repairs, Response, Result, Rod, Rods,
+    Safeguard, Safeguards, SceneError, Seam, Seams, Settings, SewingPattern, Shell, Simulation,
+    Skin, Slider, Sliders, Spring, SpringNet, Springs, Stage, StepError, StepReport, Stop, Strain,
+    Stretch, Term, TermEnergy, Timings, Triplet, Vec3, View, Want, Welded, WetBodies, WetBody,
+    WetEdge, WetEdges, WetFace, WetFaces, Wind, Winds, Woven, check_derivatives, evaluate,
+    memory_allowed, with_threads,
 };
 
+#[doc(hidden)]
+pub use tautcloth_simulation::Mutability;
 pub use {nalgebra, nalgebra_sparse, sprs};
 
 /// Symmetric sparse matrices and the Cholesky solver that the stepper uses.

@@ -143,3 +143,22 @@ fn a_free_curtain_is_pushed_aside_and_is_no_pinch() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn pads_that_are_closed_too_far_turn_over_with_the_cloth_that_they_hold() -> Result<()> {
+    let mut scene =
+        Scene::falling(18)?.auto().cloth(sheet([9, 5], [0.16, 0.08], [0.06, 0.0, 0.0])?)?;
+    let (closing, turning) =
+        (Keys::new([(0.0, 0.0), (0.1, 1.0)])?, Keys::new([(0.1, 0.0), (0.6, 2.0)])?);
+    for side in [-1.0, 1.0] {
+        let pad = Obstacle::cuboid([0.0, 0.0, 0.004 * side], [0.05, 0.05, 0.006]);
+        let pad = pad.slide([0.0, 0.0, -0.0015 * side], closing.clone());
+        scene = scene.obstacle(pad.turn([0.0; 3], [0.0, -1.0, 0.0], turning.clone()))?;
+    }
+    scene.run()?;
+    // The script takes each pad half a millimetre past the middle of the cloth, which it stays 0.35 mm short of.
+    assert!(scene.sim.pinches().iter().all(|pinch| pinch.depth < 1.5e-3));
+    let (sine, cosine) = 2_f64.sin_cos();
+    assert_near(position(&scene.sim, 18), [-0.02 * cosine, 0.0, -0.02 * sine], 2e-3);
+    Ok(())
+}

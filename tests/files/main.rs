@@ -15,6 +15,7 @@ mod meshes;
 mod mutations;
 mod obj;
 mod origami;
+mod overrides;
 mod ownership;
 mod pictures;
 mod plots;

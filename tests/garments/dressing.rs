@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use serde_json::json;
-use tautcloth::{Error, Mesh, Result, Scene, SewingPattern, StepError, Vec3, with_threads};
+use tautcloth::{
+    Error, Mesh, Result, Scene, SceneFile, SewingPattern, StepError, Vec3, with_threads,
+};
 
 use crate::common::*;
 use crate::exact::crossings;
@@ -98,7 +100,8 @@ fn dressing_has_the_same_bits_on_any_threads_and_is_not_repeated() -> Result<()>
     scene.save_dressed(folder.path("dressed"), false)?;
     assert_refused(scene.save_dressed(folder.path("dressed"), false), &["vest.obj", "exists"]);
     let open = |text: String| {
-        Scene::find_observed(folder.write("other.toml", text), |_| ControlFlow::Break(()))
+        SceneFile::load(folder.write("other.toml", text))?
+            .scene_observed(|_| ControlFlow::Break(()))
     };
     let saved = open(format!("{VEST}start = \"dressed/vest.obj\"{TORSO}"))?;
     assert_eq!(mesh(&saved, "vest")?.positions(), dressed.positions());

@@ -15,6 +15,8 @@ Examples:
 pub struct Check {
     /// A scene file, or the name of a built-in scene
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: crate::scene::Overrides,
     /// Also save the matrix of its first step, as Matrix Market
     #[arg(long, value_name = "FILE")]
     matrix: Option<PathBuf>,
@@ -30,7 +32,7 @@ impl Check {
                 path.display()
             )));
         }
-        let scene = crate::scene::load(&self.scene, None, report)?;
+        let scene = crate::scene::load(&self.scene, &self.overrides, None, report)?;
         let (sim, overlaps) = (scene.simulation(), scene.simulation().overlaps());
         if overlaps.iter().any(|overlap| overlap.depth > 0.0 && !overlap.ignored) {
             report.warn([format!("it cannot start as it is; {overlaps}")]);

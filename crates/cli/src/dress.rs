@@ -13,6 +13,8 @@ Examples:
 pub struct Dress {
     /// A scene file, or the name of a built-in scene
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: crate::scene::Overrides,
     /// The folder for an OBJ file of each garment, in m with z up
     #[arg(long, short, value_name = "DIR", default_value = "dressed")]
     out: PathBuf,
@@ -23,7 +25,7 @@ pub struct Dress {
 
 impl Dress {
     pub fn execute(&self, report: &mut Report) -> Result<()> {
-        let scene = crate::scene::load(&self.scene, None, report)?;
+        let scene = crate::scene::load(&self.scene, &self.overrides, None, report)?;
         if scene.dressed().is_empty() {
             return Err(Failure::Input(
                 "the scene dresses nothing; give a cloth a pattern and a body, or dress = true"

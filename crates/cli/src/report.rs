@@ -1,7 +1,6 @@
 //! What a command has to say: its facts on standard output, and all else on standard error.
 
 use std::io::{Write, stderr, stdout};
-use std::process::ExitCode;
 
 use serde_json::{Map, Value};
 
@@ -28,7 +27,8 @@ impl Report {
         }
     }
 
-    pub fn deliver(self, json: bool, outcome: Result<()>) -> ExitCode {
+    /// Says all, and returns the exit status.
+    pub fn deliver(self, json: bool, outcome: Result<()>) -> u8 {
         let failure = outcome.err().map(Failure::status_and_message);
         let text = if json {
             let mut object: Map<String, Value> =
@@ -53,10 +53,10 @@ impl Report {
         let Some((status, message)) =
             failure.or(unwritten.map(|error| (1, format!("cannot write the result: {error}"))))
         else {
-            return ExitCode::SUCCESS;
+            return 0;
         };
         say(&format!("error: {message}"));
-        status.into()
+        status
     }
 }
 

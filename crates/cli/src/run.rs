@@ -18,12 +18,15 @@ use crate::report::{Report, say};
 Examples:
   tautcloth run origami                                   a built-in scene; `new --help` lists them
   tautcloth run shirt.toml --out shot --format obj,pc2    for Blender
+  tautcloth run shirt.toml --set contact.friction=0.8     with one key changed
   tautcloth run shirt.toml --out shot --resume            after Ctrl-C, a crash or a full disk
   tautcloth run shirt.toml --out shot --resume --frames 500")]
 pub struct Run {
     /// A scene file, or the name of a built-in scene
     #[arg(default_value = "drape")]
     scene: PathBuf,
+    #[command(flatten)]
+    overrides: crate::scene::Overrides,
     /// The folder for the results [default: out/SCENE]
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -61,7 +64,8 @@ impl Run {
             .unwrap_or_else(|| Path::new("out").join(self.scene.file_stem().unwrap_or_default()));
         let checkpoint =
             Some(folder.join("shot.checkpoint")).filter(|it| self.resume && it.exists());
-        let mut scene = crate::scene::load(&self.scene, checkpoint.as_deref(), report)?;
+        let mut scene =
+            crate::scene::load(&self.scene, &self.overrides, checkpoint.as_deref(), report)?;
         self.frames.map_or(Ok(()), |frames| scene.set_frames(frames))?;
         let stop = crate::signals::stop_flag();
         let mut recorder = self.open(&folder, &mut scene, report)?;

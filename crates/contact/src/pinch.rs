@@ -8,6 +8,7 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
+use nalgebra::Rotation3;
 use rayon::prelude::*;
 use tautcloth_core::{DofVector, Nodes, Point, Vec3};
 
@@ -55,10 +56,9 @@ struct Grip {
     /// The cloth and the obstacle behind it.
     others: [u32; 2],
     position: Vec3,
-    /// The unit vector into the obstacle behind, and how far it may go that way in this step, in m.
+    /// The unit vector into the obstacle behind, at the end of the step.
     direction: Vec3,
-    allowed: f64,
-    /// How much further it is scripted to go, in m.
+    /// How much too far that way it is scripted to go, in m.
     excess: f64,
 }
 
@@ -69,6 +69,8 @@ struct Hit {
     /// The cell's normal toward the ray's origin, and its move over the step in m.
     normal: Vec3,
     way: Vec3,
+    /// That normal at the end of the step.
+    last_normal: Vec3,
 }
 
 impl Contacts {
@@ -223,10 +225,8 @@ impl Contacts {
             // Heights are measured from the surface behind, to the lowest point of a pusher that is round.
             let (needed, advance, counter) =
                 (needed + between, -hit.normal.dot(&way), hit.normal.dot(&hit.way));
-            let left = (nearest.distance + hit.distance) * cosine
-                - spacing.radii
-                - (1.0 - time) * advance
-                - counter;
+            let apart = way - hit.way - (nearest.distance + hit.distance) * direction - time * way;
+            let left = hit.last_normal.dot(&apart) - spacing.radii;
             let share = match advance.max(0.0) + counter.max(0.0) {
                 0.0 if world.object(hit.object).mount == Mount::Scripted => 0.5,
                 0.0 => 1.0,
@@ -237,8 +237,7 @@ impl Contacts {
                 feature,
                 others: [cloth, hit.object],
                 position,
-                direction: -hit.normal,
-                allowed: advance - excess,
+                direction: -hit.last_normal,
                 excess,
             };
             return (left < needed).then_some(grip);
@@ -280,7 +279,13 @@ impl Contacts {
                         .into_iter()
                         .zip(&weights[1..])
                         .map(|(at, &weight)| weight * (now[at as usize] - then[at as usize]));
+                    let across = |at: &[Vec3]| {
+                        let [a, b, c] = cell.corners.map(|corner| at[corner as usize]);
+                        (b - a).cross(&(c - a))
+                    };
+                    let turn = Rotation3::rotation_between(&across(now), &across(then));
                     hits.push(Hit {
+                        last_normal: turn.unwrap_or_default() * normal,
                         object,
                         distance: time * (ends[1] - ends[0]).norm() + distance - spacing.radii,
                         normal,
@@ -300,9 +305,10 @@ impl Contacts {
                 continue;
             }
             let [mut from, mut to] = object.path.each_ref().map(|end| end.positions(&object.shape));
-            for Grip { feature: (_, vertices), direction, allowed, .. } in own {
+            let scripted = to.clone();
+            for Grip { feature: (_, vertices), direction, excess, .. } in own {
                 for at in vertices.map(|vertex| vertex as usize) {
-                    let excess = (left * direction.dot(&(to[at] - from[at])) - allowed).max(0.0);
+                    let excess = (excess - direction.dot(&(scripted[at] - to[at]))).max(0.0);
                     // The vertex stays where it is now.
                     to[at] -= excess * direction;
                     from[at] += (1.0 - left) / left * excess * direction;

@@ -19,7 +19,7 @@ mod shapes;
 mod triangulate;
 mod weld;
 
-pub use animation::Animation;
+pub use animation::{Animation, parts_of};
 pub use error::Error;
 pub use mesh::{MAX_FACE_CORNERS, MAX_VERTICES, Mesh};
 pub use pattern::{Assignment, CreasePattern, PatternEdge};

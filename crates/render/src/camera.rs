@@ -18,6 +18,8 @@ pub(crate) struct Camera {
     /// The turned point that lands on `target`.
     centre: Vec3,
     target: Vec2,
+    /// How far its plane is from that point, in m.
+    standoff: f64,
     /// The height of the ground that takes the shadow, if it is in sight.
     floor: Option<f64>,
 }
@@ -41,6 +43,7 @@ impl Camera {
             zoom: picture.min() / span,
             centre: turn * centre,
             target: picture / 2.0,
+            standoff: span,
             floor,
         }
     }
@@ -59,11 +62,23 @@ impl Camera {
         let room = picture.add_scalar(-2.0 * MARGIN * picture.min());
         let zoom = room.component_div(&(high - low).xy()).min();
         let zoom = if zoom.is_finite() { zoom } else { 1.0 };
-        Self { turn, zoom, centre: (low + high) / 2.0, target: picture / 2.0, floor }
+        Self {
+            turn,
+            zoom,
+            centre: (low + high) / 2.0,
+            target: picture / 2.0,
+            standoff: (high - low).norm(),
+            floor,
+        }
     }
 
     pub fn project(&self, point: Vec3) -> Vec3 {
         self.zoom * (self.turn * point - self.centre) + self.target.push(0.0)
+    }
+
+    /// The distance in m from its plane of a point whose projection has this `z`.
+    pub fn distance(&self, z: f64) -> f64 {
+        self.standoff - z / self.zoom
     }
 
     pub fn unproject(&self, place: Vec3) -> Vec3 {

@@ -112,6 +112,14 @@ impl Canvas {
         }
     }
 
+    /// The depth in the middle of each pixel, where anything is.
+    pub fn nearness(&self) -> impl Iterator<Item = Option<f32>> {
+        let Lattice { columns, per_pixel, .. } = self.lattice;
+        let rows = self.depths.chunks_exact(columns).skip(per_pixel / 2).step_by(per_pixel);
+        rows.flat_map(move |row| row[per_pixel / 2..].iter().step_by(per_pixel))
+            .map(|&it| (it > f32::MIN).then_some(it))
+    }
+
     /// Averages the samples into RGB `pixels`, over the `background` of each pixel of the band.
     pub fn resolve(&self, background: impl Fn(usize) -> Colour, pixels: &mut [u8]) {
         let Lattice { columns, per_pixel, .. } = self.lattice;

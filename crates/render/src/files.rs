@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::painter::Painter;
 use crate::palette::Palette;
-use crate::{Drawing, Error, Frames, View};
+use crate::{Drawing, Error, Frames, Picture, View};
 
 /// GIF counts time in hundredths of a second, and players slow down any delay under two.
 const TICKS_A_SECOND: f64 = 100.0;
@@ -35,6 +35,11 @@ impl<'a> Reel<'a> {
     /// Looks at every one of `frames`.
     pub fn new(frames: &'a dyn Frames, view: &View) -> Result<Self, Error> {
         Ok(Self { frames, painter: Painter::new(frames, view)?, size: view.size })
+    }
+
+    /// The pixels of one frame.
+    pub fn picture(&self, index: usize) -> Picture {
+        self.painter.picture(&self.frames.frame(index), 3)
     }
 
     /// Writes one frame as a PNG.

@@ -20,6 +20,7 @@ mod surface;
 mod view;
 
 pub use error::Error;
+pub use painter::Picture;
 pub use plot::Plot;
 pub use view::{Colouring, View};
 

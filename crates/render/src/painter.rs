@@ -17,6 +17,19 @@ const SHADOW: f64 = 0.22;
 /// How far liquid and floors reach beyond the scene, as a share of its size.
 const MARGIN: f64 = 0.2;
 
+/// Pixels, row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The width and the height.
+    pub size: [usize; 2],
+    /// The red, green and blue bytes of each pixel.
+    pub colours: Vec<u8>,
+    /// How far the surface in the middle of each pixel lies from the plane of the camera, in m. It is infinite where there is none.
+    /// Floors, lines and dots have no depth.
+    pub depths: Vec<f32>,
+}
+
 pub(crate) struct Painter {
     size: [usize; 2],
     camera: Camera,
@@ -40,12 +53,11 @@ impl Painter {
         };
         let footer = top_strain.map_or(0.0, |_| legend::HEIGHT * view.size[1] as f64);
         let bounds = frames.bounds(|drawing| drawing.points().collect());
-        Ok(Self::with_camera(
-            Camera::framing(frames, bounds, view, footer),
-            view.size,
-            bounds,
-            top_strain,
-        ))
+        let camera = match view.framing {
+            Some((centre, span)) => Camera::on(centre, span, bounds, view, frames.frame(0).planar),
+            None => Camera::framing(frames, bounds, view, footer),
+        };
+        Ok(Self::with_camera(camera, view.size, bounds, top_strain))
     }
 
     pub fn with_camera(
@@ -66,20 +78,30 @@ impl Painter {
 
     /// The same, with so many `samples` along each side of a pixel.
     pub fn paint_with(&self, drawing: &Drawing, samples: usize) -> Vec<u8> {
+        self.picture(drawing, samples).colours
+    }
+
+    pub fn picture(&self, drawing: &Drawing, samples: usize) -> Picture {
         let [width, height] = self.size;
         let shade = shadow::cast(drawing, &self.camera, self.size);
         let project = |surface| Projected::new(surface, &self.camera, height.div_ceil(BAND));
         let surfaces: Vec<Projected> = drawing.surfaces.iter().map(project).collect();
-        let mut pixels = vec![0; 3 * width * height];
-        pixels.par_chunks_mut(3 * width * BAND).enumerate().for_each(|(band, pixels)| {
+        let (mut colours, mut depths) = (vec![0; 3 * width * height], vec![0.0; width * height]);
+        let bands =
+            colours.par_chunks_mut(3 * width * BAND).zip(depths.par_chunks_mut(width * BAND));
+        bands.enumerate().for_each(|(band, (pixels, depths))| {
             let top = band * BAND;
             let mut canvas = Canvas::new(width, top..height.min(top + BAND), samples);
             surfaces.iter().for_each(|surface| surface.paint(band, &mut canvas, self.top_strain));
+            for (depth, nearness) in depths.iter_mut().zip(canvas.nearness()) {
+                *depth =
+                    nearness.map_or(f32::INFINITY, |it| self.camera.distance(it.into()) as f32);
+            }
             self.paint_marks(drawing, &mut canvas);
             let ground = |pixel| (1.0 - SHADOW * f64::from(shade[top * width + pixel])) * PAPER;
             canvas.resolve(ground, pixels);
         });
-        pixels
+        Picture { size: self.size, colours, depths }
     }
 
     fn paint_marks(&self, drawing: &Drawing, canvas: &mut Canvas) {

@@ -1,6 +1,6 @@
 //! The choices that a user makes about a picture.
 
-use crate::Error;
+use crate::{Error, Vec3};
 
 /// What the colour of cloth and springs shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,7 +15,7 @@ pub enum Colouring {
     StrainUpTo(f64),
 }
 
-/// How a scene is seen. The camera is orthographic, and frames everything by itself.
+/// How a scene is seen. The camera is orthographic, and frames everything unless it is told what to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct View {
@@ -23,11 +23,18 @@ pub struct View {
     pub(crate) azimuth: f64,
     pub(crate) elevation: f64,
     pub(crate) colouring: Colouring,
+    pub(crate) framing: Option<(Vec3, f64)>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { size: [640, 480], azimuth: 0.9, elevation: 0.35, colouring: Colouring::default() }
+        Self {
+            size: [640, 480],
+            azimuth: 0.9,
+            elevation: 0.35,
+            colouring: Colouring::default(),
+            framing: None,
+        }
     }
 }
 
@@ -46,6 +53,11 @@ impl View {
     /// it anticlockwise about z, and `elevation` raises it. A planar scene ignores both.
     pub fn angles(self, azimuth: f64, elevation: f64) -> Self {
         Self { azimuth, elevation, ..self }
+    }
+
+    /// Fixes the camera: it has `centre` in the middle and `span` across the shorter side, and stands `span` from there, all in m.
+    pub fn framing(self, centre: [f64; 3], span: f64) -> Self {
+        Self { framing: Some((centre.into(), span)), ..self }
     }
 
     /// Sets what colour shows.
@@ -69,6 +81,12 @@ impl View {
         }
         require(self.azimuth.is_finite(), "azimuth", self.azimuth, "finite")?;
         require(self.elevation.is_finite(), "elevation", self.elevation, "finite")?;
+        if let Some((centre, span)) = self.framing {
+            centre
+                .iter()
+                .try_for_each(|&it| require(it.abs() <= 1e9, "the centre", it, "within 1e9 m"))?;
+            require((1e-6..=1e9).contains(&span), "the span", span, "from 1e-6 to 1e9 m")?;
+        }
         match self.colouring {
             Colouring::StrainUpTo(top) => require(
                 top.is_finite() && top > 0.0,

@@ -6,8 +6,10 @@
 mod build;
 pub mod description;
 mod document;
+mod file;
 mod recorder;
 mod scene;
 
+pub use file::{NamedFile, SceneFile};
 pub use recorder::{Existing, Format, Recorder};
 pub use scene::{Example, Scene, SceneObject};

@@ -59,6 +59,12 @@ impl Film {
         Ok(write_file(path.as_ref(), |out| reel.write_png(0, out))?)
     }
 
+    /// The last frame as pixels, with their depths.
+    pub fn picture(&self, view: View) -> Result<crate::Picture> {
+        let last = &self.frames[self.frames.len().saturating_sub(1)..];
+        Ok(Reel::new(&last, &view)?.picture(0))
+    }
+
     /// Writes every frame as a PNG under one camera: `PREFIX_0000.png`, `PREFIX_0001.png`, ...
     pub fn save_png_frames(&self, prefix: impl AsRef<Path>, view: View) -> Result<()> {
         let frames = &self.frames[..];

@@ -38,9 +38,6 @@ pub trait Internals {
     /// The elements of every term of `E`s.
     fn elements<E: Element<Kind>, Kind: 'static>(&self) -> impl Iterator<Item = &E>;
 
-    /// The name of each term.
-    fn term_names(&self) -> impl Iterator<Item = &str>;
-
     /// Has IMEX treat the terms of a `name` explicitly, and returns whether there are any.
     fn make_explicit(&mut self, name: &str) -> bool;
 
@@ -119,13 +116,13 @@ impl Internals for Simulation {
         self.terms.elements()
     }
 
-    fn term_names(&self) -> impl Iterator<Item = &str> {
-        self.terms.iter().map(|term| term.name())
-    }
-
     fn make_explicit(&mut self, name: &str) -> bool {
-        let named =
-            Vec::from_iter((0..).zip(self.term_names()).filter(|it| it.1 == name).map(|it| it.0));
+        let named = Vec::from_iter(
+            (0..)
+                .zip(self.terms.iter().map(|term| term.name()))
+                .filter(|it| it.1 == name)
+                .map(|it| it.0),
+        );
         named.iter().for_each(|&index| self.terms.model.set_explicit(index, true));
         !named.is_empty()
     }
@@ -210,6 +207,11 @@ pub mod errors {
     /// An [`Error::NoSuchObject`].
     pub fn no_such_object(name: &str, names: Vec<String>) -> Error {
         Error::NoSuchObject { name: name.into(), names }
+    }
+
+    /// A `path` is refused for a `problem`.
+    pub fn parameter(path: &str, problem: String) -> Error {
+        Error::Parameter { path: path.into(), problem }
     }
 
     /// An [`Error::NoSuchScene`].

@@ -65,3 +65,6 @@ pub mod sparse {
         Backend, Cholesky, Error, MAX_ORDER, Options, SymmetricMatrix, load_vector, save_vector,
     };
 }
+#[doc(hidden)]
+pub use tautcloth_core::Mutability;
+pub use tautcloth_render::Picture;

@@ -17,6 +17,8 @@ pub struct SceneError {
     pub column: usize,
     /// What is wrong, and the remedy.
     pub problem: String,
+    /// The path of the key, which is shown in place of the line if the scene was not read as it was typed.
+    pub path: Option<String>,
     /// The line, before that character and from it on.
     excerpt: [String; 2],
 }
@@ -32,14 +34,26 @@ impl SceneError {
             part.chars().skip(skip).take(CONTEXT).collect::<String>().replace(char::is_control, " ")
         };
         let excerpt = [shown(left, column.saturating_sub(CONTEXT + 1)), shown(right, 0)];
-        Self { file: file.into(), line: before.matches('\n').count() + 1, column, problem, excerpt }
+        Self {
+            file: file.into(),
+            line: before.matches('\n').count() + 1,
+            column,
+            problem,
+            path: None,
+            excerpt,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn at_path(self, path: Option<String>) -> Self {
+        Self { path, ..self }
     }
 
     /// Names decimal commas as the likely cause, if the line seems to have one.
     #[doc(hidden)]
     pub fn doubting_commas(mut self) -> Self {
         let is_decimal = |run: &[u8]| matches!(run, [b'0'..=b'9', b',', b'0'..=b'9']);
-        if self.excerpt.concat().as_bytes().windows(3).any(is_decimal) {
+        if self.path.is_none() && self.excerpt.concat().as_bytes().windows(3).any(is_decimal) {
             self.problem += "; if that is a decimal comma, write a point";
         }
         self
@@ -49,6 +63,13 @@ impl SceneError {
 impl fmt::Display for SceneError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, problem, excerpt: [left, right], .. } = self;
+        if let Some(path) = &self.path {
+            return write!(
+                f,
+                "{file}{}{path}: {problem}",
+                if path.is_empty() { "" } else { ", at " }
+            );
+        }
         let indent = " ".repeat(left.chars().count());
         write!(f, "{file}, line {line}: {problem}\n{line:>6} | {left}{right}\n       | {indent}^")
     }

@@ -243,6 +243,31 @@ impl Simulation {
         self.with_terms(|terms| self.state.nodes.at_present(|pose| evaluate_sum(terms, pose, want)))
     }
 
+    /// The name of each term, once and in order.
+    pub fn term_names(&self) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        let contact = self.roster.is_on.then_some("contact");
+        self.terms
+            .iter()
+            .map(|term| term.name())
+            .chain(contact)
+            .filter(|&name| seen.insert(name))
+            .map(Into::into)
+            .collect()
+    }
+
+    /// The wanted parts of the sum of the terms of this `name`.
+    pub fn evaluate_term(&self, name: &str, want: Want) -> Result<Evaluation> {
+        let names = self.term_names();
+        if !names.iter().any(|own| own == name) {
+            return Err(Error::NoSuchObject { name: name.into(), names });
+        }
+        self.with_terms(|terms| {
+            let own = Vec::from_iter(terms.iter().copied().filter(|term| term.name() == name));
+            self.state.nodes.at_present(|pose| evaluate_sum(&own, pose, want))
+        })
+    }
+
     /// The exact Hessian of the potential energy in N/m, numbered as in [`Evaluation`].
     pub fn hessian(&self) -> Result<SymmetricMatrix> {
         let Evaluation { size, hessian, .. } = self.evaluate(Want::HESSIAN)?;

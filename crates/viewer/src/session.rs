@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tautcloth::{Checkpoint, Dressing, Error, Gravity, Result, Scene, StepError, Vec3, View};
+use tautcloth::{
+    Checkpoint, Dressing, Error, Gravity, Result, Scene, SceneFile, StepError, Vec3, View,
+};
 use tautcloth_render::Drawing;
 
 use crate::hand::{Hand, is_held};
@@ -70,7 +72,7 @@ pub struct Session {
 impl Session {
     /// Opens a file or a built-in scene, and plays it. An `observer` sees how far its garments are dressed.
     pub fn open(path: PathBuf, observer: impl FnMut(Dressing) -> ControlFlow<()>) -> Result<Self> {
-        let mut scene = Scene::find_observed(&path, observer)?;
+        let mut scene = SceneFile::find(&path)?.scene_observed(observer)?;
         let wiring = Wiring::new(&mut scene)?;
         let (knobs, view, is_static) = (wiring.start.clone(), scene.view(), scene.is_static());
         Ok(Self {

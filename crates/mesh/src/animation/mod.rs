@@ -63,7 +63,7 @@ impl Animation {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         match &*extension(path) {
-            _ if path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'*')) => {
+            _ if is_sequence(path) => {
                 let files = sequence::files(path)?;
                 Self::of_frames(path, sequence::Sequence::new(&files)?, 1.0, None, files)
             }
@@ -288,4 +288,18 @@ pub(crate) fn between(times: &[f64], time: f64) -> (usize, f64) {
         }
         _ => (last, 0.0),
     }
+}
+
+/// The files that make up the mesh or the animation at a `path`, or none if it cannot be read.
+#[doc(hidden)]
+pub fn parts_of(path: &Path) -> Vec<PathBuf> {
+    match &*extension(path) {
+        _ if is_sequence(path) => sequence::files(path).unwrap_or_default(),
+        "gltf" => gltf::load(path).map(|(_, rig)| rig.files).unwrap_or_default(),
+        _ => Vec::from_iter(path.is_file().then(|| path.into())),
+    }
+}
+
+fn is_sequence(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'*'))
 }

@@ -5,22 +5,22 @@ use std::collections::BTreeSet;
 use tautcloth_simulation::{Animation, Mesh, Obstacle, Result};
 
 use super::Builder;
-use super::shapes::{Files, Placement, faces};
+use super::shapes::{Placement, faces};
 use crate::description::{self, Clip};
 use crate::document::Place;
 
 /// A body starts in another pose than its mesh if a vertex is further off than this share of its size.
 const SAME_POSE: f64 = 1e-4;
 
-/// The obstacle of a `table` with the mesh file at a `path`.
+/// The obstacle of a `table` with the mesh of a `shape`.
 pub(super) fn mesh_obstacle(
     builder: &mut Builder,
     (table, at): (&description::Obstacle, Place),
-    path: &str,
+    shape: &description::Shape,
     placement: Placement,
 ) -> Result<(Obstacle, Mesh)> {
     let whole =
-        builder.mesh((path, at.key("mesh")), &table.object_keys(), &Default::default(), at)?;
+        builder.mesh((shape, at.key("mesh")), &table.object_keys(), &Default::default(), at)?;
     let chosen =
         table.part.is_given().then(|| faces(&table.part, at.key("part"), &whole)).transpose()?;
     let part = chosen.as_ref().map(|faces| whole.part(faces.iter().copied())).transpose()?;
@@ -29,7 +29,9 @@ pub(super) fn mesh_obstacle(
         return Err(at.key("mesh").error("this mesh has no faces; export it with them"));
     }
     let obstacle = Obstacle::mesh(mesh.clone());
-    let Some((mut animation, at)) = animation(builder, table, at, path)? else {
+    let Some((mut animation, at)) =
+        animation(builder, table, at, shape.path().unwrap_or_default())?
+    else {
         return Ok((obstacle, mesh));
     };
     at.check(animation.require_fit(&whole))?;
@@ -64,10 +66,9 @@ fn animation<'a>(
     mesh: &str,
 ) -> Result<Option<(Animation, Place<'a>)>> {
     at.at_most_one(&["cache", "animation"])?;
-    let Files::In(folder) = builder.files else { return Ok(None) };
     let (name, key) =
         table.cache.as_deref().map_or((mesh, at.key("animation")), |it| (it, at.key("cache")));
-    let path = folder.join(name);
+    let Some(path) = builder.file.path_of(name) else { return Ok(None) };
     let animation = key.check(match &table.animation {
         _ if table.cache.is_some() => Animation::load(&path),
         None if Animation::is_in_gltf(&path) => Animation::load(&path),

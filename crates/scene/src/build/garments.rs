@@ -10,8 +10,8 @@ use tautcloth_simulation::{Dressing, Error, Mesh, Result, StepError, Vec3};
 
 use super::{Builder, begin, cloth, contact, solids};
 use crate::description::{Cloth, Description};
-use crate::document::{Place, Source};
-use crate::scene::{Kind, Origin};
+use crate::document::Place;
+use crate::scene::Kind;
 
 /// The number of each cloth that sewing has moved, with the positions of its nodes in m.
 pub(crate) type Sewn = Vec<(usize, Vec<Vec3>)>;
@@ -118,7 +118,7 @@ impl Builder<'_> {
             is_sewing: true,
             ..Wardrobe::new(description, Fitting::Anew(self.wardrobe.observer.take()))
         };
-        let mut room = begin(description, root, (self.files, true), wardrobe)?;
+        let mut room = begin(description, root, (self.file, true), wardrobe)?;
         for (table, at) in root.key("obstacle").each(&description.obstacle) {
             at.check(solids::obstacle(&mut room, table, at))?;
         }
@@ -159,12 +159,12 @@ impl Builder<'_> {
     }
 
     /// Dresses the garments of a scene that is otherwise complete.
-    pub(super) fn dress_garments(&mut self, source: &Source, root: Place) -> Result<()> {
+    pub(super) fn dress_garments(&mut self, root: Place) -> Result<()> {
         let Self {
             scene, wardrobe: Wardrobe { observer, is_saved, sewn, worn, strained, .. }, ..
         } = self;
         scene.sewn = std::mem::take(sewn).into_iter().collect();
-        scene.origin = (!scene.sewn.is_empty()).then(|| Origin::new(source, self.files));
+        scene.origin = (!scene.sewn.is_empty()).then(|| self.file.clone());
         let nodes = |&cloth: &usize| match &scene.objects[cloth].kind {
             Kind::Cloth(cloth, _) => cloth.nodes(),
             _ => 0..0,

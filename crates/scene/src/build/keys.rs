@@ -89,9 +89,10 @@ impl Builder<'_> {
         for (motion, own) in tables {
             let positions = match &motion.morph {
                 None => continue,
-                Some(Morph::File(path)) => {
-                    self.mesh((path, own.key("morph")), keys, parts, object)?.positions().to_vec()
-                }
+                Some(Morph::File(path)) => self
+                    .mesh((&path.as_str().into(), own.key("morph")), keys, parts, object)?
+                    .positions()
+                    .to_vec(),
                 Some(Morph::Positions(positions)) => {
                     positions.iter().map(|position| position.get()).collect()
                 }
@@ -110,7 +111,7 @@ impl Builder<'_> {
         &mut self,
         driver: impl Fn(&mut Simulation, f64) -> Result<()> + Send + Sync + 'static,
     ) {
-        self.scene.drivers.push(Box::new(driver));
+        self.scene.drivers.push(std::sync::Arc::new(driver));
     }
 
     /// Adds a `term`. If it has `keys`, `scale` sets it to their value times its full strength.

@@ -25,19 +25,19 @@ use std::collections::HashMap;
 use tautcloth_simulation::internal::Internals;
 use tautcloth_simulation::{Gravity, Handle, Nodes, Result, Simulation, Term, Vec3};
 
+use crate::SceneFile;
 use crate::description::{Collisions, Description, ObjectKeys, Vector};
-use crate::document::{Place, Source};
+use crate::document::Place;
 use crate::scene::{Names, Scene, SceneObject};
 use garments::Wardrobe;
 pub(crate) use garments::{Fitting, Sewn};
-pub(crate) use shapes::Files;
 use shapes::Placement;
 
 const LONGEST_NAME: usize = 200;
 
 struct Builder<'a> {
     scene: Scene,
-    files: Files<'a>,
+    file: &'a SceneFile,
     gravity: Vec3,
     /// Whether the scene is read to resume its run.
     has_begun: bool,
@@ -49,23 +49,18 @@ struct Builder<'a> {
     wardrobe: Wardrobe<'a>,
 }
 
-/// The scene of a `source`, with its garments sewn and dressed as the `fitting` says.
-pub(crate) fn build(
-    source: &Source,
-    files: Files,
-    has_begun: bool,
-    fitting: Fitting,
-) -> Result<Scene> {
-    let document = source.parse()?;
+/// The scene of a `file`, with its garments sewn and dressed as the `fitting` says.
+pub(crate) fn build(file: &SceneFile, has_begun: bool, fitting: Fitting) -> Result<Scene> {
+    let document = file.source.parse()?;
     let (description, root) = (document.description()?, document.root());
     let mut builder =
-        begin(&description, root, (files, has_begun), Wardrobe::new(&description, fitting))?;
+        begin(&description, root, (file, has_begun), Wardrobe::new(&description, fitting))?;
     builder.sew_garments(&description, root)?;
     builder.add_tables(&description, root)?;
     if !builder.scene.holds.is_empty() {
         builder.scene.sim.set_out();
     }
-    builder.dress_garments(source, root)?;
+    builder.dress_garments(root)?;
 
     let mut scene = builder.scene;
     if scene.sim.nodes().is_empty() {
@@ -80,7 +75,7 @@ pub(crate) fn build(
 fn begin<'a>(
     description: &Description,
     root: Place,
-    (files, has_begun): (Files<'a>, bool),
+    (file, has_begun): (&'a SceneFile, bool),
     wardrobe: Wardrobe<'a>,
 ) -> Result<Builder<'a>> {
     let mut scene = Scene {
@@ -103,7 +98,7 @@ fn begin<'a>(
         description.gravity.map_or(Vec3::ith(root.dimension() - 1, -Gravity::EARTH), Vector::get);
     let mut builder = Builder {
         scene,
-        files,
+        file,
         gravity,
         has_begun,
         names: Names::default(),

@@ -55,7 +55,7 @@ pub(super) fn solver(builder: &mut Builder, table: &Solver, at: Place) -> Result
 pub(super) fn explicit(builder: &mut Builder, table: &Solver, at: Place) -> Result<()> {
     for (name, at) in at.key("explicit").each(&table.explicit) {
         if !builder.sim().make_explicit(name) {
-            return Err(at.unknown(name, builder.scene.sim.term_names()));
+            return Err(at.unknown(name, builder.scene.sim.term_names().iter().map(String::as_str)));
         }
     }
     Ok(())

@@ -11,17 +11,11 @@ use tautcloth_simulation::{
 
 use super::Builder;
 use super::select::vector;
-use crate::Example;
-use crate::description::{Faces, List, ObjectKeys, Paper, Part, Rotation, Unit, Up, Vector, Weld};
+use crate::description::{
+    Faces, List, ObjectKeys, Paper, Part, Rotation, Shape, Unit, Up, Vector, Weld,
+};
 use crate::document::Place;
 use crate::scene::{Axes, tag_of_mesh};
-
-/// Where the files are that a scene names.
-#[derive(Clone, Copy)]
-pub(crate) enum Files<'a> {
-    In(&'a Path),
-    Of(&'a Example),
-}
 
 /// From the coordinates of a shape to those of the world, in the order of the fields.
 #[derive(Clone, Copy)]
@@ -33,9 +27,16 @@ pub(super) struct Placement {
 }
 
 impl ObjectKeys {
-    /// These keys for the file at a `path`. glTF has y up, unless they say otherwise.
-    pub(super) fn of_file(self, path: &Option<String>) -> Self {
-        Self { up: self.up.or(path.as_deref().filter(|path| is_gltf(path)).map(|_| Up::Y)), ..self }
+    /// These keys for a `mesh`. glTF has y up, unless they say otherwise.
+    pub(super) fn of_file(self, mesh: &Option<Shape>) -> Self {
+        Self {
+            up: self.up.or(mesh
+                .as_ref()
+                .and_then(Shape::path)
+                .filter(|path| is_gltf(path))
+                .map(|_| Up::Y)),
+            ..self
+        }
     }
 }
 
@@ -94,16 +95,23 @@ fn rotation(turn: &Rotation, at: Place) -> Result<Rotation3<f64>> {
 }
 
 impl Builder<'_> {
-    /// The mesh in the file at a `path`, or the `parts` of it that the `table` of an object asks for.
+    /// The mesh of a `shape`, or the `parts` of it that the `table` of an object asks for.
     pub fn mesh(
         &mut self,
-        (path, at): (&str, Place),
+        (shape, at): (&Shape, Place),
         keys: &ObjectKeys,
         parts: &List<Part>,
         table: Place,
     ) -> Result<Mesh> {
-        let mut mesh = at.check(self.file(path, |path| Mesh::load(path), Mesh::parse_obj))?;
-        self.scene.tags.push((path.into(), tag_of_mesh(&mesh, std::iter::empty())));
+        let mut mesh = at.check(match shape {
+            Shape::File(path) => self.file(path, |path| Mesh::load(path), Mesh::parse_obj),
+            Shape::Polygons(own) => {
+                Mesh::new(own.vertices.iter().map(|at| at.get()), &own.faces).map_err(Into::into)
+            }
+        })?;
+        self.scene
+            .tags
+            .extend(shape.path().map(|path| (path.into(), tag_of_mesh(&mesh, std::iter::empty()))));
         if let Some(unit) = repeated_unit(keys.unit, table, &mesh)? {
             mesh = mesh.transformed(|at| at / unit)?;
         }
@@ -146,17 +154,12 @@ impl Builder<'_> {
         load: impl FnOnce(&Path) -> Result<T, MeshError>,
         parse: fn(&str) -> Result<T, MeshError>,
     ) -> Result<T> {
-        Ok(match self.files {
-            Files::Of(example) => {
-                parse(example.files().find(|file| file.0 == name).map_or("", |file| file.1))?
-            }
-            Files::In(folder) => {
-                let path = folder.join(name);
-                self.scene.inputs.extend(path.canonicalize());
-                self.require_room_to_read(path.metadata().map_or(0, |file| file.len()))?;
-                load(&path)?
-            }
-        })
+        let Some(path) = self.file.path_of(name) else {
+            return Ok(parse(self.file.built_in(name).unwrap_or_default())?);
+        };
+        self.scene.inputs.extend(path.canonicalize());
+        self.require_room_to_read(path.metadata().map_or(0, |file| file.len()))?;
+        Ok(load(&path)?)
     }
 
     /// Warns if the size of a `mesh` from a file suggests a unit, and its `keys` give none.

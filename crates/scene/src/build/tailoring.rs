@@ -51,7 +51,7 @@ impl Cut {
                     .check(grid(cells, table.springs.is_none()))?
                     .transformed(|at| placement.turned(at))?,
             ),
-            (_, Some(path), _) => Self::of_mesh(builder, (table, at), (name, keys), path)?,
+            (_, Some(shape), _) => Self::of_mesh(builder, (table, at), (name, keys), shape)?,
             (.., Some(path)) => {
                 at.refuse(&["unit", "springs"], "does not go with a pattern")?;
                 let edge_length =
@@ -90,10 +90,10 @@ impl Cut {
         builder: &mut Builder,
         (table, at): (&description::Cloth, Place),
         (name, keys): (&str, &ObjectKeys),
-        path: &str,
+        shape: &description::Shape,
     ) -> Result<Self> {
         let placement = Placement::of(keys, at)?;
-        let shown = builder.mesh((path, at.key("mesh")), keys, &table.part, at)?;
+        let shown = builder.mesh((shape, at.key("mesh")), keys, &table.part, at)?;
         builder.reserve_sheet(at, &shown, weave(table))?;
         let shown = shown.transformed(|at| placement.turned(at))?;
         builder.doubt_size(name, keys, &shown);
@@ -105,7 +105,7 @@ impl Cut {
             )?),
             Some(path) => Some(
                 builder
-                    .mesh((path, key), keys, &table.part, at)?
+                    .mesh((&path.into(), key), keys, &table.part, at)?
                     .transformed(|at| placement.turned(at))?,
             ),
         };
@@ -158,7 +158,7 @@ impl Cut {
     fn saved_start(&self, builder: &mut Builder, path: &str, table: Place) -> Result<Vec<Vec3>> {
         let (at, keys) = (table.key("start"), description::Cloth::default().object_keys());
         let (saved, mut start) = (
-            builder.mesh((path, at), &keys, &Default::default(), table)?,
+            builder.mesh((&path.into(), at), &keys, &Default::default(), table)?,
             self.mesh.positions().to_vec(),
         );
         let (count, wanted) = (saved.positions().len(), self.vertices.len());

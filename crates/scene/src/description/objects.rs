@@ -99,6 +99,38 @@ forms! {
     }
 }
 
+forms! {
+    /// A mesh.
+    Shape, "a path or a table" {
+        /// That of a file, whose path is relative to the scene's folder.
+        Text => File(String),
+        /// One that is written out.
+        Table => Polygons(Polygons),
+    }
+}
+
+impl Shape {
+    pub(crate) fn path(&self) -> Option<&str> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+impl From<&str> for Shape {
+    fn from(path: &str) -> Self {
+        Self::File(path.into())
+    }
+}
+
+table! {
+    /// The vertices and the faces of a mesh.
+    Polygons {
+        /// The position of each vertex.
+        vertices: Vec<Vector>,
+        /// The vertices of each face, from 0, anticlockwise as seen from its front.
+        faces: Vec<Vec<usize>>,
+    }
+}
+
 table! {
     /// A turn in degrees.
     Degrees {
@@ -114,8 +146,8 @@ sheet! {
     Cloth {
         /// Its shape, as a flat rectangle.
         grid: Option<Grid>,
-        /// The path of its mesh file, relative to the scene's folder.
-        mesh: Option<String>,
+        /// Its mesh.
+        mesh: Option<Shape>,
         /// The path of its sewing pattern, a specification file of GarmentCode.
         pattern: Option<String>,
         /// The length of the edges that the pattern is meshed with, in m.
@@ -324,8 +356,8 @@ object! {
         cuboid: Option<Vector>,
         /// Its radius, as a ball.
         sphere: Option<f64>,
-        /// The path of its closed mesh, relative to the scene's folder.
-        mesh: Option<String>,
+        /// Its mesh.
+        mesh: Option<Shape>,
         /// The faces of the mesh that are taken: all by default.
         part: List<Part>,
         /// Which borders of the mesh are joined.
@@ -356,8 +388,8 @@ object! {
         capsule: Option<Capsule>,
         /// Its shape, as a box.
         cuboid: Option<Cuboid>,
-        /// The path of its mesh file, relative to the scene's folder.
-        mesh: Option<String>,
+        /// Its mesh.
+        mesh: Option<Shape>,
         /// The faces of the mesh that are taken: all by default.
         part: List<Part>,
         /// The path of the point cache that its vertices follow, or of a sequence of meshes with a `*` in it.

@@ -23,7 +23,9 @@ const MAX_BYTES: usize = 1 << 25;
 #[derive(Clone)]
 pub(crate) struct Source {
     file: String,
-    text: String,
+    text: std::sync::Arc<str>,
+    /// Whether the text was made from data, so that nobody knows its lines.
+    is_generated: bool,
 }
 
 /// A text that is valid TOML.
@@ -68,8 +70,21 @@ impl Source {
                 "this is not UTF-8; save the file in that encoding".into(),
             )
             .into()),
-            None => Ok(Self { file: file.into(), text: text.into() }),
+            None => Ok(Self { file: file.into(), text: text.into(), is_generated: false }),
         }
+    }
+
+    pub fn of_tables(file: &str, tables: &impl serde::Serialize) -> Result<Self> {
+        let text = toml::to_string(tables).map_err(std::io::Error::other)?;
+        Ok(Self { is_generated: true, ..Self::new(file, text.as_bytes())? })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.file
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn parse(&self) -> Result<Document<'_>> {

@@ -60,13 +60,17 @@ impl<'a> Place<'a> {
     }
 
     /// The items of this list, or the values of this table.
-    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+    pub fn children(self) -> impl Iterator<Item = Self> {
         let items = self.value.as_array().into_iter().flatten();
         items.map(move |item| self.inner(self.name, item)).chain(self.entries())
     }
 
     pub(super) fn inner(self, name: &'a str, value: &'a Spanned<DeValue<'a>>) -> Self {
         Self { name, offset: value.span().start, value: value.get_ref(), ..self }
+    }
+
+    pub fn text(self) -> Option<&'a str> {
+        self.value.as_str()
     }
 
     pub(super) fn number(self) -> Option<f64> {
@@ -112,7 +116,20 @@ impl Place<'_> {
     }
 
     pub(super) fn fault(self, problem: String) -> SceneError {
-        self.document.source.fault(self.offset, problem)
+        let Document { source, .. } = self.document;
+        let path = source.is_generated.then(|| self.document.root().way_to(self.value)).flatten();
+        source.fault(self.offset, problem).at_path(path.map(|keys| keys.join(".")))
+    }
+
+    /// The keys and the numbers that lead from here to a `value`.
+    fn way_to(self, value: &DeValue) -> Option<Vec<String>> {
+        let through = |(index, child): (usize, Self)| {
+            let key = if self.value.is_array() { index.to_string() } else { child.name.into() };
+            Some([vec![key], child.way_to(value)?].concat())
+        };
+        std::ptr::eq(self.value, value)
+            .then(Vec::new)
+            .or_else(|| self.children().enumerate().find_map(through))
     }
 
     /// The error for a `word` here that is none of the `known` ones.

@@ -3,8 +3,7 @@
 use tautcloth_simulation::Result;
 
 use super::Scene;
-use crate::build::{Files, Fitting, build};
-use crate::document::Source;
+use crate::SceneFile;
 
 /// A commented scene file that is built into the library.
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +66,6 @@ impl Example {
 
     /// Its scene, at the start.
     pub fn scene(&self) -> Result<Scene> {
-        self.build(Fitting::Anew(None))
-    }
-
-    pub(super) fn build(&self, fitting: Fitting) -> Result<Scene> {
-        build(&Source::new(self.name, self.text.as_bytes())?, Files::Of(self), false, fitting)
+        SceneFile::of_example(self)?.scene()
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tautcloth_simulation::internal::{Internals, Motions};
 use tautcloth_simulation::{Axis, Keys, Nodes, ObstacleHandle, Point, Result, Simulation, Vec3};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Holds {
     /// Those that hold from the start, with where each node starts.
     nodes: BTreeMap<usize, (Vec3, [Hold; 3])>,
@@ -32,6 +32,7 @@ pub(crate) struct Route {
 
 /// A support that takes hold of some points where they are at a time, or that follows an obstacle. All that it needs is in the
 /// nodes, so a checkpoint has nothing of it.
+#[derive(Clone)]
 pub(crate) struct Grab {
     /// Each point, and the support that holds it: the node itself, or the anchor of its spring.
     pub points: Vec<[Point; 2]>,

@@ -6,19 +6,19 @@ mod holds;
 mod names;
 mod object;
 mod running;
-mod saved;
+pub(crate) mod saved;
 mod words;
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use tautcloth_simulation::internal::{Footprint, Internals, Timeline, errors, require_memory};
 use tautcloth_simulation::{
-    BadValue, Checkpoint, Creases, Dressing, Handle, Mesh, Result, Simulation, View,
+    BadValue, Checkpoint, Creases, Handle, Mesh, Result, Simulation, Vec3, View,
 };
 use tautcloth_solver::validate_step;
 
-use crate::build::{Files, Fitting, Sewn, build};
+use crate::SceneFile;
+use crate::build::Sewn;
 use crate::description::Description;
 use crate::document::Source;
 pub use examples::Example;
@@ -26,12 +26,12 @@ pub(crate) use holds::{Grab, Hold, Route, is_past};
 pub(crate) use names::Names;
 pub use object::SceneObject;
 pub(crate) use object::{Axes, Kind, wire};
-pub(crate) use saved::{Origin, tag_of_mesh};
+pub(crate) use saved::tag_of_mesh;
 
 const MAX_FRAMES: usize = 10_000_000;
 
 /// Sets what follows keys to its value at a time. It depends on nothing else, so a checkpoint needs nothing of it.
-type Driver = Box<dyn Fn(&mut Simulation, f64) -> Result<()> + Send + Sync>;
+type Driver = std::sync::Arc<dyn Fn(&mut Simulation, f64) -> Result<()> + Send + Sync>;
 
 /// A simulation that is run frame by frame, with the objects that a [`Recorder`](crate::Recorder) writes.
 ///
@@ -51,7 +51,9 @@ type Driver = Box<dyn Fn(&mut Simulation, f64) -> Result<()> + Send + Sync>;
 /// assert!(scene.object("sheet")?.positions(scene.simulation())?[63].z < -0.4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Default)]
+///
+/// A clone goes on with the same bits.
+#[derive(Clone, Default)]
 pub struct Scene {
     pub(crate) sim: Simulation,
     pub(crate) objects: Vec<SceneObject>,
@@ -79,7 +81,7 @@ pub struct Scene {
     pub(crate) is_contact_suspended: bool,
     /// The shape that sewing gave its garments, and what it can be built from again in another.
     pub(crate) sewn: Sewn,
-    pub(crate) origin: Option<Origin>,
+    pub(crate) origin: Option<SceneFile>,
     pub(crate) dressed: Vec<(String, Mesh)>,
 }
 
@@ -94,67 +96,39 @@ pub(crate) struct Progress {
 impl Scene {
     /// Reads a scene file of up to 32 MiB. The paths in it are relative to it. Any garments are sewn and dressed, which may take minutes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), false, Fitting::Anew(None))
+        SceneFile::load(path)?.scene()
     }
 
     /// The same for a scene that is to go on from a `checkpoint`, which is restored, so that no garment is dressed again.
     /// Otherwise it is as [`load_begun`](Self::load_begun).
     pub fn load_at(path: impl AsRef<Path>, checkpoint: &Checkpoint) -> Result<Self> {
-        let mut scene =
-            Self::read(path.as_ref(), true, Fitting::Saved(saved::read(checkpoint)?.2.as_ref()))?;
-        scene.restore(checkpoint).map(|()| scene)
+        SceneFile::load(path)?.scene_at(checkpoint)
     }
 
     /// The same for a scene whose run has begun, and is to be resumed. A key that has no effect is then only a
     /// warning, since the checkpoint needs the scene as it was.
     pub fn load_begun(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(path.as_ref(), true, Fitting::Anew(None))
-    }
-
-    fn read(path: &Path, has_begun: bool, fitting: Fitting) -> Result<Self> {
-        build(&Source::load(path)?, Files::In(path.parent().unwrap_or(path)), has_begun, fitting)
+        SceneFile::load(path)?.begun_scene()
     }
 
     /// Reads a file as [`load`](Self::load) does, or if there is none, gives the [`Example`] of that name.
     pub fn find(path: impl AsRef<Path>) -> Result<Self> {
-        Self::find_observed(path, |_| ControlFlow::Continue(()))
-    }
-
-    /// The same, showing an `observer` how far dressing is. If that returns `Break`, it ends as a cancelled step does.
-    pub fn find_observed(
-        path: impl AsRef<Path>,
-        observer: impl FnMut(Dressing) -> ControlFlow<()>,
-    ) -> Result<Self> {
-        let (path, fitting) = (path.as_ref(), Fitting::Anew(Some(Box::new(observer))));
-        match path.to_str().and_then(Example::named) {
-            Some(example) if !path.is_file() => example.build(fitting),
-            None if path.extension().is_none() && !path.exists() => Err(errors::no_such_scene(
-                path.into(),
-                Example::ALL.iter().map(Example::name).collect(),
-            )),
-            _ => Self::read(path, false, fitting),
-        }
+        SceneFile::find(path)?.scene()
     }
 
     /// Reads the `text` of a scene file. The paths in it are relative to `folder`.
     pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
-        build(
-            &Source::new("scene text", text.as_bytes())?,
-            Files::In(folder.as_ref()),
-            false,
-            Fitting::Anew(None),
-        )
+        SceneFile::parse(text, folder)?.scene()
     }
 
     /// Makes the scene of a `description`, whose paths are relative to `folder`. It is the scene of the
     /// [text](Description::to_toml) of that, so the two share their checkpoints, and an error shows a line of the text.
     pub fn from_description(description: &Description, folder: impl AsRef<Path>) -> Result<Self> {
-        build(
-            &Source::new("the description", description.to_toml()?.as_bytes())?,
-            Files::In(folder.as_ref()),
-            false,
-            Fitting::Anew(None),
+        SceneFile::new(
+            Source::new("the description", description.to_toml()?.as_bytes())?,
+            folder.as_ref(),
         )
+        .scene()
     }
 
     /// A scene of so many `frames`, each `dt` seconds under the integrator of its settings. Its objects are the cloths, the bodies and the
@@ -217,6 +191,11 @@ impl Scene {
         let names = || self.objects.iter().map(|object| object.name().into()).collect();
         (self.objects.iter().find(|object| object.name() == name))
             .ok_or_else(|| errors::no_such_object(name, names()))
+    }
+
+    /// The velocity of each vertex of the object of this `name` in m/s, unless it is an obstacle. Supports that follow keys have theirs.
+    pub fn velocities(&self, name: &str) -> Result<Option<Vec<Vec3>>> {
+        self.object(name)?.velocities(&self.sim, &self.nodes_in_motion()?)
     }
 
     /// The name and the shape of each garment that has been dressed, as it hung on the obstacles in the poses of their meshes.

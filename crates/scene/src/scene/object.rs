@@ -101,6 +101,11 @@ impl SceneObject {
         if let Kind::Body(body) = &self.kind { Some(body) } else { None }
     }
 
+    /// Its handle, if it is an obstacle.
+    pub fn obstacle(&self) -> Option<&ObstacleHandle> {
+        if let Kind::Obstacle(obstacle) = &self.kind { Some(obstacle) } else { None }
+    }
+
     /// The position of each vertex in `sim`, the simulation of its scene, in m.
     pub fn positions(&self, sim: &Simulation) -> Result<Vec<Vec3>> {
         match &self.kind {
@@ -162,8 +167,8 @@ impl SceneObject {
         })
     }
 
-    /// The sizes of the largest strain and tension at each vertex, if it deforms.
-    pub(crate) fn strains_and_tensions(&self, sim: &Simulation) -> Result<Option<[Vec<f64>; 2]>> {
+    /// The sizes of the largest strain and tension at each vertex, if it deforms. Tension is in N/m for fabric, and in N for springs.
+    pub fn strains_and_tensions(&self, sim: &Simulation) -> Result<Option<[Vec<f64>; 2]>> {
         let (first, [strains, tensions]) = match &self.kind {
             Kind::Cloth(cloth, _) => {
                 (cloth.first_node, [cloth.strains(sim)?, cloth.tensions(sim)?])

@@ -3,9 +3,14 @@
 use std::ops::ControlFlow;
 
 use tautcloth_simulation::internal::Internals;
-use tautcloth_simulation::{Error, Iteration, Nodes, Result, Simulation, StepError, StepReport};
+use tautcloth_simulation::{
+    BadValue, Error, Iteration, Nodes, Result, Simulation, StepError, StepReport,
+};
 
 use super::Scene;
+
+/// A time that is within this share of a frame of a whole number of them is taken for that number.
+const SAME_FRAME: f64 = 1e-6;
 
 /// # Running it
 impl Scene {
@@ -34,6 +39,41 @@ impl Scene {
             (Err(_), None) => {}
         }
         outcome
+    }
+
+    /// Lets so many `seconds` pass, in whole frames and then a shorter one for what is left. After an error the scene is at the
+    /// last frame that it has completed. Statics takes its one frame.
+    pub fn advance(&mut self, seconds: f64) -> Result<StepReport> {
+        self.advance_observed(seconds, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same with the `observer` of [`step_observed`](Self::step_observed). It is also shown an empty iteration between frames.
+    pub fn advance_observed(
+        &mut self,
+        seconds: f64,
+        mut observer: impl FnMut(&Iteration) -> ControlFlow<()>,
+    ) -> Result<StepReport> {
+        let (dt, frames) = (self.dt, seconds / self.dt);
+        let is_sound = (0.0..=super::MAX_FRAMES as f64).contains(&frames);
+        BadValue::require(is_sound, "seconds", seconds, "from zero to ten million frames")
+            .map_err(|it| it.of("advance"))?;
+        if self.is_static() {
+            return self.step_observed(observer);
+        }
+        let (count, mut whole) = ((frames + SAME_FRAME).floor(), StepReport::default());
+        let rest = (frames - count > SAME_FRAME || (count == 0.0 && seconds > 0.0))
+            .then_some(seconds - count * dt);
+        for length in std::iter::repeat_n(dt, count as usize).chain(rest) {
+            if observer(&Iteration::default()).is_break() {
+                return Err(StepError::Cancelled.into());
+            }
+            let outcome = self.set_dt(length).and_then(|()| self.step_observed(&mut observer));
+            self.dt = dt;
+            // The iterations of all frames together would have no bound.
+            whole.trace.clear();
+            whole.append(outcome?);
+        }
+        Ok(whole)
     }
 
     /// Gives the error of a scene that cannot start. It begins the next frame, which makes every check, and takes

@@ -1,14 +1,11 @@
 //! What a checkpoint keeps of a scene, and how it knows its own.
 
-use std::path::PathBuf;
-
 use tautcloth_core::{Record, record};
 use tautcloth_simulation::internal::{Internals, malformed, refusal};
 use tautcloth_simulation::{Checkpoint, Integrator, Mesh, Result};
 
-use super::{Example, Progress, Scene};
-use crate::build::{Files, Fitting, Sewn, build};
-use crate::document::Source;
+use super::{Progress, Scene};
+use crate::build::Sewn;
 
 record!(Progress { frame, unconverged, factorisations });
 
@@ -20,29 +17,8 @@ const CONTACT_BY_DEFAULT: &str = "contact by default";
 
 type Tags = Vec<(String, u32)>;
 
-/// What a scene was built from. A checkpoint of garments that were sewn otherwise needs it built again.
-pub(crate) struct Origin {
-    source: Source,
-    folder: PathBuf,
-    example: Option<Example>,
-}
-
-impl Origin {
-    pub fn new(source: &Source, files: Files) -> Self {
-        let (folder, example) = match files {
-            Files::In(folder) => (folder.into(), None),
-            Files::Of(example) => (PathBuf::new(), Some(*example)),
-        };
-        Self { source: source.clone(), folder, example }
-    }
-
-    fn files(&self) -> Files<'_> {
-        self.example.as_ref().map_or(Files::In(&self.folder), Files::Of)
-    }
-}
-
 /// The tags and the progress of a scene in a `checkpoint`, and the shape of its sewn garments, which version 0.1 has not.
-pub(super) fn read(checkpoint: &Checkpoint) -> Result<(Tags, Progress, Option<Sewn>)> {
+pub(crate) fn read(checkpoint: &Checkpoint) -> Result<(Tags, Progress, Option<Sewn>)> {
     let bare =
         || refusal("it is a bare simulation's; restore it with `Simulation::restore`".into());
     let mut saved = &checkpoint.scene.as_ref().ok_or_else(bare)?[..];
@@ -83,8 +59,7 @@ impl Scene {
         let counts = [progress.frame, progress.unconverged, progress.factorisations];
         counts.iter().all(|&count| count < usize::MAX / 2).then_some(()).ok_or_else(malformed)?;
         if let Some(origin) = self.origin.as_ref().filter(|_| sewn.as_ref() != Some(&self.sewn)) {
-            let mut scene =
-                build(&origin.source, origin.files(), true, Fitting::Saved(sewn.as_ref()))?;
+            let mut scene = origin.scene_for(checkpoint)?;
             (scene.origin, scene.frames, scene.view) = (None, self.frames, self.view);
             *scene.sim.settings_mut() = self.sim.settings().clone();
             scene.restore(checkpoint)?;

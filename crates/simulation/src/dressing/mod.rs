@@ -29,7 +29,7 @@ const SETTLING: Range<f64> = 0.1..2.0;
 const EASING_SPEED: f64 = 1.0;
 const EASING: [f64; 2] = [0.4, 10.0];
 
-/// A garment whose top sinks by more than this as it settles, in m, is not where it was meant to be.
+/// A garment all of which sinks by more than this as it settles, in m, is not where it was meant to be.
 const SLIPPED: f64 = 0.2;
 
 /// How far the dressing of a garment is. Each stage has the share of it that is done, from 0 to 1.
@@ -155,19 +155,16 @@ impl Simulation {
         garments: &[Range<usize>],
         observer: DressingObserver,
     ) -> Result<Vec<Vec3>> {
-        let tops = |sim: &Self| {
-            let height = |node: usize| sim.nodes().positions()[node][sim.nodes().dimension() - 1];
-            Vec::from_iter(
-                sim.cloths.iter().map(|cloth| cloth.nodes().map(height).fold(f64::MIN, f64::max)),
-            )
-        };
-        let before = tops(self);
+        let before = self.nodes().positions().to_vec();
         self.settle(garments, Dressing::Settling, observer)?;
         let cloths =
             self.roster.members.iter().filter(|member| matches!(member.source, Source::Cloth(..)));
-        let drops = cloths
-            .map(|it| it.name.to_string())
-            .zip(before.iter().zip(tops(self)).map(|(a, b)| a - b));
+        let fall = |node: usize| {
+            (before[node] - self.nodes().positions()[node])[self.nodes().dimension() - 1]
+        };
+        let least_falls =
+            self.cloths.iter().map(|cloth| cloth.nodes().map(fall).reduce(f64::min).unwrap_or(0.0));
+        let drops = cloths.map(|it| it.name.to_string()).zip(least_falls);
         for (garment, drop) in Vec::from_iter(drops.filter(|it| it.1 > SLIPPED)) {
             self.roster.warn(ContactWarning::Slipped(garment, drop));
         }
