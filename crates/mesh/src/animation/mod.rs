@@ -5,6 +5,7 @@ mod sequence;
 
 use std::fmt;
 use std::ops::Range;
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,7 +39,7 @@ pub struct Animation {
     checksum: u32,
 }
 
-type Change = Arc<dyn Fn(Vec<Vec3>) -> Vec<Vec3> + Send + Sync>;
+type Change = Arc<dyn Fn(Vec<Vec3>) -> Vec<Vec3> + Send + Sync + RefUnwindSafe>;
 
 #[derive(Clone)]
 enum Source {
@@ -48,7 +49,7 @@ enum Source {
 }
 
 /// Positions that are stored frame by frame.
-trait Frames: Send + Sync {
+trait Frames: Send + Sync + RefUnwindSafe {
     fn count(&self) -> usize;
 
     /// The finite positions of a `frame`. All frames have as many.
@@ -152,7 +153,10 @@ impl Animation {
 
     /// The animation with `place` applied to each position, as [`Mesh::transformed`] does.
     #[must_use]
-    pub fn transformed(mut self, place: impl Fn(Vec3) -> Vec3 + Send + Sync + 'static) -> Self {
+    pub fn transformed(
+        mut self,
+        place: impl Fn(Vec3) -> Vec3 + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
         self.changes.push(Arc::new(move |positions| positions.into_iter().map(&place).collect()));
         self
     }
