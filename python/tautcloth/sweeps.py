@@ -7,7 +7,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -117,7 +117,9 @@ def _run(package: Package, measure: Measure | None, stop: Event | None = None) -
     with TemporaryDirectory(prefix="tautcloth-") as folder:
         try:
             sim = Simulation._of(package.unpack(Path(folder)))
-            while sim.frame < sim.frames and not (stop and stop.is_set()):
+            while sim.frame < sim.frames:
+                if stop and stop.is_set():
+                    raise CancelledError
                 row["converged"] &= sim.step().converged
                 row["frames"] = sim.frame
             positions = b"".join(sim[name].positions.tobytes() for name in sim)

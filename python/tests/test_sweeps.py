@@ -32,7 +32,7 @@ def test_a_stopped_sweep_repeats_no_finished_run(drape):
     out, seen, stops_at = drape.parent / "out", [], [4]
 
     def measure(sim):
-        if len(seen) in stops_at:
+        if any(len(seen) >= it for it in stops_at):
             raise KeyboardInterrupt
         seen.append(sim.parameters["contact.friction"])
         return {}

@@ -227,7 +227,11 @@ impl Contacts {
                 (needed + between, -hit.normal.dot(&way), hit.normal.dot(&hit.way));
             let apart = way - hit.way - (nearest.distance + hit.distance) * direction - time * way;
             let left = hit.last_normal.dot(&apart) - spacing.radii;
+            // Two that carry the cloth along yield alike, or each would yield in full wherever it happens to lead.
+            let carries =
+                hit.distance < needed && pushers[hit.object as usize] && hit.way != Vec3::zeros();
             let share = match advance.max(0.0) + counter.max(0.0) {
+                _ if carries => 0.5,
                 0.0 if world.object(hit.object).mount == Mount::Scripted => 0.5,
                 0.0 => 1.0,
                 both => advance.max(0.0) / both,

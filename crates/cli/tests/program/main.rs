@@ -6,6 +6,7 @@ mod fabric;
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod files;
 mod foreign_files;
+mod garments;
 #[cfg(target_os = "linux")]
 mod memory;
 mod others_files;
