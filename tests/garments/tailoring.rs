@@ -35,10 +35,11 @@ fn a_worn_mesh_relaxes_to_its_rest_shape() -> Result<()> {
         ("paint = { weight = \"red\", shrink = 0.81 }", [0.45, 0.09]),
     ];
     for (keys, [x, y]) in cases {
-        let text = "time.frames = 3\n[[cloth]]\nmesh = \"worn.obj\"";
-        let [low, high] = mesh(&strips().play(&format!("{text}\n{keys}"))?, "cloth")?.bounds();
-        // Cloth hardly pushes, so it may be left slack by a percent or two.
-        assert_near(high - low, [x, y, 0.0], 0.02 * x);
+        let scene = strips().scene(&format!("[[cloth]]\nmesh = \"worn.obj\"\n{keys}"))?;
+        let [low, high] = mesh(&scene, "cloth")?.bounds();
+        assert_close((high - low).x, x, 2e-3);
+        // Cloth hardly pushes, so it may still be slack across the way that it was stretched.
+        assert!((0.9 * y..1.01 * y).contains(&(high - low).y));
     }
     let scene = strips().scene("[[cloth]]\nmesh = \"flat.obj\"\nrest = \"uv\"\nuv_scale = 4");
     assert_refused(scene, &["uv_scale = 1.0000"]);
