@@ -21,7 +21,7 @@ pub fn bad_input(message: String) -> PyErr {
 pub fn worded(error: &Error, message: String) -> PyErr {
     match error {
         Error::Scene(_) => class::SceneError::new_err(message),
-        Error::File { .. } | Error::Io(_) | Error::Recording { .. } | Error::NoSuchScene { .. } => {
+        Error::Picture(tautcloth::PictureError::File { .. }) | Error::File { .. } | Error::Io(_) | Error::Recording { .. } | Error::NoSuchScene { .. } => {
             class::FileError::new_err(message)
         }
         Error::NoSuchObject { .. } | Error::Parameter { .. } => {
