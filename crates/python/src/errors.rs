@@ -21,9 +21,11 @@ pub fn bad_input(message: String) -> PyErr {
 pub fn worded(error: &Error, message: String) -> PyErr {
     match error {
         Error::Scene(_) => class::SceneError::new_err(message),
-        Error::Picture(tautcloth::PictureError::File { .. }) | Error::File { .. } | Error::Io(_) | Error::Recording { .. } | Error::NoSuchScene { .. } => {
-            class::FileError::new_err(message)
-        }
+        Error::Picture(tautcloth::PictureError::File { .. })
+        | Error::File { .. }
+        | Error::Io(_)
+        | Error::Recording { .. }
+        | Error::NoSuchScene { .. } => class::FileError::new_err(message),
         Error::NoSuchObject { .. } | Error::Parameter { .. } => {
             class::NotFoundError::new_err(message)
         }

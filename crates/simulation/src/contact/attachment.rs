@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tautcloth_contact::Placement;
-use tautcloth_core::record;
+use tautcloth_core::{DofVector, record};
 
 use super::ObstacleHandle;
 use super::script::Script;
@@ -114,6 +114,26 @@ fn axes([a, b, c]: [Vec3; 3], turn: Mat3) -> Mat3 {
 }
 
 impl Attachment {
+    /// The obstacle of the one among `all` that is nearest to a `place` at the `departure` of a step, and its move in that step.
+    pub(super) fn nearest(
+        all: &[Self],
+        (nodes, departure): (&Nodes, &DofVector),
+        place: Vec3,
+    ) -> Option<(usize, Vec3)> {
+        let start = |it: &Self| departure[DofVector::index_of(nodes, it.point)];
+        let own = all
+            .iter()
+            .min_by(|a, b| (start(a) - place).norm().total_cmp(&(start(b) - place).norm()))?;
+        Some((own.member, nodes.position(own.point).ok()? - start(own)))
+    }
+
+    fn put(&self, nodes: &mut Nodes, position: Vec3) -> Result<()> {
+        Ok(match self.point {
+            Point::Node(node) => nodes.set_position(node, position),
+            anchor => nodes.move_anchor(anchor, position),
+        }?)
+    }
+
     /// Whether it fits some `nodes` and `scripts`, as one from a file may not.
     pub(super) fn fits(&self, nodes: &Nodes, scripts: &[Script]) -> bool {
         let vertices = scripts
@@ -129,6 +149,15 @@ impl Simulation {
     /// The velocity in the last step of each point that is attached, in m/s.
     pub(crate) fn velocities_of_attachments(&self) -> HashMap<Point, Vec3> {
         self.roster.attachments.iter().map(|it| (it.point, it.velocity)).collect()
+    }
+
+    /// Takes what is attached back to where it was at the `departure` of a step.
+    pub(super) fn recall_attachments(&mut self, departure: &DofVector) -> Result<()> {
+        let nodes = &mut self.state.nodes;
+        self.roster.attachments.iter().try_for_each(|it| {
+            let position = departure[DofVector::index_of(nodes, it.point)];
+            it.put(nodes, position)
+        })
     }
 
     /// Sends what is attached to where the obstacles will have it at their `ends`, after a step of `dt`.
@@ -149,10 +178,7 @@ impl Simulation {
                 let position: Vec3 = attachment.ties.iter().map(place).sum();
                 attachment.velocity = (position - nodes.position(attachment.point)?)
                     * if dt > 0.0 { dt.recip() } else { 0.0 };
-                match attachment.point {
-                    Point::Node(node) => nodes.set_position(node, position)?,
-                    anchor => nodes.move_anchor(anchor, position)?,
-                }
+                attachment.put(nodes, position)?;
             }
         }
         Ok(())

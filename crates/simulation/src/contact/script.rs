@@ -278,6 +278,24 @@ impl Script {
         self.vertices.is_none() && self.obstacle.morphs.is_empty() && self.animation().is_none()
     }
 
+    /// A `path` on which its vertices within a `radius` of a `place` go this `way` instead. The radius is a share of its size, and
+    /// the change fades out at twice that. A ball has no size, and keeps its path.
+    pub(super) fn carried(
+        &self,
+        path: &[Placement; 2],
+        (place, radius): (Vec3, f64),
+        way: Vec3,
+    ) -> [Placement; 2] {
+        let [from, to] = path.each_ref().map(|end| end.positions(&self.shape));
+        let [low, high] = tautcloth_core::bounds(from.iter().copied());
+        let own_share = |from: &Vec3| {
+            ((from - place).norm() / (radius * (high - low).norm())).clamp(1.0, 2.0) - 1.0
+        };
+        let ends =
+            from.iter().zip(&to).map(|(from, to)| (from + way).lerp(to, own_share(from).min(1.0)));
+        [path[0].clone(), Placement::Vertices(ends.collect())]
+    }
+
     /// The path of an obstacle that stands where it is.
     pub(super) fn still_path(&self) -> [Placement; 2] {
         [(); 2].map(|()| self.present.clone().unwrap_or_default())

@@ -4,11 +4,16 @@ use tautcloth_contact::{Contacts, Placement, find_overlaps, push_apart};
 use tautcloth_core::{DofVector, Point};
 use tautcloth_solver::{Stepper, System};
 
+use super::attachment::Attachment;
+use super::script::Script;
 use super::{ContactWarning, Overlaps};
 use crate::{Error, Integrator, Nodes, Overlap, Result, Simulation, StepError, StepReport, memory};
 
 /// The shares of their way that obstacles try after each squeeze.
 const SHORTER_WAYS: [f64; 3] = [0.5, 0.25, 0.0];
+
+/// The radii within which an obstacle that has caught on what is attached to it is carried along by that, as shares of its size.
+const CARRIED: [f64; 2] = [0.02, 0.06];
 
 impl Simulation {
     /// Runs a step of `dt` under an `integrator`, or without one a static solve. On an error, nothing has changed.
@@ -32,8 +37,11 @@ impl Simulation {
         let outcome = departure.and_then(|departure| match departure {
             Some(departure) => {
                 let time = self.time() + dt;
-                let outcome =
-                    self.solve_with_room(integrator == Some(Integrator::Auto), &departure, solve);
+                let outcome = self.solve_with_room(
+                    integrator == Some(Integrator::Auto),
+                    (&departure, dt),
+                    solve,
+                );
                 pinches = self.roster.term.as_ref().map(|term| term.pinches(time));
                 outcome
             }
@@ -74,28 +82,51 @@ impl Simulation {
     }
 
     /// Lets obstacles yield to cloth, and calls `solve` for a step from a `departure`. What else they squeeze, such as a
-    /// body or a fixed node, shows only when that fails. Those obstacles then go less and less of their way as a whole.
+    /// body or a fixed node, shows only when that fails. A limb that has caught on an attachment is then carried along by it. Failing
+    /// that, the obstacles go less and less of their way as a whole, with what is attached to them.
     fn solve_with_room(
         &mut self,
         may_be_explicit: bool,
-        departure: &DofVector,
+        (departure, dt): (&DofVector, f64),
         mut solve: impl FnMut(&mut Stepper, System) -> Result<StepReport, StepError>,
     ) -> Result<StepReport> {
-        let Self { roster, stepper, terms, state, .. } = self;
-        let Some(term) = &mut roster.term else { return Ok(StepReport::default()) };
-        term.make_room(&state.nodes, may_be_explicit);
-        let mut shares = SHORTER_WAYS.into_iter();
+        let (mut radii, mut shares) = (CARRIED.into_iter(), SHORTER_WAYS.into_iter());
+        let Some(term) = &mut self.roster.term else { return Ok(StepReport::default()) };
+        let path = |script: &Script| term.world().objects()[script.member + 1].path.clone();
+        let paths = Vec::from_iter(self.roster.scripts.iter().map(path));
+        term.make_room(&self.state.nodes, may_be_explicit);
         loop {
+            let Self { roster, stepper, terms, state, .. } = self;
+            let Some(term) = &mut roster.term else { return Ok(StepReport::default()) };
             let outcome = solve(
                 stepper,
                 System { model: &mut terms.model, state, contact: Some((term, departure)) },
             );
-            let (Err(StepError::Squeezed { objects, position, .. }), Some(share), true) =
-                (&outcome, shares.next(), term.world().yields())
+            let (Err(StepError::Squeezed { objects, position, .. }), true) =
+                (&outcome, term.world().yields())
             else {
                 return Ok(outcome?);
             };
-            if !term.shorten_paths(&state.nodes, (objects, *position), share) {
+            let nearest =
+                Attachment::nearest(&roster.attachments, (&state.nodes, departure), *position);
+            if let Some(((member, way), radius)) = nearest.zip(radii.next()) {
+                for (script, path) in roster.scripts.iter().zip(&paths) {
+                    let own = (script.member == member)
+                        .then(|| script.carried(path, (*position, radius), way));
+                    term.set_path(script.member + 1, own.unwrap_or_else(|| path.clone()));
+                }
+                term.make_room(&state.nodes, may_be_explicit);
+            } else if shares
+                .next()
+                .is_some_and(|share| term.shorten_paths(&state.nodes, (objects, *position), share))
+            {
+                let end = |script: &Script| {
+                    Some(term.world().objects()[script.member + 1].path[1].clone())
+                };
+                let ends = Vec::from_iter(roster.scripts.iter().map(end));
+                self.recall_attachments(departure)?;
+                self.carry_attachments(&ends, dt)?;
+            } else {
                 return Ok(outcome?);
             }
         }
