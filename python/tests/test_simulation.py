@@ -3,6 +3,7 @@ import copy
 import multiprocessing
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -141,9 +142,11 @@ def test_it_writes_the_files_of_the_program(drape):
 def test_ctrl_c_leaves_whole_frames_and_other_threads_run_meanwhile(count):
     start = Simulation(cloth=SHEET | {"fixed": [0, 4]}, wind={"velocity": [0, 9, 1]})
     runner = Batch(start, count) if count else start.copy()
+    # A process that is started in the background has no handler for Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        runner.advance(1e5)
+        runner.advance(2e3)
     sim = runner[0] if count else runner
     start.advance(sim.time + sim.dt)
     sim.step()
