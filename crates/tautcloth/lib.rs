@@ -33,13 +33,16 @@
 //! | Write a term | [`Formula`], [`Energy`], [`Elastic`], [`Load`], [`Term`] |
 //! | Choose how to move | [`Integrator`], [`Simulation::find_equilibrium`] |
 //! | Read or check derivatives | [`evaluate`], [`check_derivatives`] |
+//! | Differentiate a run, or fit a scene to what was seen | [`Scene::record`], [`Tape`], [`Fit`] |
 //! | Control the solver | [`Settings`], [`StepReport`], [`with_threads`] |
 //! | Read and set parameters by path | [`Simulation::set_parameter`] |
 //! | Make pictures | [`Film`], [`View`], [`Plot`] |
 //! | Solve sparse systems | [`sparse`] |
 
 pub use tautcloth_scene::{
-    Example, Existing, Format, NamedFile, Recorder, Scene, SceneFile, SceneObject, description,
+    Derivative, Example, Existing, Fit, Fitted, FittedParameter, Format, Gradient, GradientCheck,
+    NamedFile, Observations, Recorder, Scene, SceneFile, SceneObject, Slopes, Tape, Trial,
+    Variable, description,
 };
 pub use tautcloth_simulation::{
     AngleSpring, AngleSprings, Animation, Assignment, Attraction, Automatic, Axis, BadValue,
@@ -89,6 +92,7 @@ pub mod sparse {
 #[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/fabrics.md")]
 #[doc = include_str!("../../docs/garments.md")]
+#[doc = include_str!("../../docs/gradients.md")]
 #[doc = include_str!("../../docs/integrators.md")]
 #[doc = include_str!("../../docs/origami.md")]
 #[doc = include_str!("../../docs/pictures.md")]

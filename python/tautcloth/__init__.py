@@ -21,6 +21,7 @@ from .errors import (
     SceneError,
     StepError,
 )
+from .gradients import Tape
 from .objects import Object
 from .pictures import Camera, Film, Picture
 from .simulation import Contacts, Recorder, Simulation, load, loads
@@ -48,6 +49,7 @@ __all__ = [
     "SceneError",
     "Simulation",
     "StepError",
+    "Tape",
     "__version__",
     "check_derivatives",
     "evaluate",

@@ -30,7 +30,7 @@ class StepError(Error, RuntimeError):
 
 
 class DerivativeError(Error, ArithmeticError):
-    """A gradient or a Hessian disagrees with finite differences."""
+    """A gradient or a Hessian disagrees with finite differences, or a run has no gradient."""
 
 
 class MatrixError(Error, LinAlgError):

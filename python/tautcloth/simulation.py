@@ -1,7 +1,7 @@
 """A scene that runs."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -11,6 +11,8 @@ from ._arrays import AnyPath, Floats, Sparse, sparse
 from ._native import Report, SceneFile
 from ._package import Package
 from .energy import Energy, Evaluation, evaluation, term_of
+from .errors import InputError
+from .gradients import Tape, path_list
 from .objects import Object
 from .pictures import Camera, Picture
 
@@ -99,6 +101,43 @@ class Simulation:
         with Recorder(self, out, formats, overwrite=overwrite, resume=resume) as recorder:
             while self.frame < self.frames:
                 recorder.record(self.step())
+
+    def record(self, frames: int | None = None) -> Tape:
+        """Computes so many frames, or those that are left, and keeps them for their gradients.
+
+        Under ``auto`` it takes only implicit steps, whose lengths the gradients hold fixed.
+        """
+        return Tape(self._scene.record(self._count(frames)))
+
+    def check_gradient(self, paths: Iterable[str], frames: int | None = None) -> dict[str, float]:
+        """The relative error of the gradient of such a run by each path, against differences.
+
+        One over 1e-5, or over 1% if anything touches, raises ``DerivativeError``.
+        """
+        names = path_list(paths)
+        return dict(zip(names, self._scene.check_gradient(self._count(frames), names), strict=True))
+
+    def _count(self, frames: int | None) -> int:
+        if frames is not None and not 0 <= frames <= 10**6:
+            raise InputError(f"frames is {frames}, but must be from 0 to a million")
+        return max(self.frames - self.frame, 0) if frames is None else frames
+
+    def _rebuilt(self, values: Mapping[str, object]) -> "Simulation":
+        """The simulation of its file with other values, and with the changes made to this one."""
+        twin = self._of(overridden(self._file, values))
+        twin._repeat(self._changes)
+        twin._folder = self._folder
+        if self._scene.checkpoint() != self._of(self._file)._repeat(self._changes)._scene.checkpoint():
+            raise InputError("the simulation has left the start of its scene; load it again")
+        return twin
+
+    def _repeat(self, changes: Iterable[tuple[str, float] | Energy]) -> "Simulation":
+        for change in changes:
+            if isinstance(change, Energy):
+                self.add(change)
+            else:
+                self.parameters[change[0]] = change[1]
+        return self
 
     def __getitem__(self, name: str) -> Object:
         return Object(self, name)
@@ -192,11 +231,7 @@ class Simulation:
         package = Package(state["text"], state["files"])
         self._begin(package.unpack(Path(folder.name if folder else ".")), state["checkpoint"])
         self._folder = folder
-        for change in state["changes"]:
-            if isinstance(change, Energy):
-                self.add(change)
-            else:
-                self.parameters[change[0]] = change[1]
+        self._repeat(state["changes"])
         self._scene.restore(state["checkpoint"])
 
     def __repr__(self) -> str:

@@ -40,7 +40,11 @@ impl Failure {
         use sparse::Error::{File, NotPositiveDefinite, OverMemoryLimit, Singular};
         let kind = match error {
             Error::Step(StepError::Cancelled) => return Self::Interrupted("interrupted".into()),
-            Error::Step(StepError::CannotCollide { .. } | StepError::Unsupported { .. })
+            Error::Step(
+                StepError::CannotCollide { .. }
+                | StepError::Unsupported { .. }
+                | StepError::NotDifferentiable { .. },
+            )
             | Error::File { action: "read" | "create", .. } => Self::Input,
             Error::Step(_)
             | Error::Model(ModelError::NotFinite { .. } | ModelError::WrongDerivative(_))

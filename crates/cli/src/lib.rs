@@ -4,6 +4,7 @@ mod check;
 mod dress;
 mod fabric;
 mod failure;
+mod fit;
 mod inspect;
 mod new;
 mod progress;
@@ -33,6 +34,7 @@ Examples:
   tautcloth run shirt.toml --format usd,gif  simulate it
   tautcloth new shot.toml --from shirt_specification.json --on body.obj
   tautcloth fabric denim                     see how a material bends and drapes
+  tautcloth fit drop.toml --to tracks.csv --vary contact.friction=0.05:2
   tautcloth solve stiffness.mtx              time a sparse Cholesky solve
 
 Exit status: 0 done, 1 the computation failed, 2 the input or the call is wrong, 130 interrupted."
@@ -56,6 +58,7 @@ enum Command {
     Check(check::Check),
     Inspect(inspect::Inspect),
     Fabric(fabric::Fabric),
+    Fit(fit::Fit),
     Solve(solve::Solve),
 }
 
@@ -68,6 +71,7 @@ impl Command {
             Self::Check(command) => command.execute(report),
             Self::Inspect(command) => command.execute(report),
             Self::Fabric(command) => command.execute(report),
+            Self::Fit(command) => command.execute(report),
             Self::Solve(command) => command.execute(report),
         }
     }

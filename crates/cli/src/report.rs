@@ -76,6 +76,9 @@ fn plain(value: &Value) -> String {
         (Value::String(text), _) => text.clone(),
         (Value::Array(items), _) if items.is_empty() => "none".into(),
         (Value::Array(items), _) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        (Value::Object(entries), _) => {
+            entries.iter().map(|(key, value)| format!("\n  {key} = {}", plain(value))).collect()
+        }
         _ => value.to_string(),
     }
 }

@@ -24,13 +24,7 @@ fn path_and_value(text: &str) -> std::result::Result<(String, String), &'static 
     Ok((path.trim().into(), value.trim().into()))
 }
 
-/// If its run has begun, and has a `checkpoint`, it is taken as it was then.
-pub fn load(
-    path: &Path,
-    overrides: &Overrides,
-    checkpoint: Option<&Path>,
-    report: &mut Report,
-) -> Result<Scene> {
+pub fn file(path: &Path, overrides: &Overrides) -> Result<SceneFile> {
     if ["obj", "ply", "stl", "fold", "glb", "gltf", "json"]
         .iter()
         .any(|extension| has_extension(path, extension))
@@ -40,10 +34,20 @@ pub fn load(
             path.display()
         )));
     }
-    let file = overrides
+    Ok(overrides
         .set
         .iter()
-        .try_fold(SceneFile::find(path)?, |file, (key, value)| file.set(key, value))?;
+        .try_fold(SceneFile::find(path)?, |file, (key, value)| file.set(key, value))?)
+}
+
+/// If its run has begun, and has a `checkpoint`, it is taken as it was then.
+pub fn load(
+    path: &Path,
+    overrides: &Overrides,
+    checkpoint: Option<&Path>,
+    report: &mut Report,
+) -> Result<Scene> {
+    let file = file(path, overrides)?;
     let (began, mut progress) = (Instant::now(), Fitting::default());
     let scene = match checkpoint {
         // The recorder says what is wrong with a checkpoint.

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::{DofVector, Nodes, Point, Pose, SafeguardLog, Term, Vec3};
+use crate::{DofVector, Nodes, Point, Pose, SafeguardLog, Stage, Term, Vec3};
 
 /// Replaces a gradient `g` by the move `-H⁻¹ g`, with the factor of Newton's matrix `H`.
 pub type Solve<'a> = &'a mut dyn FnMut(&mut DofVector);
@@ -82,8 +82,36 @@ pub trait ContactSet: Term {
     /// Makes ready for implicit steps of the `nodes`, which take the share of the obstacles' paths that is `left`.
     fn end_impulses(&mut self, nodes: &Nodes, left: f64);
 
+    /// All that [`settled`](Self::settled) needs of the pairs that press at the solution `pose` of a stage.
+    fn solution(&self, pose: &Pose) -> Vec<f64>;
+
+    /// Has the barriers of the pairs of such a `solution` keep the stiffness that they have there, until the next call.
+    fn prescribe(&mut self, solution: &[f64]);
+
+    /// The pairs of such a `solution`, near its `pose`.
+    fn settled(&self, solution: &[f64], stage: &Stage, pose: &Pose) -> Box<dyn Settled>;
+
     /// The place that has no room left, if any. Where a rigid body `has_yielded`, gaps stay open and only the force shows it.
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze>;
+}
+
+/// The forces of some pairs as a function of the pose alone, with nothing lagged. The gradient is the opposite of those forces, and
+/// the Hessian only a positive semidefinite part of their Jacobian.
+///
+/// Each pair also has a hold: the share of its limit that friction bears with no slip, which each stage leaves to the next.
+pub trait Settled: Term {
+    /// The distance in m over which the barriers change, and the slip over which friction sets in: in m/s, or in statics in m.
+    fn scales(&self) -> [f64; 2];
+
+    /// What tells the pair of an `element` from others, in any stage.
+    fn key(&self, element: usize) -> [u32; 7];
+
+    /// The hold that an `element` leaves at a `pose`.
+    fn next_hold(&self, element: usize, pose: &Pose) -> Vec3;
+
+    /// The derivative by an `element`'s own hold of `λ · g + weights · next hold`. `g` is its gradient at the first pose, and `λ`
+    /// the displacement of the second.
+    fn by_hold(&self, element: usize, poses: [&Pose; 2], weights: Vec3) -> Vec3;
 }
 
 /// A place where objects are pressed together with no way out.

@@ -65,6 +65,8 @@ pub struct Penalty {
     pub is_in_contact: bool,
 }
 
+crate::record!(Penalty { stiffness, size, is_in_contact });
+
 impl StageContext {
     /// The present positions and velocities, outside any step.
     pub fn present(nodes: &Nodes) -> Self {

@@ -2,7 +2,8 @@
 
 use crate::fused::Fusion;
 use crate::{
-    BadValue, Batch, ConstraintResidual, Convexity, Nodes, Output, Plain, Point, Pose, Stage,
+    BadValue, Batch, ConstraintResidual, Convexity, Nodes, Output, Plain, Point, Pose, Pullback,
+    Stage,
 };
 
 /// One element of an [`Elements`](crate::Elements) term.
@@ -59,6 +60,12 @@ pub trait Element<Kind>: Send + Sync + Sized + 'static {
     }
     #[doc(hidden)]
     fn accept_pose(&mut self, _stage: &Stage, _pose: &Pose) {}
+    #[doc(hidden)]
+    fn pull_back_element(&self, _poses: [&Pose; 2], _add: Pullback) {}
+    #[doc(hidden)]
+    fn is_hysteretic(&self) -> bool {
+        false
+    }
     #[doc(hidden)]
     fn state(&self) -> &[f64] {
         &[]

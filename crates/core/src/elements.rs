@@ -224,6 +224,15 @@ impl<E: Element<Kind>, Kind: 'static> Term for Elements<E, Kind> {
         self.lags(pose)
     }
 
+    #[inline(never)]
+    fn pull_back(&self, poses: [&Pose; 2], elements: Range<usize>, add: crate::Pullback) {
+        self.elements[elements].iter().for_each(|element| element.pull_back_element(poses, add));
+    }
+
+    fn remembers_motion(&self) -> bool {
+        self.iter().any(E::is_hysteretic)
+    }
+
     fn mutability(&self) -> Mutability {
         if self.iter().all(|element| element.state().is_empty()) {
             Mutability::Nothing

@@ -50,11 +50,14 @@ pub use term::{Convexity, MAX_ARITY, Refresh, Stage, Term};
 pub use {
     batch::{Batch, Curvature, Gauges, GroupPose, Plain, Stencils, Sums, View},
     check::check_terms,
-    contact_set::{ContactSet, Impulses, Solve, Squeeze},
+    contact_set::{ContactSet, Impulses, Settled, Solve, Squeeze},
     context::{Penalty, Rigidity, StageContext, StrainRate},
     coordinates::{bounds, extent},
     dofs::DofVector,
-    elastic::{ConstraintResidual, Fields, GeometricStiffness, Kernel, Linear, viscous},
+    elastic::{
+        ConstraintResidual, Fields, GeometricStiffness, Input, Kernel, Linear, Pullback,
+        pull_back_viscous, viscous,
+    },
     evaluation::{evaluate_sum, for_each_force},
     lanes::{LANES, Number, Triple, differentiate},
     nodes::NodeState,

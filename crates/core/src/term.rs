@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use crate::fused::Fusion;
-use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose, Vec3};
+use crate::{Batch, ConstraintResidual, Error, Nodes, Output, Plain, Point, Pose, Pullback, Vec3};
 
 /// The most points that one element may have.
 pub const MAX_ARITY: usize = 256;
@@ -108,6 +108,17 @@ pub trait Term: Any + Send + Sync {
     #[doc(hidden)]
     fn reads_velocity(&self, _pose: &Pose) -> bool {
         true
+    }
+
+    /// For a law on a strain, adds the derivatives of `λ · g` by the inputs of a stage that its Hessian does not give. `g` is the
+    /// gradient of some `elements` at the first pose, and `λ` the displacement of the second.
+    #[doc(hidden)]
+    fn pull_back(&self, _poses: [&Pose; 2], _elements: Range<usize>, _add: Pullback) {}
+
+    /// Whether the term's forces depend on the earlier motion through its state, which no adjoint follows.
+    #[doc(hidden)]
+    fn remembers_motion(&self) -> bool {
+        !self.save().is_empty()
     }
 
     /// Whether its energy becomes infinite at a limit. Explicit integrators refuse such a term.

@@ -29,7 +29,11 @@ pub fn worded(error: &Error, message: String) -> PyErr {
         Error::NoSuchObject { .. } | Error::Parameter { .. } => {
             class::NotFoundError::new_err(message)
         }
-        Error::Model(ModelError::WrongDerivative(_)) => class::DerivativeError::new_err(message),
+        Error::Model(ModelError::WrongDerivative(_))
+        | Error::WrongGradient { .. }
+        | Error::Step(StepError::NotDifferentiable { .. }) => {
+            class::DerivativeError::new_err(message)
+        }
         Error::Step(StepError::CannotCollide { .. } | StepError::Unsupported { .. }) => {
             bad_input(message)
         }

@@ -9,6 +9,7 @@ mod object;
 mod output;
 mod scene;
 mod sparse;
+mod tape;
 mod threads;
 
 use std::ffi::OsString;
@@ -32,6 +33,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<energy::Energy>()?;
     module.add_class::<output::Film>()?;
     module.add_class::<output::Recorder>()?;
+    module.add_class::<tape::Tape>()?;
     module.add_class::<sparse::Cholesky>()?;
     module.add_function(wrap_pyfunction!(scene::advance_all, module)?)?;
     module.add_function(wrap_pyfunction!(threads::set_threads, module)?)?;

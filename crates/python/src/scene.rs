@@ -9,6 +9,7 @@ use tautcloth::{Checkpoint, StepReport, Want};
 use crate::arrays::{Derivatives, Entries, Rows, derivatives, entries, rows};
 use crate::energy::Energy;
 use crate::errors::{OrRaise, worded};
+use crate::tape::Tape;
 use crate::threads::{self, Watch};
 
 #[pyclass(module = "tautcloth._native")]
@@ -40,26 +41,38 @@ impl Scene {
         self.inner.simulation().nodes().dimension()
     }
 
-    /// Lets `seconds` pass in one frame, or else in frames of its own length.
-    fn pass(&mut self, seconds: f64, is_one_frame: bool, watch: &Watch) -> PyResult<Report> {
-        let (dt, scene) = (self.inner.dt(), &mut self.inner);
-        let energies =
-            Vec::from_iter(scene.simulation().terms::<Energy>().map(|(_, energy)| energy.clone()));
-        let observer = |_: &_| {
+    /// Runs some `work` with an observer that ends it at a signal, or once an energy of Python's has raised an exception.
+    pub fn observed<T>(
+        &mut self,
+        watch: &Watch,
+        work: impl FnOnce(&mut tautcloth::Scene, &dyn Fn() -> ControlFlow<()>) -> tautcloth::Result<T>,
+    ) -> PyResult<T> {
+        let energies = Vec::from_iter(
+            self.inner.simulation().terms::<Energy>().map(|(_, energy)| energy.clone()),
+        );
+        let observer = || {
             if energies.iter().any(Energy::has_fault) {
                 ControlFlow::Break(())
             } else {
                 watch.look()
             }
         };
-        let outcome = if is_one_frame {
-            let outcome = scene.set_dt(seconds).and_then(|()| scene.step_observed(observer));
-            scene.set_dt(dt).and(outcome)
-        } else {
-            scene.advance_observed(seconds, observer)
-        };
+        let outcome = work(&mut self.inner, &observer);
         self.raise()?;
-        outcome.map(Report).map_err(|error| worded(&error, self.inner.explain(&error)))
+        outcome.map_err(|error| worded(&error, self.inner.explain(&error)))
+    }
+
+    /// Lets `seconds` pass in one frame, or else in frames of its own length.
+    fn pass(&mut self, seconds: f64, is_one_frame: bool, watch: &Watch) -> PyResult<Report> {
+        let report = self.observed(watch, |scene, observer| {
+            if !is_one_frame {
+                return scene.advance_observed(seconds, |_| observer());
+            }
+            let dt = scene.dt();
+            let outcome = scene.set_dt(seconds).and_then(|()| scene.step_observed(|_| observer()));
+            scene.set_dt(dt).and(outcome)
+        });
+        report.map(Report)
     }
 
     fn look<T: Send>(
@@ -84,6 +97,29 @@ impl Scene {
 
     fn advance(&mut self, py: Python, seconds: f64, is_one_frame: bool) -> PyResult<Report> {
         threads::run(py, |watch| self.pass(seconds, is_one_frame, watch))?
+    }
+
+    fn record(&mut self, py: Python, frames: usize) -> PyResult<Tape> {
+        let record = |scene: &mut tautcloth::Scene, observer: &dyn Fn() -> _| {
+            scene.record_observed(frames, |_| observer())
+        };
+        threads::run(py, |watch| self.observed(watch, record))?.map(Tape)
+    }
+
+    /// The error of each path.
+    fn check_gradient(
+        &mut self,
+        py: Python,
+        frames: usize,
+        paths: Vec<String>,
+    ) -> PyResult<Vec<f64>> {
+        let check = |scene: &mut tautcloth::Scene, observer: &dyn Fn() -> _| {
+            scene.check_gradient_observed(frames, paths, observer)
+        };
+        Ok(threads::run(py, |watch| self.observed(watch, check))??
+            .iter()
+            .map(|it| it.error)
+            .collect())
     }
 
     /// The time in s, the number of the frame, that of the last, and their length in s.

@@ -100,6 +100,27 @@ pub enum Error {
         /// What is wrong, and the remedy.
         problem: String,
     },
+    /// The slopes of a loss, or what was seen, do not fit the run.
+    #[error("the loss is refused: {problem}")]
+    #[non_exhaustive]
+    Loss {
+        /// What is wrong, and the remedy.
+        problem: String,
+    },
+    /// The gradient of a run differs from its central differences.
+    #[error(
+        "the derivative by {name:?} is {adjoint:e}, but differences of whole runs give {difference:e}; check the terms with \
+         `check_derivatives`, or take fewer frames if the motion is chaotic"
+    )]
+    #[non_exhaustive]
+    WrongGradient {
+        /// The path or the name of the parameter.
+        name: String,
+        /// The derivative by the adjoint method.
+        adjoint: f64,
+        /// The nearest of the central differences.
+        difference: f64,
+    },
     /// A name is that of no file and no built-in scene.
     #[error("there is no file {}, and the built-in scenes are {}", name.display(), built_in.join(", "))]
     #[non_exhaustive]

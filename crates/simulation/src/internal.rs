@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tautcloth_solver::Observer;
+use tautcloth_solver::{Model, Observer, Pass};
 
 pub use crate::checkpoint::{SIGNATURE, malformed, refusal};
 pub use crate::cloth::{Clamp, Placed, raise};
@@ -94,6 +94,18 @@ pub trait Internals {
 
     /// Frees the solver's plan and factor, which the next step makes again.
     fn drop_plan(&mut self);
+
+    /// The journal that steps are written to or read from.
+    fn pass(&mut self) -> &mut Option<Pass>;
+
+    /// All the terms.
+    fn model(&self) -> &Model;
+
+    /// Puts a `term` in the place of that of a `handle`, which need not be able to copy itself, and returns its index in the model.
+    fn replace<T: Term>(&mut self, handle: Handle<T>, term: T) -> Result<usize>;
+
+    /// Adds to the position and the velocity of each node, as if the last step had left them so.
+    fn shift(&mut self, changes: [&[Vec3]; 2]);
 }
 
 impl Internals for Simulation {
@@ -193,6 +205,24 @@ impl Internals for Simulation {
     fn drop_plan(&mut self) {
         self.stepper.drop_plan();
     }
+
+    fn pass(&mut self) -> &mut Option<Pass> {
+        &mut self.stepper.pass
+    }
+
+    fn model(&self) -> &Model {
+        &self.terms.model
+    }
+
+    fn replace<T: Term>(&mut self, handle: Handle<T>, term: T) -> Result<usize> {
+        tautcloth_core::validate(&term, self.nodes())?;
+        self.terms.replace(handle, term)
+    }
+
+    fn shift(&mut self, changes: [&[Vec3]; 2]) {
+        self.state.shift(changes);
+        self.roster.left.iter_mut().for_each(|left| left.shift(changes[0]));
+    }
 }
 
 /// Makes the variants of [`Error`] that only scenes and recorders raise.
@@ -212,6 +242,21 @@ pub mod errors {
     /// A `path` is refused for a `problem`.
     pub fn parameter(path: &str, problem: String) -> Error {
         Error::Parameter { path: path.into(), problem }
+    }
+
+    /// There is no gradient, for a `cause`.
+    pub fn not_differentiable(cause: impl Into<String>) -> Error {
+        crate::StepError::not_differentiable(cause).into()
+    }
+
+    /// An [`Error::WrongGradient`].
+    pub fn wrong_gradient(name: &str, [adjoint, difference]: [f64; 2]) -> Error {
+        Error::WrongGradient { name: name.into(), adjoint, difference }
+    }
+
+    /// An [`Error::Loss`].
+    pub fn loss(problem: String) -> Error {
+        Error::Loss { problem }
     }
 
     /// An [`Error::NoSuchScene`].

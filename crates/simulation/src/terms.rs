@@ -69,6 +69,11 @@ impl Terms {
         term.downcast().ok().and_then(Arc::into_inner).ok_or(STALE)
     }
 
+    pub fn replace<T: Term>(&mut self, handle: Handle<T>, term: T) -> Result<usize> {
+        let index = self.find(handle)?;
+        Ok(self.model.replace(index, term).map(|()| index)?)
+    }
+
     pub fn set_explicit<T>(&mut self, handle: Handle<T>, explicit: bool) -> Result<()> {
         self.model.set_explicit(self.find(handle)?, explicit);
         Ok(())

@@ -121,6 +121,13 @@ pub enum Error {
         /// of a vibration in a run of the same length.
         stable_dt: f64,
     },
+    /// A run has no gradient, or none by some parameter.
+    #[error("cannot differentiate {cause}")]
+    #[non_exhaustive]
+    NotDifferentiable {
+        /// What is in the way, and the remedy.
+        cause: String,
+    },
     /// The observer cancelled the step.
     #[error("the step was cancelled by its observer; the simulation is unchanged")]
     Cancelled,
@@ -140,6 +147,13 @@ pub enum Error {
         /// The sum over the elements.
         expected: f64,
     },
+}
+
+impl Error {
+    #[doc(hidden)]
+    pub fn not_differentiable(cause: impl Into<String>) -> Self {
+        Self::NotDifferentiable { cause: cause.into() }
+    }
 }
 
 /// The message, since this is what `main` and `unwrap` print.

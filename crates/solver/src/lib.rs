@@ -1,8 +1,9 @@
-//! Assembly, Newton's method, time stepping and statics, over any terms. `docs/architecture.md` shows how the parts fit.
+//! Assembly, Newton's method, time stepping, statics and their adjoints, over any terms. `docs/architecture.md` shows how the parts fit.
 //!
 //! This crate is internal to `tautcloth`, which re-exports what users need. The rest is hidden, and may
 //! change. It names no energy.
 
+mod adjoint;
 mod assembly;
 mod component;
 mod error;
@@ -33,6 +34,7 @@ pub use settings::{Method, Settings};
 
 #[doc(hidden)]
 pub use {
+    adjoint::{Adjoint, Journal, Pass, Snapshot, Task},
     inspect::{check_step, step_matrix},
     model::{Model, Schedule},
     report::Observer,

@@ -85,6 +85,12 @@ impl Model {
         entry.unshare()
     }
 
+    /// Puts a `term` of the same type in the place of the one at an `index`, which need not be able to copy itself.
+    pub fn replace(&mut self, index: usize, term: impl Term) -> Result<(), Error> {
+        self.entries[index].term = Arc::new(term);
+        self.edit(index).map(drop)
+    }
+
     /// Takes out the term at an `index`. Nothing shares the result.
     pub fn remove(&mut self, index: usize) -> Result<Arc<dyn Term>, Error> {
         self.edit(index)?;

@@ -64,6 +64,17 @@ impl State {
             .collect();
     }
 
+    /// Changes the positions and the velocities of the nodes as if the last step had left them so.
+    pub fn shift(&mut self, [displacements, changes]: [&[Vec3]; 2]) {
+        let velocities = Vec::from_iter(
+            self.nodes.velocities().iter().zip(changes).map(|(own, change)| own + change),
+        );
+        self.nodes.advance(displacements, &velocities);
+        self.history
+            .iter_mut()
+            .for_each(|last| Arc::make_mut(last).shift(&self.nodes, [displacements, changes]));
+    }
+
     /// Makes the present positions those from which supports start, if they are moved before the next step.
     pub fn mark_supports(&mut self) {
         self.history = Some(History::at_rest(&self.nodes).into());

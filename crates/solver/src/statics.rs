@@ -10,6 +10,7 @@ use tautcloth_core::{
     Convexity, DofVector, Nodes, Stage, StageContext, StrainRate, extent, for_each_force,
 };
 
+use crate::adjoint::{Role, Taken};
 use crate::component::Component;
 use crate::integrator::{Drive, History};
 use crate::newton::THRESHOLDS;
@@ -42,6 +43,14 @@ pub(crate) fn find_equilibrium(transaction: &mut Transaction, drive: &Drive) -> 
     let (mut weight, mut boldest, mut last_share, mut stalls) =
         (1.0, BOLDEST_RELEASE, f64::INFINITY, 0);
     transaction.state.nodes.advance(&still, &still);
+    let steps = if transaction.is_led() { transaction.read_steps() } else { Vec::new() };
+    if transaction.is_replay() {
+        for Taken { span: [weight, _], .. } in steps {
+            take_increment(transaction, drive, weight)
+                .map_err(|it| transaction.give_up(it, 0.0))?;
+        }
+        return come_to_rest(transaction);
+    }
     for _ in 0..transaction.settings.max_iterations {
         let may_retreat =
             transaction.report.halvings.len() < 4 * transaction.settings.max_halvings as usize;
@@ -59,10 +68,7 @@ pub(crate) fn find_equilibrium(transaction: &mut Transaction, drive: &Drive) -> 
         transaction.report.increments += 1;
         if weight == LEAST_WEIGHT {
             if weight * increment.share <= transaction.settings.static_tolerance {
-                let State { nodes, history, time, .. } = &mut *transaction.state;
-                *history = Some(History::at_rest(nodes).into());
-                let (stage, end) = (Stage::new(*time, 0.0, 1.0), StageContext::present(nodes));
-                return transaction.commit(stage, end);
+                return come_to_rest(transaction);
             }
             // A load that the weakest tethers carry again and again is balanced by nothing.
             stalls = if increment.share > (1.0 - NEGLIGIBLE) * last_share { stalls + 1 } else { 0 };
@@ -75,6 +81,13 @@ pub(crate) fn find_equilibrium(transaction: &mut Transaction, drive: &Drive) -> 
         boldest = (0.5 * boldest).max(BOLDEST_RELEASE);
     }
     Err(transaction.give_up(transaction.unsolved(Stop::IterationLimit), 0.0))
+}
+
+fn come_to_rest(transaction: &mut Transaction) -> Result<(), Error> {
+    let State { nodes, history, time, .. } = &mut *transaction.state;
+    *history = Some(History::at_rest(nodes).into());
+    let (stage, end) = (Stage::new(*time, 0.0, 1.0), StageContext::present(nodes));
+    transaction.commit(stage, end)
 }
 
 fn take_increment(
@@ -100,6 +113,7 @@ fn take_increment(
             .for_each(|&node| tethers[node] = weight * (tethers[node] + even) / size);
     }
     let problem = Problem {
+        role: Role::Increment,
         stage,
         constraint_stage: stage,
         context: StageContext {
@@ -128,6 +142,7 @@ fn take_increment(
         }
     });
     let increment = increments.max_by(|a, b| a.share.total_cmp(&b.share)).unwrap_or_default();
+    transaction.write_step([weight; 2]);
     transaction.commit(stage, end)?;
     Ok(increment)
 }

@@ -5,11 +5,12 @@ use std::time::Instant;
 
 use tautcloth_core::{BadValue, ContactSet, DofVector};
 
+use crate::adjoint::Taken;
 use crate::assembly::Coupling;
 use crate::integrator::{self, Drive, Step};
 use crate::plan::Plan;
 use crate::transaction::Transaction;
-use crate::{Error, Integrator, Model, Observer, Settings, State, StepReport, statics};
+use crate::{Error, Integrator, Model, Observer, Pass, Settings, State, StepReport, statics};
 
 /// What a step acts on.
 pub struct System<'a> {
@@ -26,13 +27,15 @@ pub struct System<'a> {
 pub struct Stepper {
     /// How steps are solved.
     pub settings: Settings,
+    /// The journal that steps are written to or read from, if there is one.
+    pub pass: Option<Pass>,
     plan: Option<Plan>,
 }
 
 /// A clone makes its own plan when it first needs one.
 impl Clone for Stepper {
     fn clone(&self) -> Self {
-        Self { settings: self.settings.clone(), plan: None }
+        Self { settings: self.settings.clone(), pass: None, plan: None }
     }
 }
 
@@ -59,6 +62,7 @@ impl Stepper {
             integrator::require_support(transaction)?;
             match integrator {
                 Integrator::Auto => integrator::advance(transaction, &drive),
+                _ if transaction.is_led() => follow(transaction, &drive),
                 named => step_or_halve(transaction, named, &drive, [0.0, 1.0]),
             }
         })
@@ -91,7 +95,7 @@ impl Stepper {
     ) -> Result<StepReport, Error> {
         let (began, mut report, safeguards) =
             (Instant::now(), StepReport::default(), &Arc::default());
-        let (Self { settings, plan }, contact) = (self, contact.map(|contact| contact.0));
+        let (Self { settings, plan, pass }, contact) = (self, contact.map(|contact| contact.0));
         settings.validate()?;
         model.validate(&state.nodes)?;
         model.unshare_state()?;
@@ -105,6 +109,7 @@ impl Stepper {
             observer,
             report: &mut report,
             safeguards,
+            pass,
         };
         let before = transaction.save();
         task(&mut transaction).inspect_err(|_| transaction.restore(before))?;
@@ -139,6 +144,21 @@ pub(crate) fn step_or_halve(
         }
     }
     Ok(())
+}
+
+/// Takes a `drive` in the steps of a journal.
+pub(crate) fn follow(transaction: &mut Transaction, drive: &Drive) -> Result<(), Error> {
+    // The loop ends, since the journal does.
+    loop {
+        let Taken { span, integrator } = transaction.read_step()?;
+        let step = Step { may_be_shortened: false, ..Step::new(transaction.state, drive, span) };
+        let end = integrator::integrate(transaction, integrator, &step)
+            .map_err(|it| transaction.give_up(it, step.dt))?;
+        integrator::finish(transaction, &step, end)?;
+        if span[1] >= 1.0 {
+            return Ok(());
+        }
+    }
 }
 
 /// Checks the length of a step, in s.

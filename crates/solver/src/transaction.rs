@@ -8,7 +8,7 @@ use crate::assembly::Coupling;
 use crate::plan::Plan;
 use crate::report::timed;
 use crate::{
-    Error, Integrator, Model, Observer, Settings, State, StepReport, Stop, TermEnergy, forces,
+    Error, Integrator, Model, Observer, Pass, Settings, State, StepReport, Stop, TermEnergy, forces,
 };
 
 /// `P` is where the plan is kept, or in a [`planned`](Transaction::planned) view the plan itself.
@@ -23,6 +23,8 @@ pub(crate) struct Transaction<'a, P = Option<Plan>> {
     pub observer: Observer<'a>,
     pub report: &'a mut StepReport,
     pub safeguards: &'a Arc<SafeguardLog>,
+    /// The journal that the steps are written to or read from, if there is one.
+    pub pass: &'a mut Option<Pass>,
 }
 
 /// What an attempt can change.
@@ -31,6 +33,8 @@ pub(crate) struct Savepoint {
     terms: Vec<Vec<f64>>,
     contact: Vec<f64>,
     stop: Stop,
+    /// The lengths of the journal. Without them, what has been written since is kept.
+    pub written: Option<[usize; 2]>,
 }
 
 /// Why an attempt was given up.
@@ -72,8 +76,18 @@ impl Setback {
 impl Transaction<'_> {
     /// The same transaction with a valid model and a plan that fits it. Call it after any hook, which may have changed both.
     pub fn planned(&mut self) -> Result<Transaction<'_, Plan>, Error> {
-        let Self { model, state, contact, settings, couplings, plan, observer, report, safeguards } =
-            self;
+        let Self {
+            model,
+            state,
+            contact,
+            settings,
+            couplings,
+            plan,
+            observer,
+            report,
+            safeguards,
+            pass,
+        } = self;
         model.validate(&state.nodes)?;
         let mut old = plan.take().filter(|plan| plan.cholesky.options == settings.cholesky);
         let fits = old.as_mut().is_some_and(|plan| plan.fits(model, &state.nodes, couplings));
@@ -99,6 +113,7 @@ impl Transaction<'_> {
             observer,
             report,
             safeguards,
+            pass,
         })
     }
 
@@ -137,10 +152,12 @@ impl Transaction<'_> {
             terms: self.model.save(),
             contact,
             stop: self.report.stop,
+            written: self.pass.as_ref().map(Pass::lengths),
         }
     }
 
     pub fn restore(&mut self, saved: Savepoint) {
+        self.pass.iter_mut().zip(saved.written).for_each(|(pass, lengths)| pass.truncate(lengths));
         self.model.restore(&saved.terms);
         self.contact.iter_mut().for_each(|contact| contact.restore(&saved.contact));
         self.plan.iter_mut().for_each(|plan| plan.stable = None);
@@ -193,15 +210,22 @@ impl Transaction<'_> {
         self.model.stateful().for_each(|(_, term)| term.accept(&stage, &pose));
         self.contact.iter_mut().for_each(|contact| contact.accept(&stage, &pose));
         let motion: [DofVector; 2] = [end.lagged.clone(), end.velocity.clone()];
+        if !self.is_replay() {
+            self.report_energies(end)?;
+        }
+        self.state.nodes.advance(&motion[0], &motion[1]);
+        self.report.kinetic_energy = self.state.nodes.kinetic_energy();
+        self.state.time = stage.time;
+        Ok(())
+    }
+
+    fn report_energies(&mut self, end: StageContext) -> Result<(), Error> {
         let energies = &forces::evaluate(self, |_| true, end)?.energies;
         let terms = self.model.terms().map(|(_, term)| term.name()).zip(energies);
         let terms =
             terms.chain(self.contact.iter().map(|contact| contact.name()).zip(energies.last()));
         self.report.energies =
             terms.map(|(name, &energy)| TermEnergy { name: name.into(), energy }).collect();
-        self.state.nodes.advance(&motion[0], &motion[1]);
-        self.report.kinetic_energy = self.state.nodes.kinetic_energy();
-        self.state.time = stage.time;
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::scene::Pair;
 const SNUG: f64 = 0.9;
 
 /// The most of its limit that friction holds with no slip. At the whole, a stage would start on the kink of its potential.
-const FULLEST_HOLD: f64 = 0.999;
+pub(super) const FULLEST_HOLD: f64 = 0.999;
 
 impl Contacts {
     /// Lists the contact pairs for a stage that starts at `pose`.
@@ -69,8 +69,9 @@ impl Contacts {
     /// A pair that no force has been predicted for.
     pub(super) fn newcomer(&self, pair: Pair, nearest: &Nearest, pose: &Pose) -> Duals {
         let width = Barrier::new(self.world.spacing(&pair), 0.0).width;
-        let barrier_stiffness =
-            least(&self.world, &pair, nearest, width, pose).max(self.loads.near(&pair));
+        let barrier_stiffness = self.prescribed_stiffness(&pair, pose).unwrap_or_else(|| {
+            least(&self.world, &pair, nearest, width, pose).max(self.loads.near(&pair))
+        });
         Duals {
             pair,
             share: 1.0,
@@ -106,7 +107,10 @@ impl Contacts {
         self.admit(newcomers.collect());
 
         let world = &self.world;
-        let kept = self.duals.par_iter().with_min_len(GRAIN).filter_map(|&dual| {
+        let kept = self.duals.par_iter().with_min_len(GRAIN).filter_map(|&(mut dual)| {
+            self.prescribed_stiffness(&dual.pair, pose)
+                .into_iter()
+                .for_each(|it| dual.barrier_stiffness = it);
             let mut contact = ContactPair::new(world, dual, self.slip, pose);
             if self.is_frozen {
                 contact = contact.with_friction_of(
@@ -125,7 +129,10 @@ impl Contacts {
         });
         self.active = kept.collect();
         self.loads = Loads::of(world, &self.active, pose.nodes()).within(self.most_load(pose));
-        self.active.iter_mut().for_each(|contact| self.loads.stiffen(world, contact, pose));
+        let adapting = self.active.iter_mut().filter(|it| {
+            self.prescribed.binary_search_by_key(&it.dual.pair, |dual| dual.pair).is_err()
+        });
+        adapting.for_each(|contact| self.loads.stiffen(world, contact, pose));
         self.duals = self.active.iter().map(|contact| contact.dual).collect();
     }
 

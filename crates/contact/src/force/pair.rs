@@ -1,6 +1,6 @@
 //! A pair of features that press on each other or are about to, and what it remembers.
 
-use tautcloth_core::{Nodes, Pose, Safeguard, Vec3};
+use tautcloth_core::{Nodes, Pose, Safeguard, Stage, Vec3};
 
 use super::barrier::Barrier;
 use super::friction::Friction;
@@ -23,6 +23,20 @@ pub(super) enum Slip {
     Velocity,
     /// The move within an increment of statics.
     Displacement,
+}
+
+impl Slip {
+    pub fn of(stage: &Stage) -> Self {
+        if stage.provisional { Self::Displacement } else { Self::Velocity }
+    }
+
+    /// The slip at which friction reaches its limit.
+    pub fn creep(self, world: &World) -> f64 {
+        match self {
+            Self::Velocity => world.rules.creep,
+            Self::Displacement => RESOLUTION * world.rules.thickness,
+        }
+    }
 }
 
 /// All that a contact pair keeps from one iteration or step to the next.
@@ -116,10 +130,7 @@ impl ContactPair {
         let on_first: Vec3 = first.map(|corner| nearest.weights[corner] * x[corner]).sum();
         let place = on_first - 0.5 * (distance + near - far) * normal;
 
-        let creep = match measure {
-            Slip::Velocity => world.rules.creep,
-            Slip::Displacement => RESOLUTION * world.rules.thickness,
-        };
+        let creep = measure.creep(world);
         let Mollifier(mollifier, ..) = Mollifier::of(&x, parallel);
         let rubs = barrier.gap(distance) < RUBBING_GAP;
         let limit =

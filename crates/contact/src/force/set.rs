@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use tautcloth_core::{
-    ContactSet, DofVector, Impulses, Nodes, Point, Pose, Safeguard, SafeguardLog, Solve, Squeeze,
-    extent,
+    ContactSet, DofVector, Impulses, Nodes, Point, Pose, Safeguard, SafeguardLog, Settled, Solve,
+    Squeeze, Stage, extent,
 };
 
 use super::barrier::Barrier;
@@ -226,6 +226,18 @@ impl ContactSet for Contacts {
 
     fn end_impulses(&mut self, nodes: &Nodes, left: f64) {
         self.make_room_for(true, nodes, left);
+    }
+
+    fn solution(&self, pose: &Pose) -> Vec<f64> {
+        self.pressing_duals(pose)
+    }
+
+    fn prescribe(&mut self, solution: &[f64]) {
+        self.prescribed = solution.as_chunks().0.iter().filter_map(Duals::restore).collect();
+    }
+
+    fn settled(&self, solution: &[f64], stage: &Stage, pose: &Pose) -> Box<dyn Settled> {
+        self.settle(solution, stage, pose)
     }
 
     fn squeeze(&self, nodes: &Nodes, has_yielded: bool) -> Option<Squeeze> {

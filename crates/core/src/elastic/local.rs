@@ -212,7 +212,7 @@ impl<S: Strain<N, M>, L: Law<M>, const N: usize, const M: usize> Local<S, L, N, 
 
 /// `J moves`.
 #[inline(always)]
-fn rate<const N: usize, const M: usize>(
+pub(super) fn rate<const N: usize, const M: usize>(
     jacobian: &[SMatrix<f64, M, 3>; N],
     moves: [Vec3; N],
 ) -> SVector<f64, M> {

@@ -7,6 +7,7 @@
 mod automatic;
 mod kernel;
 pub(crate) mod local;
+mod pullback;
 mod rigid;
 
 use nalgebra::{SMatrix, SVector};
@@ -22,6 +23,7 @@ pub use automatic::{Automatic, Measure};
 pub use kernel::{Fields, GeometricStiffness, Kernel};
 use local::local;
 pub use local::{Linear, viscous};
+pub use pullback::{Input, Pullback, pull_back_viscous};
 pub use rigid::ConstraintResidual;
 
 /// The second derivatives of an element of `N` points: by points `i` and `j` at `[i][j]`.
@@ -249,6 +251,12 @@ pub trait Elastic<const N: usize, const M: usize>: Send + Sync + 'static {
         &[]
     }
 
+    /// Whether its forces depend on the earlier motion through its memory.
+    #[doc(hidden)]
+    fn remembers_motion(&self) -> bool {
+        !(Self::RIGID || self.memory().is_empty())
+    }
+
     /// The memory, so that a failed step can put it back.
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut []
@@ -333,6 +341,14 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
 
     fn accept_pose(&mut self, stage: &Stage, pose: &Pose) {
         self.accept(stage, &pose.corners(self.points()));
+    }
+
+    fn pull_back_element(&self, poses: [&Pose; 2], add: Pullback) {
+        pullback::pull_back(self, poses, add);
+    }
+
+    fn is_hysteretic(&self) -> bool {
+        self.remembers_motion()
     }
 
     fn state(&self) -> &[f64] {

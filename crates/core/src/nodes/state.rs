@@ -22,6 +22,11 @@ impl NodeState {
         self.offsets.get(places)
     }
 
+    /// Moves each node by its own among some `displacements`, in m.
+    pub fn shift(&mut self, displacements: &[Vec3]) {
+        self.positions.iter_mut().zip(displacements).for_each(|(position, way)| *position += way);
+    }
+
     /// The number of anchors and blends.
     pub fn place_count(&self) -> usize {
         self.offsets.len()

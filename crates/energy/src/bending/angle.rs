@@ -147,6 +147,10 @@ impl Elastic<3, 3> for AngleSpring {
         &self.last_angle
     }
 
+    fn remembers_motion(&self) -> bool {
+        false
+    }
+
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.last_angle
     }

@@ -166,6 +166,10 @@ impl Elastic<4, 1> for Crease {
         &self.angles
     }
 
+    fn remembers_motion(&self) -> bool {
+        self.angles[PLASTIC] != 0.0
+    }
+
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.angles
     }

@@ -119,6 +119,10 @@ impl Elastic<4, 1> for Hinge {
         &self.last_angle
     }
 
+    fn remembers_motion(&self) -> bool {
+        false
+    }
+
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.last_angle
     }

@@ -169,6 +169,10 @@ impl Term for Gas {
         }
     }
 
+    fn remembers_motion(&self) -> bool {
+        self.is_open
+    }
+
     fn save(&self) -> Vec<f64> {
         vec![self.sealed_volume, self.is_open.into()]
     }

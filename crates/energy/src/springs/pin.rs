@@ -70,6 +70,10 @@ impl Elastic<1, 3> for Pin {
         &self.easing
     }
 
+    fn remembers_motion(&self) -> bool {
+        false
+    }
+
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.easing
     }

@@ -81,6 +81,10 @@ impl Elastic<2, 1> for Seam {
         &self.length
     }
 
+    fn remembers_motion(&self) -> bool {
+        false
+    }
+
     fn memory_mut(&mut self) -> &mut [f64] {
         &mut self.length
     }

@@ -164,7 +164,7 @@ impl Builder<'_> {
             scene, wardrobe: Wardrobe { observer, is_saved, sewn, worn, strained, .. }, ..
         } = self;
         scene.sewn = std::mem::take(sewn).into_iter().collect();
-        scene.origin = (!scene.sewn.is_empty()).then(|| self.file.clone());
+        scene.origin = Some(self.file.clone());
         let nodes = |&cloth: &usize| match &scene.objects[cloth].kind {
             Kind::Cloth(cloth, _) => cloth.nodes(),
             _ => 0..0,

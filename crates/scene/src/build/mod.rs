@@ -32,6 +32,7 @@ use crate::scene::{Names, Scene, SceneObject};
 use garments::Wardrobe;
 pub(crate) use garments::{Fitting, Sewn};
 use shapes::Placement;
+pub(crate) use solids::OBSTACLE_SHAPES;
 
 const LONGEST_NAME: usize = 200;
 

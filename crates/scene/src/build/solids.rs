@@ -12,7 +12,8 @@ use crate::description::{self, Capsule, Cuboid, Plane, Sphere, Vector};
 use crate::document::Place;
 use crate::scene::{Kind, SceneObject};
 
-const OBSTACLE_SHAPES: [&str; 6] = ["sphere", "plane", "floor", "capsule", "cuboid", "mesh"];
+pub(crate) const OBSTACLE_SHAPES: [&str; 6] =
+    ["sphere", "plane", "floor", "capsule", "cuboid", "mesh"];
 
 pub(super) fn body(builder: &mut Builder, table: &description::Body, at: Place) -> Result<()> {
     let keys = table.object_keys().of_file(&table.mesh);

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use tautcloth_simulation::internal::errors;
+use tautcloth_simulation::internal::{errors, replace};
 use tautcloth_simulation::{Checkpoint, Dressing, Result};
 
 use crate::build::{Fitting, build};
 use crate::document::{Place, Source};
 use crate::scene::saved;
 use crate::{Example, Scene};
+pub(crate) use overrides::value_at;
 
 /// The keys whose text is the path of a file.
 const PATH_KEYS: [&str; 6] = ["mesh", "pattern", "cache", "morph", "rest", "start"];
@@ -94,11 +95,19 @@ impl SceneFile {
     /// A path is such as `contact.friction`, `gravity.z` or `cloth.sheet.material.bending`. One of several tables is chosen by its
     /// name, or by its number from 0. The text loses its comments, and errors then name keys in place of lines.
     pub fn set(self, path: &str, value: &str) -> Result<Self> {
-        self.source.parse()?;
-        let mut tables = self.text().parse().map_err(std::io::Error::other)?;
+        let mut tables = self.tables()?;
         overrides::set(&mut tables, path, value)
             .map_err(|problem| errors::parameter(path, problem))?;
-        Ok(Self { source: Source::of_tables(self.source.name(), &tables)?, ..self })
+        self.with_tables(&tables)
+    }
+
+    pub(crate) fn tables(&self) -> Result<toml::Table> {
+        self.source.parse()?;
+        Ok(self.text().parse().map_err(std::io::Error::other)?)
+    }
+
+    pub(crate) fn with_tables(&self, tables: &toml::Table) -> Result<Self> {
+        Ok(Self { source: Source::of_tables(self.source.name(), tables)?, ..self.clone() })
     }
 
     /// Has it read the file of this `name` from another `path`. The scene stays the same one to its checkpoints.
@@ -136,6 +145,38 @@ impl SceneFile {
             Some(NamedFile { name: name.into(), parts: tautcloth_mesh::parts_of(&path), path })
         };
         Ok(all.into_iter().filter_map(file).collect())
+    }
+
+    /// Writes it to a file, from whose folder its paths then lead to the same files. An earlier file is replaced whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, mut tables) = (path.as_ref(), toml::Value::from(self.tables()?));
+        let folder_of = |file: &Path| Path::new(".").join(file).parent()?.canonicalize().ok();
+        let way = |name: &str| {
+            let file =
+                self.path_of(name).filter(|_| Path::new(name).is_relative() && name != "uv")?;
+            let way =
+                pathdiff::diff_paths(folder_of(&file)?, folder_of(path)?)?.join(file.file_name()?);
+            way.into_os_string().into_string().ok()
+        };
+        let (before, mut open) = (tables.clone(), vec![("", &mut tables)]);
+        while let Some((key, value)) = open.pop() {
+            match value {
+                toml::Value::Table(table) => {
+                    open.extend(table.iter_mut().map(|(key, value)| (key.as_str(), value)))
+                }
+                toml::Value::Array(items) => open.extend(items.iter_mut().map(|item| ("", item))),
+                toml::Value::String(name) if PATH_KEYS.contains(&key) => {
+                    way(name).into_iter().for_each(|way| *name = way)
+                }
+                _ => {}
+            }
+        }
+        let source = if tables == before {
+            self.source.clone()
+        } else {
+            Source::of_tables(self.source.name(), &tables)?
+        };
+        replace(path, source.text().as_bytes())
     }
 
     /// Where the file of this `name` is, unless it is built in.

@@ -3,6 +3,7 @@
 use tautcloth_simulation::Gravity;
 use toml::{Table, Value};
 
+use crate::build::OBSTACLE_SHAPES;
 use crate::scene::Names;
 
 /// The keys whose tables are objects, which have names, in the order in which they get those.
@@ -11,6 +12,11 @@ const OBJECTS: [&str; 5] = ["cloth", "paper", "network", "body", "obstacle"];
 const MOST_KEYS: usize = 16;
 
 pub(super) fn set(scene: &mut Table, path: &str, text: &str) -> Result<(), String> {
+    value_at(scene, path).map(|value| *value = text.parse().unwrap_or_else(|_| text.into()))
+}
+
+/// The value at a `path`. A key that the `scene` lacks is added: as zeros if it is a vector with that default, or else as an empty table.
+pub(crate) fn value_at<'a>(scene: &'a mut Table, path: &str) -> Result<&'a mut Value, String> {
     if path.split('.').any(str::is_empty) || path.split('.').count() > MOST_KEYS {
         return Err(format!(
             "write from 1 to {MOST_KEYS} keys with a dot between each two, such as contact.friction"
@@ -30,9 +36,12 @@ pub(super) fn set(scene: &mut Table, path: &str, text: &str) -> Result<(), Strin
     let mut name = key;
     for key in rest.split_terminator('.') {
         (place, name) = (within(place, name, key)?, key);
+        if ["velocity", "translate"].contains(&key) && place.as_table().is_some_and(Table::is_empty)
+        {
+            *place = vec![0.0; dimension].into();
+        }
     }
-    *place = text.parse().unwrap_or_else(|_| text.into());
-    Ok(())
+    Ok(place)
 }
 
 /// The table among those of a `kind` of object whose name or number begins a `path`, and the rest of that. A lone one needs neither.
@@ -47,9 +56,9 @@ fn object<'a, 'p>(
     };
     let mut taken = Names::default();
     let name = |table: &&mut Value| {
-        let shapes = ["sphere", "plane", "floor", "capsule", "cuboid", "mesh"];
-        let shape =
-            shapes.into_iter().find(|shape| kind == "obstacle" && table.get(shape).is_some());
+        let shape = OBSTACLE_SHAPES
+            .into_iter()
+            .find(|shape| kind == "obstacle" && table.get(shape).is_some());
         taken.unique(table.get("name").and_then(Value::as_str).or(shape).unwrap_or(kind))
     };
     let names = Vec::from_iter(tables.iter().map(name));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tautcloth_simulation::internal::{Internals, Motions};
+use tautcloth_simulation::internal::{Internals, Motion, Motions};
 use tautcloth_simulation::{Axis, Keys, Nodes, ObstacleHandle, Point, Result, Simulation, Vec3};
 
 #[derive(Clone, Default)]
@@ -193,6 +193,27 @@ impl Holds {
         self.nodes
             .get(&node)
             .map_or(if is_own { 0.0 } else { f64::INFINITY }, |it| it.1[axis as usize].until)
+    }
+
+    /// Whether keys put an `axis` of a `node` in its place, wherever that was before.
+    pub fn is_keyed(&self, node: usize, axis: usize) -> bool {
+        self.nodes.get(&node).is_some_and(|(_, holds)| holds[axis].path.is_some())
+    }
+
+    /// When a grab takes hold between two `times` that does more than keep and slide its nodes, if one does.
+    pub fn curved_grab(&self, times: [f64; 2]) -> Option<f64> {
+        let turns =
+            |path: &Arc<Route>| path.motions.0.iter().any(|it| matches!(it.0, Motion::Turn { .. }));
+        let is_curved = |grab: &&Grab| {
+            grab.obstacle.is_some()
+                || grab.hold.path.iter().any(turns)
+                || grab.points.iter().any(|[point, support]| point != support)
+        };
+        self.grabs
+            .iter()
+            .filter(is_curved)
+            .map(|grab| grab.from)
+            .find(|&from| from > 0.0 && passes(times, from))
     }
 
     pub fn is_empty(&self) -> bool {

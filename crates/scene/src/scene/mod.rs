@@ -79,8 +79,9 @@ pub struct Scene {
     pub(crate) collides: bool,
     /// Whether its default contact is off, since the integrator has been changed to one that cannot have any.
     pub(crate) is_contact_suspended: bool,
-    /// The shape that sewing gave its garments, and what it can be built from again in another.
+    /// The shape that sewing gave its garments.
     pub(crate) sewn: Sewn,
+    /// What it can be built from again, in another such shape or with another value of a key.
     pub(crate) origin: Option<SceneFile>,
     pub(crate) dressed: Vec<(String, Mesh)>,
 }

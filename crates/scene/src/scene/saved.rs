@@ -58,7 +58,8 @@ impl Scene {
         }
         let counts = [progress.frame, progress.unconverged, progress.factorisations];
         counts.iter().all(|&count| count < usize::MAX / 2).then_some(()).ok_or_else(malformed)?;
-        if let Some(origin) = self.origin.as_ref().filter(|_| sewn.as_ref() != Some(&self.sewn)) {
+        let is_sewn_otherwise = !self.sewn.is_empty() && sewn.as_ref() != Some(&self.sewn);
+        if let Some(origin) = self.origin.as_ref().filter(|_| is_sewn_otherwise) {
             let mut scene = origin.scene_for(checkpoint)?;
             (scene.origin, scene.frames, scene.view) = (None, self.frames, self.view);
             *scene.sim.settings_mut() = self.sim.settings().clone();

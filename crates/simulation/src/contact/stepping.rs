@@ -59,7 +59,11 @@ impl Simulation {
                 end.iter_mut().zip(objects).for_each(|(end, object)| *end = object.path[1].clone());
             }
             self.roster.scripts.iter_mut().zip(ends).for_each(|(script, end)| script.present = end);
-            self.roster.report_pinches(pinches.unwrap_or_default());
+            let pinches = pinches.unwrap_or_default();
+            if let Some((pass, pinch)) = self.stepper.pass.as_mut().zip(pinches.first()) {
+                pass.refuse(|| yielding(&pinch.objects));
+            }
+            self.roster.report_pinches(pinches);
         } else if let Some(nodes) = nodes {
             (self.state.nodes, self.roster.proxies, self.roster.attachments) =
                 (nodes, proxies, attachments);
@@ -107,6 +111,7 @@ impl Simulation {
             else {
                 return Ok(outcome?);
             };
+            stepper.pass.iter_mut().for_each(|pass| pass.refuse(|| yielding(objects)));
             let nearest =
                 Attachment::nearest(&roster.attachments, (&state.nodes, departure), *position);
             if let Some(((member, way), radius)) = nearest.zip(radii.next()) {
@@ -211,6 +216,13 @@ impl Simulation {
             self.state.nodes.copy_free_positions(&start);
         }
     }
+}
+
+/// Why a pinch between some `objects` has no gradient.
+fn yielding(objects: &[String]) -> String {
+    format!(
+        "the pinch of {objects:?}, where an obstacle yields; leave room for the thickness of what is between them"
+    )
 }
 
 fn heeded(term: &Contacts, nodes: &Nodes) -> Overlaps {

@@ -30,6 +30,14 @@ pub(crate) struct Diagonal {
     pub regularisation: f64,
 }
 
+impl Diagonal {
+    /// A node without mass gets only what keeps its pivot above rounding. With no stiffness either, any positive value will do.
+    pub fn regularise(&mut self) {
+        let least = if self.stiffness > 0.0 { crate::ROUNDING * self.stiffness } else { 1.0 };
+        self.regularisation = if self.inertia > 0.0 { 0.0 } else { least };
+    }
+}
+
 impl Matrix {
     /// Puts the blocks in `order`, if that is new, and finds the places of contact's blocks among them.
     pub fn arrange(&mut self, order: Option<&[u32]>) {

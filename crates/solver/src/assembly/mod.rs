@@ -239,6 +239,20 @@ impl Assembly {
         );
     }
 
+    /// Writes the exact Hessian at the base times a `vector` into a `product`, on all axes.
+    pub fn multiply(&mut self, base: Sum, vector: &DofVector, product: &mut DofVector) {
+        let way = base.pose.with_displacement(vector);
+        self.for_each_chunk(base, |chunk, term| {
+            chunk.sum_forces(term, base.pose, |batch, view, forces| {
+                batch.multiply(view, &way, forces)
+            })
+        });
+        self.gather(product, |chunk| &chunk.forces, |_, total| total);
+        for (stiffness, slope) in &self.rank_ones {
+            product.axpby(1.0, stiffness * slope.dot(vector), slope);
+        }
+    }
+
     /// Predicts the stresses after a whole move by the displacement of `direction`.
     pub fn predict_stress(&mut self, direction: Sum) {
         self.for_each_chunk(direction, |Chunk { first, stencils, batch, .. }, term| {

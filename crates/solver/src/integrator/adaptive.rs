@@ -9,7 +9,7 @@ use super::explicit::{forces_of, over_masses};
 use super::{
     Allowance, Drive, Estimate, Integrator, Motion, Step, combine, finish, integrate, until_bounce,
 };
-use crate::stepper::step_or_halve;
+use crate::stepper::{follow, step_or_halve};
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, State, Stop, multirate};
 
@@ -44,9 +44,15 @@ pub(crate) fn advance(transaction: &mut Transaction, drive: &Drive) -> Result<()
     let (end_time, mut totals) = (transaction.state.time + drive.dt, Vec::new());
     let first_loads = loads(transaction, drive, 0.0)?;
     take_changed_loads(transaction.state, first_loads.clone());
-    let mut reached = multirate::advance(transaction, drive, &first_loads, &mut totals)?;
+    let mut reached = match transaction.pass {
+        Some(_) => 0.0,
+        None => multirate::advance(transaction, drive, &first_loads, &mut totals)?,
+    };
     if let Some(contact) = transaction.contact.as_mut().filter(|_| reached < 1.0) {
         contact.end_impulses(&transaction.state.nodes, 1.0 - reached);
+    }
+    if transaction.is_led() {
+        reached = follow(transaction, drive).map(|()| 1.0)?;
     }
     // The loop ends, since no step is shorter than a share of the drive.
     while reached < 1.0 {
@@ -56,6 +62,8 @@ pub(crate) fn advance(transaction: &mut Transaction, drive: &Drive) -> Result<()
     let last_loads = loads(transaction, drive, 1.0)?;
     let State { controller, reactions, .. } = transaction.state;
     controller.loads = last_loads.to_vec();
+    // The reactions depend on the motion, and an adjoint takes the loads for given.
+    let reactions = reactions.iter().filter(|_| transaction.pass.is_none());
     controller.loads.iter_mut().zip(reactions).for_each(|(load, reaction)| *load += *reaction);
     transaction.report.estimated_error = totals.into_iter().fold(0.0, f64::max);
     Ok(())

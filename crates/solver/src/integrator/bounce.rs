@@ -1,6 +1,6 @@
 //! Impacts with restitution are events: a step ends just before one, and the velocities then change at once.
 
-use tautcloth_core::DofVector;
+use tautcloth_core::{DofVector, Rounded};
 
 use super::{Drive, Step, combine};
 use crate::transaction::Transaction;
@@ -11,7 +11,7 @@ const SOONEST: f64 = 1e-5;
 /// Lets what is about to hit at the start of a `span` bounce, and returns the share of the `drive` at which the next impact is due,
 /// or else the end of the span.
 pub(crate) fn until_bounce(transaction: &mut Transaction, drive: &Drive, span: [f64; 2]) -> f64 {
-    let Transaction { state, contact, .. } = transaction;
+    let Transaction { state, contact, pass, .. } = transaction;
     let Some(contact) = contact.as_mut().filter(|contact| contact.is_elastic()) else {
         return span[1];
     };
@@ -21,6 +21,9 @@ pub(crate) fn until_bounce(transaction: &mut Transaction, drive: &Drive, span: [
         contact.bounce(&step.moved(&state.nodes, 0.0, [&still, &step.velocity]).pose(&state.nodes))
     {
         state.nodes.advance(&still, &velocities);
+        let cause =
+            || format!("the bounce at {} s; set the restitution to zero", Rounded(state.time));
+        pass.iter_mut().for_each(|pass| pass.refuse(cause));
     }
 
     // The true path lies between that of inertia alone and that of backward Euler, so it arrives no sooner than both.

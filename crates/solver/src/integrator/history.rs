@@ -57,6 +57,16 @@ impl History {
         vectors.all(|vectors| vectors.len() >= self.velocities.len())
     }
 
+    /// See [`State::shift`](crate::State::shift).
+    pub fn shift(&mut self, nodes: &Nodes, [displacements, changes]: [&[Vec3]; 2]) {
+        for (node, (position, velocity)) in
+            self.positions.iter_mut().zip(&mut self.velocities).enumerate()
+        {
+            *position += displacements[node];
+            *velocity += nodes.free_part(node, changes[node]);
+        }
+    }
+
     /// Forgets some `places`. The later ones move up.
     pub fn drop_places(&mut self, places: Range<usize>) {
         let index = |place: usize| (self.velocities.len() + place).min(self.positions.len());

@@ -9,6 +9,7 @@ use tautcloth_core::{
 
 use super::explicit::{forces_of, over_masses};
 use super::{Accuracy, History, Motion, Step, combine, is_path_clear};
+use crate::adjoint::Role;
 use crate::stage::{self, Inertia, Problem, Tolerance};
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, Settings};
@@ -23,6 +24,7 @@ const DEEPEST: f64 = 0.25;
 
 /// The coefficients of one stage.
 pub(crate) struct Implicit {
+    role: Role,
     h: f64,
     /// `x̂`, from the start of the step.
     origin: DofVector,
@@ -36,12 +38,24 @@ impl Implicit {
     pub fn backward_euler(nodes: &Nodes, step: &Step) -> Self {
         Self {
             strain_rate: StrainRate::SinceStart,
-            ..Self::new(step.dt, DofVector::zeros(nodes), step.velocity.clone())
+            ..Self::new(
+                Role::BackwardEuler,
+                step.dt,
+                DofVector::zeros(nodes),
+                step.velocity.clone(),
+            )
         }
     }
 
-    fn new(h: f64, origin: DofVector, velocity: DofVector) -> Self {
-        Self { h, origin, velocity, strain_rate: StrainRate::Lagged, rigidity: Rigidity::AtStage }
+    fn new(role: Role, h: f64, origin: DofVector, velocity: DofVector) -> Self {
+        Self {
+            role,
+            h,
+            origin,
+            velocity,
+            strain_rate: StrainRate::Lagged,
+            rigidity: Rigidity::AtStage,
+        }
     }
 
     /// The problem of this stage, at a `fraction` of a `step`.
@@ -60,6 +74,7 @@ impl Implicit {
         );
         let stiffness = nodes.masses().iter().map(|mass| mass / (h * h)).collect();
         Problem {
+            role: self.role,
             stage: step.stage(fraction),
             constraint_stage: step.stage(if rigidity == Rigidity::AtDouble {
                 1.0
@@ -86,8 +101,11 @@ impl Implicit {
     ) -> Result<Motion, Setback> {
         let mut problem =
             self.problem(&transaction.state.nodes, transaction.settings, step, fraction);
-        problem.tolerance.accuracy =
-            transaction.is_auto().then(|| Accuracy::of(transaction.settings));
+        // An adjoint takes each residual for zero.
+        problem.tolerance.has_adjoint =
+            transaction.pass.is_some() && self.rigidity == Rigidity::AtStage;
+        problem.tolerance.accuracy = (transaction.is_auto() && transaction.pass.is_none())
+            .then(|| Accuracy::of(transaction.settings));
         problem.deepest = step.may_be_shortened.then_some(if transaction.is_auto() {
             DEEPEST * DEEPEST
         } else {
@@ -156,7 +174,7 @@ pub(super) fn bdf2(transaction: &mut Transaction, step: &Step) -> Result<Motion,
     );
     let stage = Implicit {
         strain_rate: since_last(step, 1.0, &still, Some(&last)),
-        ..Implicit::new(h, origin, velocity)
+        ..Implicit::new(Role::Bdf2 { carry }, h, origin, velocity)
     };
     or_backward_euler(transaction, step, |transaction| {
         // The last change of velocity may be that of an impact which is over.
@@ -178,6 +196,7 @@ fn since_last(step: &Step, fraction: f64, still: &DofVector, last: Option<&Histo
 /// takes the step instead.
 pub(super) fn midpoint(transaction: &mut Transaction, step: &Step) -> Result<Motion, Setback> {
     let half = Implicit::new(
+        Role::Midpoint,
         0.5 * step.dt,
         DofVector::zeros(&transaction.state.nodes),
         step.velocity.clone(),
@@ -195,6 +214,7 @@ pub(super) fn midpoint(transaction: &mut Transaction, step: &Step) -> Result<Mot
         || evaluate_sum(&limited, &pose, Want::VALUE).is_err()
     {
         transaction.report.fallbacks += 1;
+        transaction.erase_stage();
         return tr_bdf2(transaction, step);
     }
     transaction.model.stateful().for_each(|(_, term)| term.begin(&step.stage(1.0), &pose));
@@ -217,6 +237,7 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
         let first = Implicit {
             strain_rate: since_last(step, share, &still, last.as_ref()),
             ..Implicit::new(
+                Role::Trapezoid,
                 h,
                 combine([(h, velocity)]),
                 combine([(1.0, velocity), (h, &acceleration)]),
@@ -234,6 +255,7 @@ pub(super) fn tr_bdf2(transaction: &mut Transaction, step: &Step) -> Result<Moti
             strain_rate: step
                 .differences(1.0, vec![(0.0, still), (share, middle.displacement.clone())]),
             ..Implicit::new(
+                Role::Closing { reach },
                 h,
                 combine([(reach, &middle.displacement)]),
                 combine([(1.0 - reach, velocity), (reach, &middle.velocity)]),
@@ -266,16 +288,31 @@ fn first_acceleration(
     step: &Step,
     h: f64,
 ) -> Result<DofVector, Setback> {
-    let still = DofVector::zeros(&transaction.state.nodes);
-    let forces = forces_of(transaction, |_| true, step, 0.0, [&still, &step.velocity])?;
-    if !transaction.touching().contains(&true) {
-        return Ok(over_masses(&transaction.state.nodes, &forces.on_nodes));
-    }
-    let (before, probe) = (
-        transaction.save(),
-        Implicit { h, ..Implicit::backward_euler(&transaction.state.nodes, step) },
+    let (nodes, settings) = (&transaction.state.nodes, transaction.settings);
+    let (still, probe) = (
+        DofVector::zeros(nodes),
+        Implicit { role: Role::Probe, h, ..Implicit::backward_euler(nodes, step) },
     );
+    let start = Problem {
+        role: Role::Start,
+        context: step.moved(nodes, 0.0, [&still, &step.velocity]),
+        inertia: Inertia::new(nodes, vec![0.0; nodes.len()]),
+        ..probe.problem(nodes, settings, step, 0.0)
+    };
+    if transaction.is_start_next() && transaction.is_replay() {
+        return Ok(stage::replay(transaction, start)?);
+    } else if !transaction.is_replay() {
+        let forces = forces_of(transaction, |_| true, step, 0.0, [&still, &step.velocity])?;
+        if !transaction.touching().contains(&true) {
+            let acceleration = over_masses(&transaction.state.nodes, &forces.on_nodes);
+            transaction.write_multipliers();
+            transaction.write_stage(&start, &acceleration);
+            return Ok(acceleration);
+        }
+    }
+    let mut before = transaction.save();
     let end = probe.solve(transaction, step, h / step.dt, None)?;
+    before.written = None;
     transaction.restore(before);
     Ok(DofVector::from_fn(&transaction.state.nodes, |node| {
         transaction.state.nodes.free_part(node, end.velocity[node] - step.velocity[node]) / h
@@ -307,6 +344,9 @@ fn rebounds(
     motion: [&DofVector; 2],
     h: f64,
 ) -> Result<bool, Error> {
+    if transaction.is_led() {
+        return Ok(false);
+    }
     let Transaction { state, contact: Some(contact), plan, safeguards, .. } =
         transaction.planned()?
     else {

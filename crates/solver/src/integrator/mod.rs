@@ -10,7 +10,7 @@ mod history;
 mod implicit;
 mod step;
 
-use tautcloth_core::{DofVector, Pose};
+use tautcloth_core::{DofVector, Pose, Term};
 
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, Stop};
@@ -20,7 +20,7 @@ pub(crate) use audit::Audit;
 use audit::audited;
 pub(crate) use bounce::until_bounce;
 pub use choice::Integrator;
-pub(crate) use explicit::forces_of;
+pub(crate) use explicit::{forces_of, over_masses};
 pub(crate) use history::History;
 pub(crate) use implicit::Implicit;
 pub(crate) use step::{Drive, Step};
@@ -69,11 +69,9 @@ pub(crate) fn integrate(
     integrator: Integrator,
     step: &Step,
 ) -> Result<Motion, Setback> {
-    if transaction
-        .model
-        .terms()
-        .any(|(_, term)| step.dt > term.longest_step(&transaction.state.nodes))
-    {
+    let is_too_long =
+        |(_, term): (_, &dyn Term)| step.dt > term.longest_step(&transaction.state.nodes);
+    if !transaction.is_led() && transaction.model.terms().any(is_too_long) {
         return Err(transaction.unsolved(Stop::TooFast));
     }
     match integrator {
@@ -92,6 +90,7 @@ pub(crate) fn integrate(
 
 /// Moves the nodes to the `end` of a `step`.
 pub(crate) fn finish(transaction: &mut Transaction, step: &Step, end: Motion) -> Result<(), Error> {
+    transaction.write_step(step.span);
     transaction.report.steps += 1;
     transaction.report.explicit_steps += usize::from(transaction.report.integrator.is_explicit());
     transaction.commit(

@@ -165,6 +165,7 @@ impl<'a> Outer<'a> {
                 let (plan, observer) =
                     (&mut **plan, &mut |_: &Iteration| ControlFlow::Continue(()));
                 let mut own = Transaction {
+                    pass: &mut None,
                     model,
                     state,
                     contact: None,

@@ -26,7 +26,12 @@ pub(super) fn choose_penalties(
     objective.linearise(x, Hessian::Projected, gradient)?;
     measure_only(objective);
     // A penalty that gives way makes a neutral turn slightly unstable. In statics only the weakest tether resists that.
-    let over_soft = if objective.tolerance.is_static { OVER_SOFT * OVER_STIFF } else { OVER_SOFT };
+    // An adjoint takes the penalty for the constraint itself.
+    let over_soft = if objective.tolerance.is_static || objective.tolerance.has_adjoint {
+        OVER_SOFT * OVER_STIFF
+    } else {
+        OVER_SOFT
+    };
     for (component, scale) in objective.components.iter().zip(&objective.scales) {
         let soft = if scale.softness.is_finite() {
             scale.softness * component.nodes.len() as f64

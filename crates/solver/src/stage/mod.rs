@@ -15,6 +15,7 @@ mod watchdog;
 
 use tautcloth_core::{DofVector, Pose, Refresh, Squeeze, Stage, StageContext};
 
+use crate::adjoint::Role;
 use crate::inspect::check_objective;
 use crate::linear::SparseCholesky;
 use crate::newton::{Newton, Options, Summary};
@@ -32,6 +33,7 @@ type Minimiser<'a> = Newton<'a, StageObjective<'a>, SparseCholesky>;
 
 /// All that makes one stage differ from another.
 pub(crate) struct Problem {
+    pub role: Role,
     pub stage: Stage,
     /// The stage at which constraints are enforced, which can be later.
     pub constraint_stage: Stage,
@@ -48,6 +50,11 @@ pub(crate) fn solve(
     mut problem: Problem,
     x: &mut DofVector,
 ) -> Result<(), Setback> {
+    if transaction.is_replay() {
+        *x = replay(transaction, problem)?;
+        return Ok(());
+    }
+    transaction.read_barriers(problem.role);
     outer_loop(transaction, &mut problem, x).map_err(|setback| {
         let has_yielded = matches!(setback, Setback::Failed(Error::Violated { .. }));
         let contact = transaction.contact.as_ref().filter(|_| {
@@ -59,7 +66,21 @@ pub(crate) fn solve(
             }
             None => setback,
         }
-    })
+    })?;
+    transaction.write_stage(&problem, x);
+    Ok(())
+}
+
+/// Reads the solution of a `problem` from the journal.
+pub(crate) fn replay(
+    transaction: &mut Transaction,
+    mut problem: Problem,
+) -> Result<DofVector, Error> {
+    transaction.set_time(problem.stage.time)?;
+    let (contact, still) = (transaction.contact.take(), DofVector::zeros(&transaction.state.nodes));
+    begin(transaction, &mut problem, &still);
+    transaction.contact = contact;
+    transaction.read_stage(problem)
 }
 
 fn outer_loop(
@@ -78,7 +99,11 @@ fn outer_loop(
             return Err(transaction.unsolved(Stop::Jumped));
         }
     }
-    let is_at_rest = problem.may_be_at_rest(x)
+    // An adjoint needs the penalties of constraints, which only a minimisation chooses.
+    let needs_penalties =
+        transaction.pass.is_some() && transaction.model.terms().any(|(_, term)| term.is_rigid());
+    let is_at_rest = !needs_penalties
+        && problem.may_be_at_rest(x)
         && with_minimiser(&mut transaction.planned()?, problem, x, |newton, _| {
             Ok(tolerance::is_at_rest(newton)?.then_some(()))
         })?
@@ -108,6 +133,7 @@ fn rounds(
         let stop = minimise(transaction.planned()?, problem, x, round == 0)
             .map_err(|setback| multipliers.blame(setback))?;
         let is_refreshed = refresh(transaction, problem, x);
+        transaction.write_multipliers();
         if multipliers.update(transaction, problem, x) && is_refreshed {
             transaction.report.stop =
                 if stop == Stop::Converged { transaction.report.stop } else { stop };

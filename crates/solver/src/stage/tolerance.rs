@@ -17,6 +17,11 @@ const AT_ONE_NODE: f64 = 30.0;
 /// A stage shorter than this, in s, is solved more closely, so that its error of acceleration grows no further.
 const SHORT_STAGE: f64 = 5e-4;
 
+/// For an adjoint, the last move of Newton's method may change the force on a node by this many times what a node bears where a
+/// sheet hangs from one side. That move is taken too, so far less remains. With no load, this acceleration in m/s² stands for one.
+const RESOLVED: f64 = 2.0;
+const LEAST_ACCELERATION: f64 = 1.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Tolerance {
     /// The longest move that may remain: in m, and as a share of the size of the node's component.
@@ -26,6 +31,8 @@ pub(crate) struct Tolerance {
     imbalance: f64,
     /// Whether the inertia is only the tether of statics.
     pub is_static: bool,
+    /// Whether the stage is recorded for its adjoint.
+    pub has_adjoint: bool,
     /// The error of the step itself, if that is known. Newton's method then stops once its own is small beside that.
     pub accuracy: Option<Accuracy>,
 }
@@ -38,6 +45,7 @@ impl Tolerance {
             share: settings.size_tolerance,
             imbalance: settings.static_tolerance,
             is_static: false,
+            has_adjoint: false,
             accuracy: None,
         }
     }
@@ -45,7 +53,14 @@ impl Tolerance {
     /// For an increment of load. Only one that may be the `last` needs the full accuracy.
     pub fn of_statics(settings: &Settings, last: bool) -> Self {
         let share = if last { settings.static_tolerance } else { settings.size_tolerance };
-        Self { distance: f64::INFINITY, share, imbalance: 0.0, is_static: true, accuracy: None }
+        Self {
+            distance: f64::INFINITY,
+            share,
+            imbalance: 0.0,
+            is_static: true,
+            has_adjoint: false,
+            accuracy: None,
+        }
     }
 }
 
@@ -82,15 +97,26 @@ impl StageObjective<'_> {
                 f64::INFINITY
             };
             self.scales.push(Scale { size, load, softness });
-
-            // A node without mass gets only what keeps its pivot above rounding. With no stiffness either, any positive value will do.
-            for &node in &component.nodes {
-                let diagonal = &mut self.assembly.matrix_mut().diagonal[node];
-                let least =
-                    if diagonal.stiffness > 0.0 { ROUNDING * diagonal.stiffness } else { 1.0 };
-                diagonal.regularisation = if diagonal.inertia > 0.0 { 0.0 } else { least };
-            }
+            let diagonal = &mut self.assembly.matrix_mut().diagonal;
+            component.nodes.iter().for_each(|&node| diagonal[node].regularise());
         }
+        if self.tolerance.has_adjoint && self.assembly.cap_misfit().is_some() {
+            let each = self.components.iter().zip(&self.scales);
+            self.tolerance.distance = each
+                .map(|(it, scale)| self.resolving_move(it, scale))
+                .fold(self.tolerance.distance, f64::min);
+        }
+    }
+
+    /// The move in m that changes the stresses of a `component` by little beside those of its load. An adjoint takes from the strain
+    /// of each element whether that is taut or wrinkled, which in stiff cloth the usual tolerance leaves open.
+    fn resolving_move(&self, component: &Component, scale: &Scale) -> f64 {
+        let (diagonal, count) = (&self.assembly.matrix().diagonal, component.nodes.len());
+        let mut stiffnesses =
+            Vec::from_iter(component.nodes.iter().map(|&node| diagonal[node].stiffness));
+        let median = *stiffnesses.select_nth_unstable_by(count / 2, f64::total_cmp).1;
+        let load = scale.load.max(LEAST_ACCELERATION * component.sum(self.energy.nodes.masses()));
+        if load > 0.0 { RESOLVED * load / ((count as f64).sqrt() * median) } else { f64::INFINITY }
     }
 
     /// The least move in m that the tolerances allow to a node of any component with a size.

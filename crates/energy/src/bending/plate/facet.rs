@@ -10,6 +10,8 @@ pub(super) const POINTS: usize = 12;
 pub(super) struct Facet {
     /// Its different points.
     pub points: Vec<Point>,
+    /// Those of its own triangle, among them.
+    pub corners: [u8; 3],
     /// The hinges that it reads, those on its own sides first.
     pub links: Vec<Link>,
     /// The energy is `φᵀ stiffness φ / 2`, in N m.

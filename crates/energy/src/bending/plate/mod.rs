@@ -12,14 +12,15 @@ mod fused;
 mod patch;
 
 use std::array::from_fn;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use nalgebra::Matrix1;
 use tautcloth_core::fused::Fusion;
 use tautcloth_core::{
-    Batch, DofVector, Elastic, Error, Linear, Mat3, Mutability, Nodes, Output, Point, Pose, Stage,
-    Strain, Term, Vec3, viscous,
+    Batch, DofVector, Elastic, Error, Linear, Mat3, Mutability, Nodes, Output, Point, Pose,
+    Pullback, Stage, Strain, Term, Vec3, pull_back_viscous, viscous,
 };
 
 use crate::{Hinge, Hinges};
@@ -34,7 +35,8 @@ pub use patch::{Border, Patch};
 pub struct Plates {
     /// They measure and remember the angles. Each has unit stiffness, so its damping is the time in s.
     hinges: Hinges,
-    facets: Vec<Facet>,
+    /// Copies share the facets, since a step changes only the hinges.
+    facets: Arc<Vec<Facet>>,
     damping: f64,
 }
 
@@ -49,7 +51,7 @@ impl Plates {
         damping: f64,
     ) -> Result<Self, Error> {
         let mut plates =
-            Self { hinges: Hinges::default().named(name), facets: Vec::new(), damping };
+            Self { hinges: Hinges::default().named(name), facets: Arc::default(), damping };
         let mut numbers = HashMap::new();
         for patch in patches {
             plates.add(nodes, &patch?, &mut numbers)?;
@@ -71,7 +73,7 @@ impl Plates {
     /// Takes `factor` times the stiffness of `original`, of which it is a copy.
     #[doc(hidden)]
     pub fn scale_from(&mut self, original: &Self, factor: f64) {
-        for (facet, original) in self.facets.iter_mut().zip(&original.facets) {
+        for (facet, original) in Arc::make_mut(&mut self.facets).iter_mut().zip(&*original.facets) {
             (facet.stiffness, facet.lumped) =
                 (factor * original.stiffness, factor * original.lumped);
         }
@@ -81,6 +83,13 @@ impl Plates {
     #[doc(hidden)]
     pub fn hinges(&self) -> &[Hinge] {
         self.hinges.iter().as_slice()
+    }
+
+    /// The corners of the triangle of an `element`.
+    #[doc(hidden)]
+    pub fn triangle(&self, element: usize) -> [Point; 3] {
+        let Facet { points, corners, .. } = &self.facets[element];
+        corners.map(|at| points[usize::from(at)])
     }
 
     /// Adds the facet of a `patch`, unless it has nothing to bend against. `numbers` has those of the hinges so far.
@@ -113,7 +122,10 @@ impl Plates {
             }
             links.push(Link { hinge, corners, shares: sign * patch.shares.column(index) });
         }
-        self.facets.extend((!links.is_empty()).then_some(Facet {
+        let own =
+            |at: usize| points.iter().take_while(|&&it| Some(it) != patch.points[at]).count() as u8;
+        Arc::make_mut(&mut self.facets).extend((!links.is_empty()).then_some(Facet {
+            corners: from_fn(own),
             points,
             links,
             stiffness: patch.stiffness,
@@ -231,6 +243,34 @@ impl Term for Plates {
 
     fn accept(&mut self, _: &Stage, pose: &Pose) {
         self.hinges.iter_mut().for_each(|hinge| hinge.count_turns(pose));
+    }
+
+    fn remembers_motion(&self) -> bool {
+        false
+    }
+
+    fn pull_back(&self, [pose, multipliers]: [&Pose; 2], elements: Range<usize>, add: Pullback) {
+        let turn = |link: &Link| {
+            let hinge = self.hinge(link.hinge);
+            let slopes = hinge.strain().jacobian(&pose.corners(hinge.points));
+            (0..4).map(|at| (slopes[at] * multipliers.displacement(hinge.points[at])).x).sum()
+        };
+        let mut torques = BTreeMap::<u32, f64>::new();
+        for facet in self.facets[elements].iter().filter(|_| self.damping > 0.0) {
+            let moments = facet.stiffness * facet.tilts(facet.links.iter().map(turn));
+            for link in &facet.links {
+                *torques.entry(link.hinge).or_default() += link.shares.dot(&moments);
+            }
+        }
+        for (hinge, torque) in torques {
+            pull_back_viscous(
+                self.hinge(hinge),
+                pose,
+                Matrix1::new(self.damping),
+                Matrix1::new(torque),
+                add,
+            );
+        }
     }
 
     fn save(&self) -> Vec<f64> {
