@@ -127,7 +127,10 @@ class Simulation:
         twin = self._of(overridden(self._file, values))
         twin._repeat(self._changes)
         twin._folder = self._folder
-        if self._scene.checkpoint() != self._of(self._file)._repeat(self._changes)._scene.checkpoint():
+        if (
+            self._scene.checkpoint()
+            != self._of(self._file)._repeat(self._changes)._scene.checkpoint()
+        ):
             raise InputError("the simulation has left the start of its scene; load it again")
         return twin
 

@@ -44,10 +44,14 @@ class _Run(torch.autograd.Function):  # type: ignore[misc]
         run: tuple[Tape, str, list[str]] = context.run
         tape, name, paths = run
         positions, velocities = [{name: it.detach().cpu().double().numpy()} for it in slopes]
-        wanted = [it for it, needs in zip(paths, context.needs_input_grad[4:], strict=True) if needs]
+        wanted = [
+            it for it, needs in zip(paths, context.needs_input_grad[4:], strict=True) if needs
+        ]
         gradient = tape.gradient(positions, wanted, velocities=velocities)
         derivatives = [
-            torch.as_tensor(gradient[path]).to(value).reshape(value.shape) if path in wanted else None
+            torch.as_tensor(gradient[path]).to(value).reshape(value.shape)
+            if path in wanted
+            else None
             for path, value in zip(paths, context.saved_tensors, strict=True)
         ]
         return None, None, None, None, *derivatives

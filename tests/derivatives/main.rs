@@ -4,8 +4,10 @@ mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
 mod contact;
+mod fits;
 mod formulas;
 mod physics;
 mod planted;
+mod runs;
 mod shells;
 mod user_terms;

@@ -5,6 +5,7 @@ mod fabric;
 #[path = "../../../../tests/common/files.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]
 mod files;
+mod fit;
 mod foreign_files;
 mod garments;
 #[cfg(target_os = "linux")]

@@ -1,26 +1,21 @@
 //! Finds the parameters with which a scene moves as it was seen to, by least squares.
-//!
-//! The optimiser is Kraft's SLSQP (1988), which with bounds alone is a quasi-Newton method. Its gradients come from the adjoint.
 
 mod observations;
+mod search;
 mod tracks;
 mod uncertainty;
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use tautcloth_simulation::internal::errors;
-use tautcloth_simulation::{Error, Plot, Result, StepError, Vec3};
+use tautcloth_simulation::{Plot, Result, Vec3};
 
-use crate::{SceneFile, Tape};
+use crate::SceneFile;
 pub use observations::Observations;
+use search::Run;
 
 /// The most parameters of a fit. Their uncertainties take a backward pass each, and a few more.
 const MOST_PARAMETERS: usize = 100;
-
-/// The fit has converged when a step moves no parameter by more than this: as a share of its value, or of its range if that has a zero.
-const SETTLED: f64 = 1e-3;
 
 /// The parameters of a scene to vary, and what was seen of it.
 #[derive(Clone, Debug)]
@@ -112,26 +107,7 @@ impl Fit {
         &self,
         mut observer: impl FnMut(&[Trial]) -> ControlFlow<()>,
     ) -> Result<Fitted> {
-        let (start, bounds) = (
-            self.start()?,
-            Vec::from_iter(self.ranges.iter().map(|it| (it.place(it.low), it.place(it.high)))),
-        );
-        let search = RefCell::new(Search {
-            fit: self,
-            observer: &mut observer,
-            trials: Vec::new(),
-            runs: [None, None],
-            stop: None,
-        });
-        let objective = |places: &[f64], gradient: Option<&mut [f64]>, _: &mut ()| {
-            search.borrow_mut().objective(places, gradient)
-        };
-        let settled =
-            slsqp::StopTols { xtol_abs: vec![SETTLED; start.len()], ..Default::default() };
-        // It may ask for one point twice, the second time with the gradient.
-        let calls = 3 * self.most_runs.clamp(1, 100_000);
-        _ = slsqp::minimize(objective, &start, &bounds, &[objective; 0], (), calls, Some(settled));
-        search.into_inner().finish()
+        search::search(self, self.start()?, &mut observer)
     }
 
     /// Checks the fit, and returns the place of each parameter in the scene.
@@ -199,136 +175,6 @@ impl Range {
     /// The derivative of the value by the `place`.
     fn rate(&self, place: f64) -> f64 {
         if self.low > 0.0 { place.exp() } else { self.high - self.low }
-    }
-}
-
-struct Run {
-    places: Vec<f64>,
-    file: SceneFile,
-    tape: Tape,
-    residuals: Vec<Vec3>,
-    /// The sum of their squares, in m².
-    squares: f64,
-}
-
-struct Search<'a> {
-    fit: &'a Fit,
-    observer: &'a mut dyn FnMut(&[Trial]) -> ControlFlow<()>,
-    trials: Vec<Trial>,
-    /// The best run, and the last if that is another.
-    runs: [Option<Run>; 2],
-    /// Why the search has ended early: by an error, or else since it has no runs left.
-    stop: Option<Option<Error>>,
-}
-
-impl Search<'_> {
-    /// The logarithm of the residual, whose slopes are of order 1 however large the scene is. Once the search is over it is flat.
-    fn objective(&mut self, places: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
-        gradient.iter_mut().for_each(|gradient| gradient.fill(0.0));
-        let outcome = if self.stop.is_none() { self.evaluate(places, gradient) } else { Ok(None) };
-        let value =
-            outcome.unwrap_or_else(|error| self.stop.insert(Some(error)).as_ref().and(None));
-        value.unwrap_or_else(|| {
-            self.runs[0].as_ref().map_or(0.0, |best| 0.5 * best.squares.ln() + 10.0)
-        })
-    }
-
-    /// There is no value where the run fails.
-    fn evaluate(&mut self, places: &[f64], gradient: Option<&mut [f64]>) -> Result<Option<f64>> {
-        if !self.runs.iter().flatten().any(|run| run.places == places) {
-            if self.trials.len() >= self.fit.most_runs.max(1) {
-                self.stop = Some(None);
-                return Ok(None);
-            }
-            self.try_out(places)?;
-        }
-        let Some(run) = self.runs.iter().flatten().find(|run| run.places == places) else {
-            return Ok(None);
-        };
-        if let Some(gradient) = gradient {
-            let weights =
-                Vec::from_iter(run.residuals.iter().map(|residual| residual / run.squares));
-            gradient.copy_from_slice(
-                &self.fit.slopes(run, &weights, || (self.observer)(&self.trials))?,
-            );
-        }
-        Ok(Some(0.5 * run.squares.ln()))
-    }
-
-    /// Makes a run. One that cannot be solved is only a bad trial, unless it is the first.
-    fn try_out(&mut self, places: &[f64]) -> Result<()> {
-        let Fit { file, seen, ranges, .. } = self.fit;
-        let values =
-            Vec::from_iter(ranges.iter().zip(places).map(|(range, &place)| range.value(place)));
-        let file = ranges.iter().zip(&values).try_fold(file.clone(), |file, (it, value)| {
-            file.set(&it.path, &format!("{value:?}"))
-        })?;
-        self.runs[1] = None;
-        let residual = match file
-            .scene()?
-            .record_observed(seen.frames(), |_| (self.observer)(&self.trials))
-        {
-            Ok(tape) => {
-                let residuals = seen.residuals(&tape)?;
-                let squares =
-                    residuals.iter().map(Vec3::norm_squared).sum::<f64>().max(f64::MIN_POSITIVE);
-                let is_best = self.runs[0].as_ref().is_none_or(|best| squares < best.squares);
-                self.runs[usize::from(!is_best)] =
-                    Some(Run { places: places.into(), file, tape, residuals, squares });
-                (squares / seen.coordinates() as f64).sqrt()
-            }
-            Err(Error::Step(error))
-                if !(self.trials.is_empty() || matches!(error, StepError::Cancelled)) =>
-            {
-                f64::INFINITY
-            }
-            Err(error) => return Err(error),
-        };
-        self.trials.push(Trial { values, residual });
-        (self.observer)(&self.trials).is_continue().then_some(()).ok_or(StepError::Cancelled.into())
-    }
-
-    fn finish(self) -> Result<Fitted> {
-        let Self { fit, observer, trials, runs: [best, _], stop } = self;
-        let (converged, is_cancelled) =
-            (stop.is_none(), |error: &Error| matches!(error, Error::Step(StepError::Cancelled)));
-        let (best, errors) = match (best, stop.flatten()) {
-            (Some(best), None) => {
-                let errors = uncertainty::standard_errors(fit, &best, || observer(&trials));
-                (best, errors)
-            }
-            (Some(best), Some(error)) => (best, Err(error)),
-            (None, error) => return Err(error.unwrap_or(StepError::Cancelled.into())),
-        };
-        let errors = errors.or_else(|error| {
-            if is_cancelled(&error) { Ok(vec![f64::NAN; fit.ranges.len()]) } else { Err(error) }
-        })?;
-        let parameter = |((range, &place), error): ((&Range, &f64), f64)| FittedParameter {
-            path: range.path.clone(),
-            value: range.value(place),
-            uncertainty: error * range.rate(place),
-            is_determined: error <= if range.low > 0.0 { 0.2 } else { 0.1 },
-            is_at_bound: [range.low, range.high]
-                .iter()
-                .any(|&bound| (range.place(bound) - place).abs() <= SETTLED),
-        };
-        let mut frames = BTreeMap::<usize, [f64; 2]>::new();
-        for (sighting, residual) in fit.seen.sightings.iter().zip(&best.residuals) {
-            let [squares, count] = frames.entry(sighting.frame.round() as usize).or_default();
-            *squares += residual.norm_squared();
-            *count += sighting.position.iter().filter(|it| !it.is_nan()).count() as f64;
-        }
-        Ok(Fitted {
-            parameters: fit.ranges.iter().zip(&best.places).zip(errors).map(parameter).collect(),
-            residual: (best.squares / fit.seen.coordinates() as f64).sqrt(),
-            residuals: frames
-                .into_iter()
-                .map(|(frame, [squares, count])| (frame, (squares / count.max(1.0)).sqrt()))
-                .collect(),
-            file: best.file,
-            trials,
-            converged,
-        })
     }
 }
 
