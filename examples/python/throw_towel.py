@@ -1,4 +1,4 @@
-"""Finds the throw that lands a towel on a target, by gradients, and writes out/throw_towel.png.
+"""Finds the throw that lands a towel on a target, by gradients, and writes out/throw_towel.gif.
 
 With --compare, which needs the package cma, it also counts the runs that CMA-ES takes.
 """
@@ -36,7 +36,7 @@ ARMS = SCENE["towel"].positions * [1, 1, 0]
 COS, SIN = np.cos(TURN), np.sin(TURN)
 TARGET = CENTRE + ARMS @ np.array([[COS, SIN, 0], [-SIN, COS, 0], [0, 0, 1]])
 
-# A throw is a velocity and a spin. These are the velocities of the vertices for a unit of each, all 1 m/s on average.
+# A throw is a velocity and a spin. Each of its six numbers gives the vertices 1 m/s on average.
 MODES = np.array(
     [np.tile(axis, (len(ARMS), 1)) for axis in np.eye(3)]
     + [np.cross(axis, ARMS) for axis in np.eye(3)]
@@ -92,17 +92,24 @@ def by_cma(seed: int, goal: float) -> int:
 
 
 def draw(throw: Floats, path: Path) -> None:
-    """The towel at several times of its flight, over a mat that marks the target."""
+    """The flight, over a mat that marks the target."""
     tape, faces = thrown(throw).record(FRAMES), SCENE["towel"].triangles
-    shapes = [tape.positions("towel", frame) for frame in (0, 4, FRAMES)]
     mat = CENTRE + 1.25 * (TARGET - CENTRE) - [0, 0, 2e-3]
-    still = tautcloth.Simulation(
+    stage = tautcloth.Simulation(
         contact=False,
-        cloth=[{"mesh": {"vertices": shape, "faces": faces}} for shape in shapes],
-        obstacle=[{"mesh": {"vertices": mat, "faces": faces}}, {"floor": -4e-3}],
+        time={"dt": SCENE.dt},
+        gravity=[0, 0, 0],
+        cloth={"name": "towel", "mesh": {"vertices": ARMS, "faces": faces}},
+        obstacle={"mesh": {"vertices": mat, "faces": faces}},
     )
+    film = tautcloth.Film(tautcloth.Camera((560, 300), (-0.3, 0.4)))
+    for positions in tape.positions("towel"):
+        stage["towel"].positions, stage["towel"].velocities = ARMS, 0
+        stage.step()
+        stage["towel"].positions = positions
+        film.record(stage)
     path.parent.mkdir(exist_ok=True)
-    still.picture(tautcloth.Camera((720, 400), (-0.3, 0.35))).save(path)
+    film.save(path)
 
 
 if __name__ == "__main__":
@@ -110,6 +117,6 @@ if __name__ == "__main__":
     landed = thrown(best)
     landed.record(FRAMES)
     print(f"After {count} runs the towel lands {1e3 * miss(landed) ** 0.5:.1f} mm from its target.")
-    draw(best, Path("out/throw_towel.png"))
+    draw(best, Path("out/throw_towel.gif"))
     for seed in (1, 2, 3) if "--compare" in sys.argv else ():
         print(f"CMA-ES with seed {seed} takes {by_cma(seed, miss(landed))} runs.", flush=True)

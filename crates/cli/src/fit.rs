@@ -152,6 +152,6 @@ fn doubts(Fitted { parameters, converged, .. }: &Fitted) -> impl Iterator<Item =
         () => None,
     };
     let unsettled = (!converged)
-        .then(|| "the values have not settled; fit the fitted scene again, or raise --runs".into());
+        .then(|| "the values have not settled; raise --runs, or if the motion is chaotic, start nearer or fit fewer frames".into());
     parameters.iter().filter_map(doubt).chain(unsettled)
 }

@@ -1,7 +1,7 @@
 //! The search of a fit, by Kraft's SLSQP (1988), which with bounds alone is a quasi-Newton method.
 //!
-//! Far from the answer a motion may be chaotic, and its gradient so steep that no step gains what that promises. The line search
-//! then goes back past better points, so the optimiser is started again from the best of those.
+//! Far from the answer a motion may be chaotic, and its gradient so steep that no step gains what that promises. The optimiser
+//! is then started again: from a better point that its line search has passed, or else from one that a long step in one parameter finds.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -18,9 +18,13 @@ const SETTLED: f64 = 1e-3;
 /// The length of the first step after a start, in the same measure.
 const FIRST_STEP: f64 = 1.0;
 
-/// The optimiser has left its best point behind when so many runs in a row were worse, and the last was so far from it.
-const MOST_IDLE: usize = 2;
-const ASTRAY: f64 = 0.2;
+/// A step is misled if the gradient promised to gain over this share of the residual, and the run changed that by under this share
+/// of the promise. So many of those in a row end the optimiser.
+const MISLED: f64 = 0.2;
+const MOST_MISLED: usize = 2;
+
+/// A start again must have a sum of squares that is under this share of the last one's.
+const BETTER: f64 = 0.8;
 
 pub(super) struct Run {
     pub places: Vec<f64>,
@@ -39,28 +43,27 @@ struct Search<'a> {
     trials: Vec<Trial>,
     /// The best run, and the last if that is another.
     runs: [Option<Run>; 2],
-    /// The number of runs since the best.
-    idle: usize,
-    /// Where the optimiser has started, and the factor on its objective once the first gradient has set that.
-    start: Vec<f64>,
+    /// The factor on the objective, once the first gradient after a start has set that.
     factor: Option<f64>,
-    is_astray: bool,
-    /// Why the search has ended early: by an error, or else since it has no runs left.
+    /// The places of the best run with a gradient, the length of its residual, and the gradient of that.
+    tangent: Option<(Vec<f64>, f64, Vec<f64>)>,
+    /// The number of steps in a row that it has misled.
+    misled: usize,
+    /// Why the search has ended early: by an error, or else since it has no runs left or no way on.
     stop: Option<Option<Error>>,
 }
 
 /// Finds the best places of the parameters of a `fit`, from a `start`.
-pub(super) fn search(fit: &Fit, start: Vec<f64>, observer: Observer) -> Result<Fitted> {
+pub(super) fn search(fit: &Fit, mut start: Vec<f64>, observer: Observer) -> Result<Fitted> {
     let bounds = Vec::from_iter(fit.ranges.iter().map(|it| (it.place(it.low), it.place(it.high))));
     let search = RefCell::new(Search {
         fit,
         observer,
         trials: Vec::new(),
         runs: [None, None],
-        idle: 0,
-        start,
         factor: None,
-        is_astray: false,
+        tangent: None,
+        misled: 0,
         stop: None,
     });
     let objective = |places: &[f64], gradient: Option<&mut [f64]>, _: &mut ()| {
@@ -69,18 +72,17 @@ pub(super) fn search(fit: &Fit, start: Vec<f64>, observer: Observer) -> Result<F
     // It may ask for one point twice, the second time with the gradient.
     let calls = 3 * fit.most_runs.clamp(1, 100_000);
     for _ in 0..calls {
-        let (start, settled) = (
-            search.borrow().start.clone(),
-            slsqp::StopTols { xtol_abs: vec![SETTLED; bounds.len()], ..Default::default() },
-        );
+        let settled =
+            slsqp::StopTols { xtol_abs: vec![SETTLED; bounds.len()], ..Default::default() };
         _ = slsqp::minimize(objective, &start, &bounds, &[objective; 0], (), calls, Some(settled));
         let search = &mut *search.borrow_mut();
-        let Some(best) =
-            search.runs[0].as_ref().filter(|_| search.is_astray && search.stop.is_none())
-        else {
+        if search.stop.is_some() || search.misled < MOST_MISLED {
             break;
-        };
-        (search.start, search.factor, search.is_astray) = (best.places.clone(), None, false);
+        }
+        match search.start_again(&bounds) {
+            Ok(Some(places)) => start = places,
+            outcome => search.stop = Some(outcome.err()),
+        }
     }
     search.into_inner().finish()
 }
@@ -89,7 +91,7 @@ impl Search<'_> {
     /// The length of the residual, times the factor. Where there is no run it is high and flat, which also ends the optimiser.
     fn objective(&mut self, places: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
         gradient.iter_mut().for_each(|gradient| gradient.fill(0.0));
-        let outcome = if self.stop.is_some() || self.is_astray {
+        let outcome = if self.stop.is_some() || self.misled == MOST_MISLED {
             Ok(None)
         } else {
             self.evaluate(places, gradient)
@@ -105,39 +107,69 @@ impl Search<'_> {
 
     /// The length of the residual, unless the run fails or is not made.
     fn evaluate(&mut self, places: &[f64], gradient: Option<&mut [f64]>) -> Result<Option<f64>> {
-        if !self.runs.iter().flatten().any(|run| run.places == places) {
-            let is_far = |best: &Run| {
-                best.places != self.start
-                    && best.places.iter().zip(places).any(|(a, b)| (a - b).abs() > ASTRAY)
-            };
-            self.is_astray = gradient.is_none()
-                && self.idle >= MOST_IDLE
-                && self.runs[0].as_ref().is_some_and(is_far);
-            self.stop = (self.trials.len() >= self.fit.most_runs.max(1)).then_some(None);
-            if self.is_astray || self.stop.is_some() {
-                return Ok(None);
-            }
+        let is_new = !self.runs.iter().flatten().any(|run| run.places == places);
+        if is_new {
             self.try_out(places)?;
         }
         let Some(run) = self.runs.iter().flatten().find(|run| run.places == places) else {
             return Ok(None);
         };
+        let length = run.squares.sqrt();
+        if let Some((base, before, slopes)) = self.tangent.as_ref().filter(|_| is_new) {
+            let promise: f64 = base
+                .iter()
+                .zip(places)
+                .zip(slopes)
+                .map(|((from, to), slope)| (from - to) * slope)
+                .sum();
+            let is_misled = promise > MISLED * before && (length - before).abs() < MISLED * promise;
+            self.misled = if is_misled { self.misled + 1 } else { 0 };
+        }
         if let Some(gradient) = gradient {
-            let weights =
-                Vec::from_iter(run.residuals.iter().map(|residual| residual / run.squares.sqrt()));
+            let weights = Vec::from_iter(run.residuals.iter().map(|residual| residual / length));
             let slopes = self.fit.slopes(run, &weights, || (self.observer)(&self.trials))?;
             let steepness = slopes.iter().fold(0.0, |length: f64, slope| length.hypot(*slope));
-            let factor = *self
-                .factor
-                .get_or_insert(FIRST_STEP / steepness.max(SETTLED * run.squares.sqrt()));
-            gradient.iter_mut().zip(slopes).for_each(|(own, slope)| *own = factor * slope);
+            let factor = *self.factor.get_or_insert(FIRST_STEP / steepness.max(SETTLED * length));
+            gradient.iter_mut().zip(&slopes).for_each(|(own, slope)| *own = factor * slope);
+            if self.tangent.as_ref().is_none_or(|(_, before, _)| length < *before) {
+                self.tangent = Some((places.into(), length, slopes));
+            }
         }
-        Ok(Some(run.squares.sqrt()))
+        Ok(Some(length))
     }
 
-    /// Makes a run. One that cannot be solved is only a bad trial, unless it is the first.
+    /// A place that is clearly better than that of the gradient which misled, if one can be found.
+    fn start_again(&mut self, bounds: &[(f64, f64)]) -> Result<Option<Vec<f64>>> {
+        let Some((base, length, _)) = self.tangent.take() else { return Ok(None) };
+        (self.factor, self.misled) = (None, 0);
+        let better = |this: &Self| {
+            Some(
+                this.runs[0]
+                    .as_ref()
+                    .filter(|best| best.squares < BETTER * length * length)?
+                    .places
+                    .clone(),
+            )
+        };
+        for (index, step) in
+            (0..base.len()).flat_map(|index| [(index, -FIRST_STEP), (index, FIRST_STEP)])
+        {
+            let mut places = base.clone();
+            places[index] = (base[index] + step).clamp(bounds[index].0, bounds[index].1);
+            if better(self).is_none() && places != base {
+                self.try_out(&places)?;
+            }
+        }
+        Ok(better(self))
+    }
+
+    /// Makes a run, if any is left. One that cannot be solved is only a bad trial, unless it is the first.
     fn try_out(&mut self, places: &[f64]) -> Result<()> {
-        let Fit { file, seen, ranges, .. } = self.fit;
+        let Fit { file, seen, ranges, most_runs } = self.fit;
+        if self.trials.len() >= (*most_runs).max(1) {
+            self.stop = Some(None);
+            return Ok(());
+        }
         let values =
             Vec::from_iter(ranges.iter().zip(places).map(|(range, &place)| range.value(place)));
         let file = ranges.iter().zip(&values).try_fold(file.clone(), |file, (it, value)| {
@@ -163,11 +195,6 @@ impl Search<'_> {
                 f64::INFINITY
             }
             Err(error) => return Err(error),
-        };
-        self.idle = if self.runs[0].as_ref().is_some_and(|best| best.places == places) {
-            0
-        } else {
-            self.idle + 1
         };
         self.trials.push(Trial { values, residual });
         (self.observer)(&self.trials).is_continue().then_some(()).ok_or(StepError::Cancelled.into())

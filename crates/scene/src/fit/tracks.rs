@@ -1,6 +1,6 @@
 //! Reads tracked points from a CSV file, with a row for each sighting.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -66,8 +66,8 @@ pub(super) fn load(path: &Path, scene: &Scene, name: Option<&str>) -> Result<Obs
                 .ok_or(format!("the vertex is {point:?}; give its number from 0"))
                 .and_then(|it| checked_vertex(object, it as usize))
         } else if frame == 0.0 && position.iter().all(|it| !it.is_nan()) {
-            if !surfaces.contains_key(&index) {
-                surfaces.insert(index, Surface::of(object, scene)?);
+            if let Entry::Vacant(entry) = surfaces.entry(index) {
+                entry.insert(Surface::of(object, scene)?);
             }
             let bound = surfaces[&index]
                 .bind(position)
