@@ -25,7 +25,7 @@ def sheet(scene: str, nodes: int, integrator: str) -> tautcloth.Simulation:
 
 
 def cost() -> None:
-    """The time of a gradient over that of the recording, as the median of three rounds."""
+    """The times of three gradients and of a plain run over that of the recording, in 3 rounds."""
     paths = [BENDING, BENDING + ".*", "cloth.sheet.velocities"]
     for scene, nodes, integrator, frames in [
         ("hang", 64, "backward-euler", 10),
@@ -40,8 +40,11 @@ def cost() -> None:
             for path in paths:
                 times.append(time.perf_counter())
                 tape.gradient({"sheet": [0, 0, 1]}, [path])
+            sim = sheet(scene, nodes, integrator)
+            times.append(time.perf_counter())
+            sim.advance(frames * sim.dt)
             rounds.append(np.diff([*times, time.perf_counter()]))
-        ratios = [f"{median(it[at] / it[0] for it in rounds):.2f}" for at in (1, 2, 3)]
+        ratios = [f"{median(it[at] / it[0] for it in rounds):.2f}" for at in (1, 2, 3, 4)]
         print(scene, nodes, integrator, f"{median(it[0] for it in rounds):.1f} s", *ratios)
 
 

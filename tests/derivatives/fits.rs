@@ -60,6 +60,7 @@ fn tracks_as_people_save_them_are_those_of_a_clean_file() -> Result<()> {
         clean.replace(',', ";").replace('.', ","),
         clean.replace(',', "\t").to_uppercase(),
         clean.replace(",,", ", NaN ,").replace(",0,", ",\"0.0\","),
+        format!("sep=;\nMarker tracks, take 2\n\n{}", clean.replace(',', ";")),
         format!("# seen from above; in m\n{clean}0.4,0,,,\n"),
     ] {
         assert_eq!(format!("{:?}", read(&scene, &text)?), expected, "{text:?}");

@@ -16,6 +16,9 @@ use crate::Scene;
 
 const MAX_BYTES: u64 = 1 << 29;
 
+/// The header lies within so many line ends. What is above it is skipped.
+const MOST_TITLES: usize = 64;
+
 /// The number of each column that is read.
 struct Columns {
     /// With the frames in one of its units.
@@ -94,12 +97,16 @@ pub(super) fn load(path: &Path, scene: &Scene, name: Option<&str>) -> Result<Obs
 
 /// The rows of a `text`, and whether their points are vertices. A fault has its line.
 fn read(text: &str, scene: &Scene) -> Result<(bool, Vec<Row>), (u64, String)> {
-    let header = text
-        .lines()
-        .find(|line| !(line.trim().is_empty() || line.starts_with('#')))
-        .unwrap_or_default();
-    let delimiter =
-        [b'\t', b';'].into_iter().find(|it| header.as_bytes().contains(it)).unwrap_or(b',');
+    let is_header = |(line, delimiter): &(&str, u8)| {
+        let cells = line.split(char::from(*delimiter)).map(|cell| cell.trim().trim_matches('"'));
+        Columns::of(&cells.collect(), *delimiter, scene).is_ok()
+    };
+    let mut lines = text
+        .split(['\r', '\n'])
+        .take(MOST_TITLES)
+        .flat_map(|line| b",;\t".map(|delimiter| (line, delimiter)));
+    let header = lines.find(is_header);
+    let delimiter = header.map_or(b',', |(_, delimiter)| delimiter);
     let mut reader = ReaderBuilder::new();
     reader
         .delimiter(delimiter)
@@ -115,6 +122,7 @@ fn read(text: &str, scene: &Scene) -> Result<(bool, Vec<Row>), (u64, String)> {
         let line = record.position().map_or(1, csv::Position::line);
         match &columns {
             _ if record.iter().all(str::is_empty) => {}
+            None if header.is_some() && Columns::of(&record, delimiter, scene).is_err() => {}
             None => {
                 columns = Some((
                     Columns::of(&record, delimiter, scene).map_err(|problem| (line, problem))?,
