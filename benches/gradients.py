@@ -66,16 +66,20 @@ def difference(sim: tautcloth.Simulation, path: str, share: float, frames: int) 
 
 
 def contact() -> None:
-    """The error for a strip that slides off a table, against runs whose barriers adapt."""
+    """The error for a strip that slides off a table, against plain runs that differ by a share."""
     text = (Path(__file__).parents[1] / "tests/derivatives/scenes/strip.toml").read_text()
-    clock = "time = { dt = 0.01, integrator = 'backward-euler', tolerance = 1e-8 }\n"
-    for thickness in (1e-3, 1e-4):
-        placed = text.replace("6e-4", str(0.6 * thickness))
-        sim = tautcloth.loads(f"{clock}{placed}thickness = {thickness}")
-        for path in ("cloth.strip.material.bending", "contact.friction"):
-            slope = sim.copy().record(25).gradient({"strip": [1, 0, -1]}, [path])[path]
-            expected = (difference(sim, path, 1e-5, 25)[-1] @ [1, 0, -1]).sum()
-            print(thickness, path, f"{slope / expected - 1:.2%}")
+    sim = tautcloth.loads(
+        "time = { dt = 0.01, integrator = 'backward-euler', tolerance = 1e-8 }\n" + text
+    )
+    for path in ("cloth.strip.material.bending", "contact.friction"):
+        slope = sim.copy().record(25).gradient({"strip": [1, 0, -1]}, [path])[path]
+        for share in (1e-2, 1e-3, 1e-4, 1e-5):
+            step, losses = share * sim.parameters[path], []
+            for twin, sign in [(sim.copy(), 1), (sim.copy(), -1)]:
+                twin.parameters[path] += sign * step
+                twin.advance(0.25)
+                losses.append((twin["strip"].positions @ [1, 0, -1]).sum())
+            print(path, share, f"{(losses[0] - losses[1]) / (2 * step * slope) - 1:.1e}")
 
 
 def horizon() -> None:

@@ -111,6 +111,7 @@ fn damped_wrinkling_fabric_in_wind_agrees_with_differences() -> Result<()> {
 fn rods_and_bodies_agree_with_differences() -> Result<()> {
     let paths = [
         "network.arm.rods.0.length",
+        "network.arm.nodes",
         "network.arm.masses.*",
         "network.arm.velocities",
         "body.box.mass",
@@ -323,8 +324,41 @@ fn a_recording_may_begin_late_and_after_changes() -> Result<()> {
     let (tape, slopes) = (scene.record(2)?, Slopes::new().positions(2, "chain", [Vec3::x(); 4]));
     assert_refused(
         tape.gradient(&slopes, ["network.chain.velocity"]),
-        "the start that the scene has left",
+        "a start that the scene has left",
     );
+    Ok(())
+}
+
+#[test]
+fn a_key_of_the_start_has_its_derivative_after_other_things_were_set() -> Result<()> {
+    let mut scene = file(FLAG, "bdf2", 0.02)?.scene()?;
+    scene.simulation_mut().set_parameter("cloth.flag.material.area_density", 0.3)?;
+    scene.simulation_mut().nodes_mut().set_velocity(19, [0.1, 0.0, 0.0])?;
+    assert!(scene.check_gradient(2, ["cloth.flag.grid.size.0"])?[0].difference != 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_loose_vertex_has_no_part_in_a_gradient() -> Result<()> {
+    let tables = "cloth = { mesh = { vertices = [[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0], [1, 1, 1]], faces = [[0, 1, 2]] }, fixed = 0 }";
+    check(tables, &["bdf2"], (4, 0.02), &["gravity.z"], 1e-5)
+}
+
+#[test]
+fn the_shape_of_a_body_has_its_derivative_or_is_refused() -> Result<()> {
+    let scene = file(
+        "body = { cuboid = [0.4, 0.2, 0.1], scale = 1, angular_velocity = [1, 2, 0] }",
+        "bdf2",
+        0.02,
+    )?
+    .scene()?;
+    for path in ["body.cuboid.0", "body.cuboid.1", "body.cuboid.2", "body.scale"] {
+        let outcome = scene.check_gradient(4, [path]).map_err(|error| error.to_string());
+        assert!(
+            outcome.as_ref().err().is_none_or(|message| message.contains("gives other nodes")),
+            "{outcome:?}"
+        );
+    }
     Ok(())
 }
 
@@ -404,6 +438,12 @@ fn what_cannot_be_differentiated_is_refused_by_name() -> Result<()> {
     assert_refused(
         record(&format!("{card}[[pin]]\nnodes = 2\nstiffness = 1\nstart = 0.1")),
         "takes hold at 0.1 s",
+    );
+    let crushed = "contact = false\npin = { stiffness = 1, target = [0, 0, 0] }
+        cloth = { grid = { nodes = [3, 3], size = [0.2, 0.2] }, fixed = [0, 2], material = { stretch = 50, bending = 1e-4, area_density = 0.2 } }";
+    assert_refused(
+        file(crushed, "backward-euler", 0.02)?.scene()?.check_gradient(4, ["gravity.z"]),
+        "do not balance",
     );
     let mut explicit = file(CHAIN, "auto", 1e-4)?.scene()?;
     explicit.simulation_mut().settings_mut().integrator = Integrator::Verlet;

@@ -85,9 +85,6 @@ pub trait ContactSet: Term {
     /// All that [`settled`](Self::settled) needs of the pairs that press at the solution `pose` of a stage.
     fn solution(&self, pose: &Pose) -> Vec<f64>;
 
-    /// Has the barriers of the pairs of such a `solution` keep the stiffness that they have there, until the next call.
-    fn prescribe(&mut self, solution: &[f64]);
-
     /// The pairs of such a `solution`, near its `pose`.
     fn settled(&self, solution: &[f64], stage: &Stage, pose: &Pose) -> Box<dyn Settled>;
 

@@ -5,7 +5,7 @@ use tautcloth_core::{Pose, Safeguard, Vec3};
 
 use super::barrier::Barrier;
 use super::pair::{ContactPair, Duals};
-use super::stiffness::{Loads, MOST_RISE, TOLERATED, least, mass};
+use super::stiffness::{Loads, MOST_RISE, TOLERATED, least, mass, rounded};
 use super::{Contacts, GRAIN, REACH};
 use crate::geometry::Nearest;
 use crate::scene::Pair;
@@ -44,7 +44,7 @@ impl Contacts {
                 dual.barrier_stiffness.min(TOLERATED * borne)
             };
             let dual = Duals {
-                barrier_stiffness: barrier_stiffness.max(least),
+                barrier_stiffness: rounded(world, pair, barrier_stiffness.max(least), pose),
                 friction_load: dual.force,
                 hold: dual.drag.cap_magnitude(FULLEST_HOLD),
                 ..dual
@@ -69,9 +69,8 @@ impl Contacts {
     /// A pair that no force has been predicted for.
     pub(super) fn newcomer(&self, pair: Pair, nearest: &Nearest, pose: &Pose) -> Duals {
         let width = Barrier::new(self.world.spacing(&pair), 0.0).width;
-        let barrier_stiffness = self.prescribed_stiffness(&pair, pose).unwrap_or_else(|| {
-            least(&self.world, &pair, nearest, width, pose).max(self.loads.near(&pair))
-        });
+        let wanted = least(&self.world, &pair, nearest, width, pose).max(self.loads.near(&pair));
+        let barrier_stiffness = rounded(&self.world, &pair, wanted, pose);
         Duals {
             pair,
             share: 1.0,
@@ -107,10 +106,7 @@ impl Contacts {
         self.admit(newcomers.collect());
 
         let world = &self.world;
-        let kept = self.duals.par_iter().with_min_len(GRAIN).filter_map(|&(mut dual)| {
-            self.prescribed_stiffness(&dual.pair, pose)
-                .into_iter()
-                .for_each(|it| dual.barrier_stiffness = it);
+        let kept = self.duals.par_iter().with_min_len(GRAIN).filter_map(|&dual| {
             let mut contact = ContactPair::new(world, dual, self.slip, pose);
             if self.is_frozen {
                 contact = contact.with_friction_of(
@@ -129,10 +125,7 @@ impl Contacts {
         });
         self.active = kept.collect();
         self.loads = Loads::of(world, &self.active, pose.nodes()).within(self.most_load(pose));
-        let adapting = self.active.iter_mut().filter(|it| {
-            self.prescribed.binary_search_by_key(&it.dual.pair, |dual| dual.pair).is_err()
-        });
-        adapting.for_each(|contact| self.loads.stiffen(world, contact, pose));
+        self.active.iter_mut().for_each(|contact| self.loads.stiffen(world, contact, pose));
         self.duals = self.active.iter().map(|contact| contact.dual).collect();
     }
 

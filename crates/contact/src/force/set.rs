@@ -232,10 +232,6 @@ impl ContactSet for Contacts {
         self.pressing_duals(pose)
     }
 
-    fn prescribe(&mut self, solution: &[f64]) {
-        self.prescribed = solution.as_chunks().0.iter().filter_map(Duals::restore).collect();
-    }
-
     fn settled(&self, solution: &[f64], stage: &Stage, pose: &Pose) -> Box<dyn Settled> {
         self.settle(solution, stage, pose)
     }

@@ -42,12 +42,6 @@ impl Contacts {
         self.active.iter().filter_map(save).flatten().collect()
     }
 
-    /// The barrier stiffness of a `pair` in N, if that is prescribed.
-    pub(super) fn prescribed_stiffness(&self, pair: &Pair, pose: &Pose) -> Option<f64> {
-        let at = self.prescribed.binary_search_by_key(&pair, |dual| &dual.pair).ok()?;
-        Some(self.prescribed[at].barrier_stiffness * mass(&self.world, pair, pose))
-    }
-
     pub(super) fn settle(&self, duals: &[f64], stage: &Stage, pose: &Pose) -> Box<dyn Settled> {
         let (world, slip) = (&self.world, Slip::of(stage));
         let duals = duals.as_chunks().0.iter().filter_map(Duals::restore);

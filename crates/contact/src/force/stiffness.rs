@@ -81,7 +81,8 @@ impl Loads {
             && self.explained(force, pose) == force
             && pose.fire(Safeguard::BarrierStiffening)
         {
-            contact.dual.barrier_stiffness = force.min(MOST_RISE * barrier_stiffness);
+            contact.dual.barrier_stiffness =
+                rounded(world, &contact.dual.pair, force.min(MOST_RISE * barrier_stiffness), pose);
             contact.barrier = contact.dual.barrier(world);
         }
     }
@@ -134,6 +135,15 @@ pub(super) fn mass(world: &World, pair: &Pair, pose: &Pose) -> f64 {
         masses.reduce(f64::max).map_or(0.0, |mass| mass.max(NO_MASS).recip())
     });
     Some((lightness[0] + lightness[1]).recip()).filter(|mass| mass.is_finite()).unwrap_or(NO_MASS)
+}
+
+/// The barrier stiffness for a `pair` that is nearest to a `wanted` one, among the least for its mass times the powers of 4.
+///
+/// The wanted one follows the iterates of Newton's method. Rounded, it does not change with a slight change of the scene, so the
+/// motion has the derivatives of a run with fixed barriers.
+pub(super) fn rounded(world: &World, pair: &Pair, wanted: f64, pose: &Pose) -> f64 {
+    let least = LEAST_ACCELERATION * mass(world, pair, pose);
+    least * 4.0_f64.powi((wanted / least).log(4.0).round() as i32)
 }
 
 /// The least barrier stiffness of a pair with a barrier of this `width`, in N.

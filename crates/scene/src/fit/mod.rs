@@ -123,6 +123,13 @@ impl Fit {
             ));
         }
         let scene = self.file.scene()?;
+        if self.file.scene_for(&scene.checkpoint())?.sim.nodes().positions()
+            != scene.sim.nodes().positions()
+        {
+            return Err(errors::not_differentiable(
+                "the dressing of the scene; save that with `tautcloth dress` and make it the start, or give the cloth dress = false",
+            ));
+        }
         let place = |(index, range @ Range { path, low, high }): (usize, &Range)| {
             let value = self.file.number_at(path, &scene)?;
             let problem = match () {

@@ -16,6 +16,9 @@ use crate::Scene;
 /// The share of its scale by which a parameter is moved. The Lagrangian is a sum of forces, so no error of a solve is divided by it.
 const STEP: f64 = 1e-6;
 
+/// The same where the penalty of a constraint magnifies the error of third order.
+const RIGID_STEP: f64 = 2e-8;
+
 /// The same for one to which forces are nearly proportional. The longer step keeps the digits of a slight derivative.
 const PROPORTIONAL_STEP: f64 = 1e-4;
 
@@ -193,9 +196,16 @@ impl Lagrangian<'_> {
     ) -> Result<Vec<f64>> {
         let key = name.rsplit('.').find(|key| key.starts_with(char::is_alphabetic));
         let is_proportional = key.is_some_and(|key| PROPORTIONAL.contains(&key));
-        let ([below, above], width) =
-            direction.ends(if is_proportional { PROPORTIONAL_STEP } else { STEP })?;
-        require_continuous(name, [&below, &above].map(|scene| scene.sim.nodes()))?;
+        let start = &self.tape.start.sim;
+        let step = match () {
+            () if is_proportional => PROPORTIONAL_STEP,
+            () if start.model().terms().any(|(_, term)| term.is_rigid()) => RIGID_STEP,
+            () => STEP,
+        };
+        let ([below, above], width) = direction.ends(step)?;
+        [&below, &above]
+            .iter()
+            .try_for_each(|scene| require_continuous(name, [start.nodes(), scene.sim.nodes()]))?;
         let (below, above) = (function(self, below)?, function(self, above)?);
         Ok(above.iter().zip(below).map(|(above, below)| (above - below) / width).collect())
     }
@@ -242,12 +252,12 @@ impl Lagrangian<'_> {
     }
 }
 
-/// Refuses the variable of a `name` if the nodes on its two sides are not the same ones, a little apart.
-fn require_continuous(name: &str, [below, above]: [&Nodes; 2]) -> Result<()> {
-    let size = extent(below.positions().iter().copied()).max(1.0);
+/// Refuses the variable of a `name` if the nodes before and after a move of it are not the same ones, a little apart.
+fn require_continuous(name: &str, [before, after]: [&Nodes; 2]) -> Result<()> {
+    let size = extent(before.positions().iter().copied()).max(1.0);
     let mut ways =
-        below.positions().iter().zip(above.positions()).map(|(below, above)| above - below);
-    (below.free_axes() == above.free_axes() && ways.all(|way| way.amax() <= JUMP * size)).then_some(()).ok_or_else(|| {
+        before.positions().iter().zip(after.positions()).map(|(before, after)| after - before);
+    (before.free_axes() == after.free_axes() && ways.all(|way| way.amax() <= JUMP * size)).then_some(()).ok_or_else(|| {
         errors::not_differentiable(format!(
             "by {name:?}, whose slightest change gives other nodes, as that of a body's shape may; choose another parameter"))
     })

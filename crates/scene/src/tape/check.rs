@@ -17,8 +17,8 @@ const STEPS: [f64; 6] = [1e-4, 1e-3, 1e-5, 1e-2, 1e-6, 1e-7];
 const TOLERANCE: f64 = 1e-5;
 const WITH_CONTACT: f64 = 1e-2;
 
-/// The share of the loss's change in the run under which a derivative along a whole scale counts as none.
-const NO_EFFECT: f64 = 1e-4;
+/// An error is measured against at least this share of the change of the loss in the run. Differences cannot resolve a slighter effect.
+const NO_EFFECT: f64 = 1e-3;
 
 /// How the derivative by one variable compares with central differences. An array is compared where it agrees least.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub struct GradientCheck {
 impl Scene {
     /// Checks the gradient of its next `frames` by some `variables` against central differences of whole runs, and leaves it as it is.
     ///
-    /// The runs have tight tolerances and the same steps and barriers. The loss is a seeded sum over the positions and velocities of the last
+    /// The runs have tight tolerances and the same steps. The loss is a seeded sum over the positions and velocities of the last
     /// frame and the middle one. An error over 1e-5, or over 1% if anything touches, is [`Error::WrongGradient`](tautcloth_simulation::Error::WrongGradient).
     pub fn check_gradient(
         &self,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tautcloth_simulation::internal::{Internals, errors};
-use tautcloth_simulation::{Checkpoint, Result};
+use tautcloth_simulation::{Checkpoint, Parameter, Result};
 use toml::{Table, Value};
 
 use super::variable::{Direction, Method, Resolved, scale};
@@ -36,9 +36,11 @@ impl<'a> Keys<'a> {
         }
         let (checkpoint, tables) = (scene.checkpoint(), file.tables()?);
         let built = file.scene_for(&checkpoint)?;
+        let mut set = built.clone();
+        copy_parameters(scene, &built, &mut set)?;
         let is_at_start = scene.frame() == 0
-            && state(&built) == state(scene)
-            && built.sim.model().terms().count() == scene.sim.model().terms().count();
+            && layout(&set) == layout(scene)
+            && set.sim.model().terms().count() == scene.sim.model().terms().count();
         Ok(Rc::clone(known.insert(Rc::new(Self {
             scene,
             file,
@@ -53,15 +55,19 @@ impl<'a> Keys<'a> {
         let (mut numbers, mut shape) = (Vec::new(), Vec::new());
         let found = find_numbers(&mut self.tables.clone(), path, 0, &mut numbers, &mut shape);
         found.map_err(|problem| {
-            let nearest =
-                self.scene.sim.parameters().into_iter().min_by_key(|it| {
-                    strsim::levenshtein(&it.path, path.get(..200).unwrap_or(path))
-                });
+            let distance = |it: &Parameter| {
+                strsim::levenshtein(&it.path, &String::from_iter(path.chars().take(1000)))
+            };
+            let nearest = self
+                .scene
+                .sim
+                .parameters()
+                .into_iter()
+                .filter(|it| distance(it) <= 3)
+                .min_by_key(distance);
             errors::parameter(
                 path,
-                problem
-                    + &nearest
-                        .map_or_else(String::new, |it| format!(", or did you mean {:?}?", it.path)),
+                nearest.map_or(problem, |it| format!("there is none; did you mean {:?}?", it.path)),
             )
         })?;
         if shape.iter().product::<usize>() != numbers.len() {
@@ -89,7 +95,15 @@ impl<'a> Keys<'a> {
         let mut tables = self.tables.clone();
         *value_at(&mut tables, path).map_err(|problem| errors::parameter(path, problem))? =
             value.into();
-        self.bring_up(self.file.with_tables(&tables)?.scene_for(&self.checkpoint)?, path)
+        let refusal = |error| {
+            errors::not_differentiable(format!(
+                "by {path:?}, which takes no value near its own: {error}"
+            ))
+        };
+        self.bring_up(
+            self.file.with_tables(&tables)?.scene_for(&self.checkpoint).map_err(refusal)?,
+            path,
+        )
     }
 
     /// Does to a `new` scene, which differs at a `path`, what has been done to the recorded one since it was built.
@@ -97,17 +111,22 @@ impl<'a> Keys<'a> {
         let (scene, refusal) = (self.scene, |reason: &str| {
             errors::not_differentiable(format!("by {path:?}, {reason}"))
         });
-        if !self.is_at_start && state(&new) != state(&self.built) {
+        let [own, built, recorded] =
+            [&new, &self.built, scene].map(|it| it.sim.nodes().velocities().to_vec());
+        let keeps_velocities = self.is_at_start && built == recorded;
+        if (!self.is_at_start && layout(&new) != layout(&self.built))
+            || (!keeps_velocities && own != built)
+        {
             return Err(refusal(
-                "which sets the start that the scene has left; vary its positions, velocities or masses.* instead",
+                "which sets a start that the scene has left, by running, by an edit or by being dressed; vary its \
+                positions, velocities or masses.* instead, or give the cloth dress = false",
             ));
         }
-        for parameter in
-            scene.sim.parameters().iter().filter(|it| {
-                self.built.sim.parameter(&it.path).is_ok_and(|built| built != it.value)
-            })
+        copy_parameters(scene, &self.built, &mut new)?;
+        for (node, &velocity) in
+            recorded.iter().enumerate().filter(|_| self.is_at_start && !keeps_velocities)
         {
-            new.sim.set_parameter(&parameter.path, parameter.value)?;
+            new.sim.nodes_mut().set_velocity(node, velocity)?;
         }
         new.sim.set_collides(scene.sim.collides());
         new.sim.settings_mut().clone_from(scene.sim.settings());
@@ -127,9 +146,19 @@ impl<'a> Keys<'a> {
     }
 }
 
-fn state(scene: &Scene) -> impl PartialEq {
+fn layout(scene: &Scene) -> impl PartialEq {
     let nodes = scene.sim.nodes();
-    (nodes.positions(), nodes.velocities(), nodes.free_axes(), nodes.masses())
+    (nodes.positions(), nodes.free_axes(), nodes.masses())
+}
+
+/// Gives a `new` scene the parameters that have been set in a `scene` since it was `built`.
+fn copy_parameters(scene: &Scene, built: &Scene, new: &mut Scene) -> Result<()> {
+    let mut changed = scene
+        .sim
+        .parameters()
+        .into_iter()
+        .filter(|it| built.sim.parameter(&it.path).is_ok_and(|own| own != it.value));
+    changed.try_for_each(|parameter| new.sim.set_parameter(&parameter.path, parameter.value))
 }
 
 /// The path of a number, its value and its scale.
@@ -150,7 +179,7 @@ fn find_numbers(
         value => {
             let value = number(value)
                 .filter(|_| list == path)
-                .ok_or("the scene has no number there; write its present value in the scene")?;
+                .ok_or("the scene's file has no number there; if the key is left at its default, write its present value in the file")?;
             // The coordinates of a vector share a scale.
             let others =
                 path.rsplit_once('.').and_then(|(list, _)| value_at(tables, list).ok()?.as_array());

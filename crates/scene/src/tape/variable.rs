@@ -228,12 +228,13 @@ impl<'a> Resolved<'a> {
     }
 
     fn parameter(scene: &'a Scene, Parameter { path, value, unit, .. }: Parameter) -> Self {
-        // These may be as near to zero as they like, and moduli may not.
+        // A parameter may be as near to zero as it likes. These are slight values in each unit.
         let least = match unit {
             "m/s²" | "1/s" => 1.0,
             "" => 0.1,
             "s" => 1e-3,
-            _ => 0.0,
+            "N/m" => 1e-3,
+            _ => 1e-9,
         };
         Self::number(scene, value, scale(value, least), move |sim, value| {
             sim.set_parameter(&path, value)

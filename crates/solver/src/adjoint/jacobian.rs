@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use rayon::prelude::*;
 use tautcloth_core::{
-    Curvature, DofVector, Input, Nodes, Point, RankOne, Rounded, StrainRate, Term, Vec3,
+    Curvature, DofVector, Input, Nodes, Point, RankOne, Rounded, StrainRate, Term, Vec3, extent,
 };
 
 use super::differences::Differences;
@@ -21,6 +21,9 @@ const FINEST: f64 = 1e-11;
 
 /// A solve that leaves more than this share has failed.
 const COARSEST: f64 = 1e-3;
+
+/// A stage is no solution if Newton's method would go on by so many times its tolerances.
+const UNSOLVED: f64 = 100.0;
 
 pub(super) struct Jacobian<'a> {
     product: Product<'a>,
@@ -87,7 +90,21 @@ impl<'a> Jacobian<'a> {
         let Plan { assembly, cholesky, .. } =
             plan.get_or_insert_with(|| Plan::new(model, nodes, &couplings, Default::default()));
         cholesky.options = settings.cholesky;
-        pool::run(assembly.is_parallel, || linearise(stage, assembly, cholesky))?;
+        let left = pool::run(assembly.is_parallel, || linearise(stage, assembly, cholesky))?;
+        let (size, speed) = (
+            extent(nodes.positions().iter().copied()),
+            if is_static { 0.0 } else { settings.tolerance / context.rate },
+        );
+        if size > 0.0
+            && left
+                > UNSOLVED * (settings.size_tolerance.max(COARSEST / UNSOLVED) * size).max(speed)
+        {
+            return Err(Error::not_differentiable(format!(
+                "the step that ends at {} s, whose forces do not balance, as where a fold turns by over half a turn at once; take \
+                 shorter steps, or turn contact on",
+                Rounded(stage.time)
+            )));
+        }
 
         let (pose, mut symmetric, mut differences) =
             (context.pose(nodes), stage.terms(), Differences::default());
@@ -113,6 +130,15 @@ impl<'a> Jacobian<'a> {
         };
         let product = Product { stage, assembly, symmetric, differences };
         Ok(Self { product, cholesky, tolerance: tolerance.clamp(FINEST, COARSEST) })
+    }
+
+    /// A `load` without its part on the nodes that have no mass and no stiffness, which no step moves.
+    pub fn borne(&self, mut load: DofVector) -> DofVector {
+        let nodes = load.iter_mut().zip(&self.product.assembly.matrix().diagonal);
+        nodes
+            .filter(|(_, diagonal)| diagonal.stiffness == 0.0)
+            .for_each(|(load, _)| load.fill(0.0));
+        load
     }
 
     /// The multipliers whose derivative by the displacement is a `load`.
@@ -149,12 +175,13 @@ fn singular(time: f64) -> Error {
     ))
 }
 
-/// Makes the solution of a `stage` the base of an `assembly`, and factorises Newton's matrix there.
+/// Makes the solution of a `stage` the base of an `assembly`, and factorises Newton's matrix there. It returns the
+/// longest move in m by which Newton's method would go on.
 fn linearise(
     stage: &Snapshot,
     assembly: &mut Assembly,
     cholesky: &mut SparseCholesky,
-) -> Result<(), Error> {
+) -> Result<f64, Error> {
     let (Snapshot { nodes, context, inertia, .. }, terms) = (stage, stage.terms());
     let sum = Sum {
         terms: &terms,
@@ -186,7 +213,7 @@ fn linearise(
     }
     // What Newton's method has left is a slight strain but, in a stiff element, a large stress. One more direction predicts the true one.
     assembly.predict_stress(Sum { pose: sum.pose.with_displacement(&direction), ..sum });
-    Ok(())
+    Ok(direction.iter().map(Vec3::amax).fold(0.0, f64::max))
 }
 
 impl Product<'_> {

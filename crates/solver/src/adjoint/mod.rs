@@ -192,6 +192,7 @@ impl Adjoint {
             (-1.0, &held[Input::Displacement]),
         ]);
         let mut jacobian = Jacobian::new(stage, &mut self.plan, &self.settings)?;
+        let load = jacobian.borne(load);
         let multipliers = jacobian.solve_transposed(&load)?;
         let (by, pose) = (jacobian.pull_back(&multipliers), stage.context.pose(nodes));
         for ((contact, pair), &weights) in pairs.into_iter().zip(&holds) {

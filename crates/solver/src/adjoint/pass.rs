@@ -17,7 +17,7 @@ use crate::{Error, Integrator, Model};
 pub enum Task {
     /// To solve as usual, and write the journal.
     Write,
-    /// To take the same steps with the same barriers, and solve them anew.
+    /// To take the same steps, and solve them anew.
     Repeat,
     /// To replay, and keep each stage.
     Keep(Vec<Snapshot>),
@@ -190,16 +190,6 @@ impl Transaction<'_> {
             .as_ref()
             .and_then(|pass| pass.journal.solutions.get(pass.read[1]))
             .is_some_and(|it| it.is_start)
-    }
-
-    /// In a repeat, gives the barriers of the next stage the stiffness that they had. Statics may take other increments.
-    pub fn read_barriers(&mut self, role: Role) {
-        if let Some(Pass { journal, task: Task::Repeat, read: [_, read], .. }) = self.pass
-            && let Some(contact) = self.contact.as_mut().filter(|_| role != Role::Increment)
-        {
-            let mut later = journal.solutions.iter().skip(*read).inspect(|_| *read += 1);
-            contact.prescribe(later.find(|it| !it.is_start).map_or(&[], |it| &it.contact));
-        }
     }
 
     /// Returns the unknowns that solved a `problem`, and does the task of the pass there. The terms must have begun.

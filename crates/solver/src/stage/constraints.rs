@@ -3,13 +3,16 @@
 
 use tautcloth_core::{DofVector, Penalty, Pose, Safeguard, StageContext};
 
-use super::{Minimiser, Problem, StageObjective};
+use super::{Minimiser, Problem, StageObjective, Tolerance};
 use crate::Error;
 use crate::objective::{Hessian, Objective};
 use crate::transaction::{Setback, Transaction};
 
 /// How many times stiffer a penalty is than the inertia and loads of its whole component. Each round gains about as many digits.
 const OVER_SOFT: f64 = 1e5;
+
+/// The same where an adjoint takes the penalty for the constraint itself. What it gives and what it rounds are then both near 1e-6.
+const OVER_SOFT_FOR_ADJOINT: f64 = 1e6;
 
 /// How many times stiffer a penalty is than the stiffest node, and how much it is raised when it does too little. Much more would
 /// cost the factor its digits.
@@ -26,11 +29,10 @@ pub(super) fn choose_penalties(
     objective.linearise(x, Hessian::Projected, gradient)?;
     measure_only(objective);
     // A penalty that gives way makes a neutral turn slightly unstable. In statics only the weakest tether resists that.
-    // An adjoint takes the penalty for the constraint itself.
-    let over_soft = if objective.tolerance.is_static || objective.tolerance.has_adjoint {
-        OVER_SOFT * OVER_STIFF
-    } else {
-        OVER_SOFT
+    let over_soft = match objective.tolerance {
+        Tolerance { is_static: true, .. } => OVER_SOFT * OVER_STIFF,
+        Tolerance { has_adjoint: true, .. } => OVER_SOFT_FOR_ADJOINT,
+        _ => OVER_SOFT,
     };
     for (component, scale) in objective.components.iter().zip(&objective.scales) {
         let soft = if scale.softness.is_finite() {

@@ -54,7 +54,6 @@ pub(crate) fn solve(
         *x = replay(transaction, problem)?;
         return Ok(());
     }
-    transaction.read_barriers(problem.role);
     outer_loop(transaction, &mut problem, x).map_err(|setback| {
         let has_yielded = matches!(setback, Setback::Failed(Error::Violated { .. }));
         let contact = transaction.contact.as_ref().filter(|_| {
