@@ -47,8 +47,8 @@ struct Search<'a> {
     factor: Option<f64>,
     /// The places of the best run with a gradient, the length of its residual, and the gradient of that.
     tangent: Option<(Vec<f64>, f64, Vec<f64>)>,
-    /// The number of steps in a row that it has misled.
-    misled: usize,
+    /// The length of the residual before each of the last steps, if all of those were misled.
+    misled: Vec<f64>,
     /// Why the search has ended early: by an error, or else since it has no runs left or no way on.
     stop: Option<Option<Error>>,
 }
@@ -63,7 +63,7 @@ pub(super) fn search(fit: &Fit, mut start: Vec<f64>, observer: Observer) -> Resu
         runs: [None, None],
         factor: None,
         tangent: None,
-        misled: 0,
+        misled: Vec::new(),
         stop: None,
     });
     let objective = |places: &[f64], gradient: Option<&mut [f64]>, _: &mut ()| {
@@ -76,7 +76,7 @@ pub(super) fn search(fit: &Fit, mut start: Vec<f64>, observer: Observer) -> Resu
             slsqp::StopTols { xtol_abs: vec![SETTLED; bounds.len()], ..Default::default() };
         _ = slsqp::minimize(objective, &start, &bounds, &[objective; 0], (), calls, Some(settled));
         let search = &mut *search.borrow_mut();
-        if search.stop.is_some() || search.misled < MOST_MISLED {
+        if search.stop.is_some() || search.misled.len() < MOST_MISLED {
             break;
         }
         match search.start_again(&bounds) {
@@ -91,7 +91,7 @@ impl Search<'_> {
     /// The length of the residual, times the factor. Where there is no run it is high and flat, which also ends the optimiser.
     fn objective(&mut self, places: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
         gradient.iter_mut().for_each(|gradient| gradient.fill(0.0));
-        let outcome = if self.stop.is_some() || self.misled == MOST_MISLED {
+        let outcome = if self.stop.is_some() || self.misled.len() == MOST_MISLED {
             Ok(None)
         } else {
             self.evaluate(places, gradient)
@@ -123,7 +123,7 @@ impl Search<'_> {
                 .map(|((from, to), slope)| (from - to) * slope)
                 .sum();
             let is_misled = promise > MISLED * before && (length - before).abs() < MISLED * promise;
-            self.misled = if is_misled { self.misled + 1 } else { 0 };
+            if is_misled { self.misled.push(*before) } else { self.misled.clear() }
         }
         if let Some(gradient) = gradient {
             let weights = Vec::from_iter(run.residuals.iter().map(|residual| residual / length));
@@ -138,10 +138,12 @@ impl Search<'_> {
         Ok(Some(length))
     }
 
-    /// A place that is clearly better than that of the gradient which misled, if one can be found.
+    /// A place that is clearly better than where the misled steps began, if one can be found.
     fn start_again(&mut self, bounds: &[(f64, f64)]) -> Result<Option<Vec<f64>>> {
-        let Some((base, length, _)) = self.tangent.take() else { return Ok(None) };
-        (self.factor, self.misled) = (None, 0);
+        let Some(((base, ..), &length)) = self.tangent.take().zip(self.misled.first()) else {
+            return Ok(None);
+        };
+        (self.factor, self.misled) = (None, Vec::new());
         let better = |this: &Self| {
             Some(
                 this.runs[0]
