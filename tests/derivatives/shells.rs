@@ -24,6 +24,8 @@ fn membranes_and_hinges_pass_when_stretched_wrinkled_crushed_and_limited() -> Re
             &Membranes::new([triangle(woven)?, triangle(woven.limited_to(0.3))?]),
             &Membranes::new([
                 wrinkling(woven)?,
+                wrinkling(woven)?.folding(0.1 * stiffness),
+                wrinkling(Stretch::isotropic(stiffness, 0.3)?)?.folding(stiffness),
                 wrinkling(Stretch::isotropic(stiffness, 0.3)?.limited_to(0.3))?,
             ]),
             &Hinges::new([Hinge::at_rest(&nodes, [0, 1], [2, 3], stiffness)?]),

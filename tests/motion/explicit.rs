@@ -60,11 +60,14 @@ fn the_kernels_have_the_laws_of_their_terms_taut_wrinkled_slack_crushed_and_far_
         [Cut::Rising, Cut::Irregular].into_iter().flat_map(|cut| scales.map(|scale| (cut, scale)))
     {
         let mesh = cut_grid([23, 21], [1.0, 1.0], cut)?;
-        let mut sims = vec![Simulation::new(); 4];
+        let mut sims = vec![Simulation::new(); 6];
         for (sim, fabric) in
             sims.iter_mut().zip([isotropic(1e4, 1e-5)?, Fabric::COTTON, Fabric::DENIM])
         {
             sim.add_cloth(Cloth::from_mesh(mesh.clone()).fabric(fabric))?;
+        }
+        for (sim, fabric) in sims[4..].iter_mut().zip([Fabric::COTTON, Fabric::JERSEY]) {
+            sim.add_cloth(Cloth::from_mesh(mesh.clone()).fabric(fabric).rest_shape(mesh.clone()))?;
         }
         sims[3].add_cloth(Cloth::from_mesh(mesh).stiffness(1e3))?;
         for sim in sims {
@@ -160,6 +163,52 @@ fn explicit_and_implicit_steps_give_one_motion() -> Result<()> {
         report.factorisations == 0 && report.total_energy().abs() < 0.01 * report.kinetic_energy,
         "{report}"
     );
+    Ok(())
+}
+
+/// The sheet of 20 N/m hangs stretched by over a tenth at its supports, and the stiff one by far less than its limit.
+#[test]
+fn a_strain_limit_takes_implicit_steps_only_while_it_acts() -> Result<()> {
+    for (stretch, acts) in [(1e4, false), (20.0, true)] {
+        let fabric = Fabric::new(0.2, Stretch::isotropic(stretch, 0.3)?.limited_to(0.05), 1e-5);
+        let (mut sim, mut factorisations) = (Simulation::new(), 0);
+        let sheet =
+            sim.add_cloth(Cloth::grid([10, 10], [1.0, 1.0]).fabric(fabric).fixed([0, 9]))?;
+        sim.add(tautcloth::Gravity::earth())?;
+        advance(&mut sim, 1, 0.01)?;
+        for _ in 0..15 {
+            factorisations += sim.advance(FRAME)?.factorisations;
+            for triangle in sim.term(sheet.membrane())?.iter() {
+                assert!(triangle.principal_extensions(sim.nodes())?[0] < 0.05);
+            }
+        }
+        assert_eq!(factorisations > 0, acts);
+    }
+    Ok(())
+}
+
+/// In one inner step the impact would stretch this sheet many times past its limit.
+#[test]
+fn an_impact_in_explicit_steps_does_not_pass_a_strain_limit() -> Result<()> {
+    for height in (0..6).map(|at| 0.01 + 3e-4 * f64::from(at)) {
+        let fabric = Fabric::new(0.2, Stretch::isotropic(1e3, 0.3)?.limited_to(1e-3), 1e-5);
+        let sheet = Cloth::grid([8, 8], [0.3, 0.3]).fabric(fabric).translate([0.0, 0.0, height]);
+        let mut sim = under_gravity(sheet.velocity([3.0, 0.0, -3.0]))?;
+        sim.add_obstacle(tautcloth::Obstacle::sphere([0.15, 0.15, -0.05], 0.05))?;
+        for _ in 0..5 {
+            assert!(sim.advance(1e-3)?.total_energy().is_finite());
+        }
+    }
+    Ok(())
+}
+
+/// A stiff sheet that is thrown against its corners rings, which takes implicit steps thousands of iterations a frame.
+#[test]
+fn explicit_steps_take_over_once_implicit_ones_prove_dear() -> Result<()> {
+    let sheet = Cloth::grid([9, 9], [0.5, 0.5]).fabric(isotropic(3e7, 1e-5)?);
+    let mut sim = under_gravity(sheet.fixed([0, 8, 72, 80]).velocity([0.0, 0.0, -20.0]))?;
+    let report = sim.advance(FRAME)?;
+    assert!((1..1000).contains(&report.iterations) && report.explicit_steps > 0, "{report}");
     Ok(())
 }
 

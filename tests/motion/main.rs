@@ -1,5 +1,6 @@
 //! The true motion at default settings: `auto`, its explicit steps, and the faults that any scheme can have.
 
+mod balance;
 mod closed_forms;
 #[path = "../common/mod.rs"]
 mod common;

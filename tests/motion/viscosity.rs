@@ -7,7 +7,7 @@ use crate::{finish, scene};
 #[test]
 fn stiff_viscous_cloth_swings_without_strain_or_gain_of_energy() -> Result<()> {
     for integrator in ["auto", "bdf2", "tr-bdf2"] {
-        for (stretch, damping) in [(3e6, 0.02), (1e7, 0.02), (1e7, 0.0)] {
+        for (stretch, damping) in [(3e6, 0.02), (4e6, 0.02), (1e7, 0.02), (1e7, 0.0)] {
             let text = format!(
                 "[[cloth]]\nname = 'c'\ngrid = {{ nodes = [8, 8], size = [1, 1] }}\nmaterial = {{ stretch = {stretch:e} }}\n\
                  stretch_damping = {damping:e}\nfixed = [0]"

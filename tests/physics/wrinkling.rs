@@ -71,6 +71,31 @@ fn the_compression_rises_from_the_onset_to_the_cap() -> Result<()> {
     Ok(())
 }
 
+/// With no cap, only the modulus of folding resists, and only past a shortening of 2.5%.
+#[test]
+fn deep_wrinkles_are_resisted_but_not_the_narrowing_or_the_shear_of_the_fabric() -> Result<()> {
+    let tensions = |material, map, modulus| -> Result<[f64; 2]> {
+        let (triangle, nodes) = mapped(material, 0.0, map)?;
+        Ok(triangle.folding(modulus).principal_tensions(&nodes)?)
+    };
+    let plain = Stretch::isotropic(1e3, 0.0)?;
+    for (strain, modulus, expected) in
+        [(-0.02, 100.0, 0.0), (-0.125, 100.0, -10.0), (-0.125, 1e6, -100.0)]
+    {
+        assert_close(tensions(plain, strained([0.0, strain]), modulus)?[1], expected, 1e-6);
+    }
+    let sheared = Matrix3::new(1.0, 0.2, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0);
+    for (material, map) in [
+        (Stretch::isotropic(1e3, 0.3)?, strained([0.3, -0.09])),
+        (Stretch::woven(1e3, 1e3, 20.0), sheared),
+    ] {
+        assert_eq!(tensions(material, map, 100.0)?, tensions(material, map, 0.0)?);
+    }
+    let (triangle, nodes) = mapped(plain, 0.0, Matrix3::identity())?;
+    assert_refused(energy(&Membranes::new([triangle.folding(-1.0)]), &nodes), &["folding"]);
+    Ok(())
+}
+
 /// A supported strip buckles at `4 π² B / width²`, however few cells it has across.
 #[test]
 fn a_narrow_panel_of_paper_keeps_its_stiffness_up_to_its_buckling_load() -> Result<()> {

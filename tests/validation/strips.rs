@@ -53,10 +53,9 @@ fn solid(case: &Case) -> Result<Fabric> {
     Ok(Fabric::new(1.0, Stretch::isotropic(stretch, 0.0)?, stretch * thickness * thickness / 12.0))
 }
 
-/// The drop over the reach, the reach and the drop, in the given row of the case, with its
-/// membrane `softer` times as soft.
-fn sag(case: &Case, strip: &Strip, row: usize, softer: f64) -> Result<[f64; 3]> {
-    let stretch = Stretch::isotropic(case.given("membrane_stiffness") / softer, 0.0)?;
+/// The drop over the reach, the reach and the drop, in the given row of the case.
+fn sag(case: &Case, strip: &Strip, row: usize) -> Result<[f64; 3]> {
+    let stretch = Stretch::isotropic(case.given("membrane_stiffness"), 0.0)?;
     let cloth =
         strip.cloth(Fabric::new(case.given("area_density"), stretch, case.list("given/D")[row]))?;
     let mut sim = under_gravity(cloth.clamped(strip.column(0)))?;
@@ -69,7 +68,7 @@ fn sag(case: &Case, strip: &Strip, row: usize, softer: f64) -> Result<[f64; 3]> 
 fn heavy_cantilever(cut: Cut, cells: usize, rows: Range<usize>) -> Result<Vec<[f64; 2]>> {
     let case = Case::named("heavy_cantilever");
     let (strip, weights) = (Strip::new(&case, [cells, cells / 10], cut), case.list("given/gamma"));
-    let tips = rows.clone().map(|row| sag(&case, &strip, row, 1.0)).collect::<Result<Vec<_>>>()?;
+    let tips = rows.clone().map(|row| sag(&case, &strip, row)).collect::<Result<Vec<_>>>()?;
     let expected = rows
         .clone()
         .flat_map(|row| ["H_over_W", "W_over_L", "H_over_L"].map(|name| case.expected(name)[row]));
@@ -105,26 +104,16 @@ fn heavy_cantilever_on_an_irregular_mesh() -> Result<()> {
     heavy_cantilever(Cut::Irregular, 100, 0..13).map(drop)
 }
 
-/// With no edge across the strip, its triangles must stretch for it to bend. That stiffens the
-/// limpest strips past the tolerance on 100 cells, and fades under refinement.
+/// No edge of this mesh runs across the strip, so it has to narrow where it bends.
 #[test]
 #[ignore = "slow"]
-fn heavy_cantilever_with_no_edges_across_locks_until_it_is_refined() -> Result<()> {
-    heavy_cantilever(Cut::Staggered, 100, 0..12)?;
-    let case = Case::named("heavy_cantilever");
-    let error = |cells: usize, softer: f64| -> Result<f64> {
-        let [_, reach, _] =
-            sag(&case, &Strip::new(&case, [cells, cells / 10], Cut::Staggered), 12, softer)?;
-        let error = (reach / case.expected("W_over_L")[12] - 1.0).abs();
-        println!(
-            "the reach at Γ = 1000 on {cells} staggered cells, {softer} times as soft, is off by {error:.1e}"
-        );
-        Ok(error)
-    };
-    let [coarse, middling, fine, soft] =
-        [error(50, 1.0)?, error(100, 1.0)?, error(200, 1.0)?, error(100, 100.0)?];
-    assert!(coarse > middling && fine.max(soft) < case.tolerance("rel"));
-    Ok(())
+fn heavy_cantilever_on_a_staggered_mesh() -> Result<()> {
+    heavy_cantilever(Cut::Staggered, 100, 0..13).map(drop)
+}
+
+#[test]
+fn the_limpest_cantilever_folds_beside_its_clamp_on_a_staggered_mesh() -> Result<()> {
+    heavy_cantilever(Cut::Staggered, 100, 12..13).map(drop)
 }
 
 /// Compares the moves of the tip of a clamped strip, which `load` loads by a fraction.

@@ -90,6 +90,12 @@ impl Contacts {
             .collect()
     }
 
+    /// Notes that an obstacle among some `objects` has been given a path that ends this `depth` (m) off its own, at a `position`.
+    pub fn add_pinch(&mut self, objects: &[String], position: Vec3, depth: f64) {
+        self.pinches
+            .extend((depth > 0.0).then(|| Pinch::new(objects.into(), 0.0, position, depth)));
+    }
+
     /// Makes room for the obstacles that are `deforming`, or else for the others, in the share of the step that is `left`.
     pub(crate) fn make_room_for(&mut self, deforming: bool, nodes: &Nodes, left: f64) {
         let mut deepest: Vec<Grip> = Vec::new();
@@ -156,7 +162,7 @@ impl Contacts {
                 from.iter().zip(&to).map(|(from, to)| from + share * (to - from)).collect(),
             );
         }
-        self.pinches.extend((depth > 0.0).then(|| Pinch::new(names.into(), 0.0, position, depth)));
+        self.add_pinch(names, position, depth);
         depth > 0.0
     }
 

@@ -40,6 +40,9 @@ pub trait ContactSet: Term {
     /// work in J that its force does in that time. With a negative `h`, they are the pairs that close so fast.
     fn rebounds(&self, pose: &Pose, h: f64) -> Vec<(Vec<Point>, f64)>;
 
+    /// A bound in W on the power that supports and obstacles give through the last forces, at the velocities of `pose`.
+    fn most_power(&self, pose: &Pose) -> f64;
+
     /// Whether the straight move between two poses takes one object into another by more than a `share` of the smaller's size.
     /// Newton's iterations could then go round what they should hit.
     fn passes_through(&mut self, from: &Pose, to: &Pose, share: f64) -> bool;

@@ -55,7 +55,7 @@ pub use {
     coordinates::{bounds, extent},
     dofs::DofVector,
     elastic::{
-        ConstraintResidual, Fields, GeometricStiffness, Input, Kernel, Linear, Pullback,
+        ConstraintResidual, Fields, GeometricStiffness, Input, Kernel, Linear, Misfit, Pullback,
         pull_back_viscous, viscous,
     },
     evaluation::{evaluate_sum, for_each_force},

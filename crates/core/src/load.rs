@@ -77,13 +77,13 @@ impl<E: Load<N>, const N: usize> Element<ByLoad<N>> for E {
     fn write_energy(&self, pose: &Pose, e: usize, output: &mut Output) {
         let (points, lagged) = (self.points(), pose.lagged());
         let (at, velocities) = (lagged.corners(points), points.map(|point| lagged.velocity(point)));
-        let (stiffness, resistance) = (self.stiffness(&at), self.resistance(&at, &velocities));
-        let hessian: Blocks<N> = from_fn(|i| {
-            from_fn(|j| {
-                0.5 * (stiffness[i][j] + stiffness[j][i].transpose())
-                    + pose.rate() * resistance[i][j]
-            })
-        });
+        let (stiffness, mut hessian) = (self.stiffness(&at), self.resistance(&at, &velocities));
+        for (i, row) in hessian.iter_mut().enumerate() {
+            for (j, block) in row.iter_mut().enumerate() {
+                *block =
+                    0.5 * (stiffness[i][j] + stiffness[j][i].transpose()) + pose.rate() * *block;
+            }
+        }
         let forces = self.forces(&at, &velocities);
         let lead = points.map(|point| pose.displacement(point) - lagged.displacement(point));
         let loss: [Vec3; N] = from_fn(|i| (0..N).map(|j| hessian[i][j] * lead[j]).sum());

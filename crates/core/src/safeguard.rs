@@ -71,6 +71,8 @@ safeguards! {
     FrozenFriction = "frozen friction",
     /// Backward Euler took a step in which a second-order scheme would have made energy of an impact.
     ReboundFallback = "rebound fallback",
+    /// Backward Euler took a step after which a second-order scheme would have created too much energy.
+    EnergyFallback = "energy fallback",
 }
 
 /// A set of safeguards.

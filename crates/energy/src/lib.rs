@@ -45,6 +45,7 @@ mod rigid {
 mod sheets {
     pub mod bowing;
     pub mod fabric;
+    pub mod folding;
     pub mod fused;
     pub mod green;
     pub mod membrane;

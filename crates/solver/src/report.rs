@@ -111,7 +111,9 @@ impl fmt::Display for Stop {
             Stop::Singular => "met a singular matrix",
             Stop::RoundLimit => "ran out of rounds before every term had settled",
             Stop::NotFinite => "met an energy that is not finite",
-            Stop::Circling => "went in circles under friction or forces that have no potential",
+            Stop::Circling => {
+                "went in circles under friction, wrinkles or forces that have no potential"
+            }
             Stop::Violated => "could not hold a rigid element",
             Stop::TooFast => "could not follow a fast spin",
             Stop::TooStiff => "met a stiffness past what double precision can resolve",
@@ -181,7 +183,7 @@ pub struct StepReport {
     /// For each time that the step or a part of it was halved, or an increment of load cut, why.
     pub halvings: Vec<Stop>,
     /// The parts that another integrator took: TR-BDF2 where implicit midpoint would have passed a limit, and
-    /// backward Euler where BDF2 or TR-BDF2 would have made energy of an impact.
+    /// backward Euler where BDF2 or TR-BDF2 would have made energy.
     pub fallbacks: usize,
     /// The stages in which friction would not settle, and so has the normals and limits of an earlier
     /// iteration. Between any two objects, the sum of those limits is still within a quarter of the true one.

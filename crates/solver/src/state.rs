@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tautcloth_core::{Nodes, Record, Vec3};
 
 use crate::assembly::Stresses;
-use crate::integrator::{Audit, Controller, History};
+use crate::integrator::{Audit, Balance, Controller, History};
 
 /// The nodes, the clock, and all that the solver keeps and that affects later bits. A clone shares the large parts.
 #[derive(Clone, Default)]
@@ -22,6 +22,7 @@ pub struct State {
     pub(crate) history: Option<Arc<History>>,
     pub(crate) audit: Audit,
     pub(crate) controller: Controller,
+    pub(crate) balance: Balance,
 }
 
 impl State {
@@ -33,6 +34,7 @@ impl State {
         self.audit.write(&mut bytes);
         self.reactions.write(&mut bytes);
         self.controller.write(&mut bytes);
+        self.balance.write(&mut bytes);
         bytes
     }
 
@@ -40,9 +42,10 @@ impl State {
     pub fn restored(nodes: Nodes, mut saved: &[u8]) -> Option<Self> {
         let (time, (warm_start, (history, (audit, reactions)))) = Record::read(&mut saved)?;
         // Format 1 ends before the controller.
-        let controller =
-            if saved.is_empty() { Controller::default() } else { Record::from_record(saved)? };
-        let state = Self { nodes, time, reactions, warm_start, history, audit, controller };
+        let (controller, balance) =
+            if saved.is_empty() { Default::default() } else { Record::from_record(saved)? };
+        let state =
+            Self { nodes, time, reactions, warm_start, history, audit, controller, balance };
         (time.is_finite() && state.history.as_deref().is_none_or(History::is_whole))
             .then_some(state)
     }

@@ -123,6 +123,7 @@ fn take_increment(
         inertia: Inertia::new(nodes, tethers.clone()),
         tolerance: Tolerance::of_statics(settings, weight == LEAST_WEIGHT),
         deepest: None,
+        may_be_shortened: true,
     };
     let mut end = StageContext::present(nodes);
     drive

@@ -10,7 +10,7 @@ use crate::assembly::Coupling;
 use crate::integrator::{self, Drive, Step};
 use crate::plan::Plan;
 use crate::transaction::Transaction;
-use crate::{Error, Integrator, Model, Observer, Pass, Settings, State, StepReport, statics};
+use crate::{Error, Integrator, Model, Observer, Pass, Settings, State, StepReport, Stop, statics};
 
 /// What a step acts on.
 pub struct System<'a> {
@@ -119,17 +119,18 @@ impl Stepper {
     }
 }
 
-/// Takes a `span` of a step by a named `integrator`. A part that fails is replaced by its halves, down to the shortest.
+/// Takes a `span` of a step by a named `integrator`. A part that fails is replaced by its halves, down to the shortest. A part
+/// that was halved for a deep impact has not failed, so those halvings are spare for the shortest parts.
 pub(crate) fn step_or_halve(
     transaction: &mut Transaction,
     integrator: Integrator,
     drive: &Drive,
     span: [f64; 2],
 ) -> Result<(), Error> {
-    let mut parts = vec![(span, transaction.settings.max_halvings)];
-    while let Some(([start, last], halvings_left)) = parts.pop() {
+    let mut parts = vec![(span, transaction.settings.max_halvings, 0)];
+    while let Some(([start, last], halvings_left, spare)) = parts.pop() {
         let span @ [_, end] = [start, integrator::until_bounce(transaction, drive, [start, last])];
-        parts.extend((end < last).then_some(([end, last], halvings_left)));
+        parts.extend((end < last).then_some(([end, last], halvings_left, spare)));
         let step = Step {
             may_be_shortened: halvings_left > 0,
             ..Step::new(transaction.state, drive, span)
@@ -138,9 +139,14 @@ pub(crate) fn step_or_halve(
             let end = integrator::integrate(transaction, integrator, &step)?;
             Ok(integrator::finish(transaction, &step, end)?)
         };
-        if transaction.attempt(step.dt, take, |_| halvings_left > 0)?.is_none() {
+        if transaction.attempt(step.dt, take, |_| halvings_left + spare > 0)?.is_none() {
             let middle = 0.5 * (start + end);
-            parts.extend([[middle, end], [start, middle]].map(|half| (half, halvings_left - 1)));
+            let has_jumped = transaction.report.halvings.last() == Some(&Stop::Jumped);
+            let (left, spare) = match halvings_left {
+                0 => (0, spare - 1),
+                _ => (halvings_left - 1, spare + u32::from(has_jumped)),
+            };
+            parts.extend([[middle, end], [start, middle]].map(|half| (half, left, spare)));
         }
     }
     Ok(())

@@ -92,7 +92,7 @@ impl Contacts {
         self.along.set(&self.world, [pose, pose]);
         self.broad.cover(&self.world, &self.excused, &mut self.along);
         let world = &self.world;
-        let newcomers = self.broad.candidates.par_iter().with_min_len(GRAIN).filter_map(|&pair| {
+        let newcomers = self.broad.within_reach(world, &self.along).filter_map(|pair| {
             let ([x, _], full) = (self.along.corners(world, &pair), world.spacing_of(pair.objects));
             let nearest = Nearest::of(pair.kind, &x);
             if nearest.distance >= full.radii + REACH * full.thickness || self.remembers(&pair) {

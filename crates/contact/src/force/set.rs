@@ -50,7 +50,7 @@ impl ContactSet for Contacts {
         }
         let share = self.broad.cover(&self.world, &self.excused, &mut self.along);
         let (world, along) = (&self.world, &self.along);
-        let near = self.broad.candidates.par_iter().with_min_len(GRAIN).filter_map(|&pair| {
+        let near = self.broad.within_reach(world, along).filter_map(|pair| {
             let full = world.spacing_of(pair.objects);
             if stays_beyond(world, along, &pair, full.radii + REACH * full.thickness) {
                 return None;
@@ -138,6 +138,20 @@ impl ContactSet for Contacts {
                 .then(|| (contact.stencil.points().to_vec(), contact.forces().0 * way))
         };
         self.pressed(pose).iter().filter_map(work).collect()
+    }
+
+    fn most_power(&self, pose: &Pose) -> f64 {
+        let driven = |point: Point| match point {
+            Point::Node(node) => {
+                pose.velocity(point) - pose.nodes().free_part(node, pose.velocity(point))
+            }
+            _ => pose.velocity(point),
+        };
+        let power = |contact: &ContactPair| {
+            let (pressing, friction) = contact.forces();
+            pressing.hypot(friction.norm()) * contact.stencil.rub(driven).norm()
+        };
+        self.active.iter().map(power).sum()
     }
 
     fn passes_through(&mut self, from: &Pose, to: &Pose, share: f64) -> bool {

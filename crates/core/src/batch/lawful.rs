@@ -17,16 +17,16 @@ use super::tangent::{Components, Stiffness, Tangent, respond};
 use super::{Batch, Curvature, GroupPose, Jacobian, Sums, View};
 use crate::elastic::local::{Material, is_straightened, local, material};
 use crate::lanes::{LANES, Lanes, Triple, column, set_column};
-use crate::{ByLaw, Elastic, Elements, Law, Mat3, Pose, Strain, Vec3};
+use crate::{ByLaw, Elastic, Elements, Law, Mat3, Misfit, Point, Pose, Strain, Vec3};
 
 pub(crate) struct Lawful<E, const N: usize, const M: usize> {
     count: usize,
     /// One of each for every eight elements. Each pass reads only some, so they are stored apart.
     tangents: Vec<Tangent<N, M>>,
     states: Vec<State<M>>,
-    /// One for each element, if their law may have a cap, and the largest misfit of the last prediction.
+    /// One for each element, if their law may have a cap, and the misfit of the last prediction.
     caps: Vec<Cap<M>>,
-    misfit: f64,
+    misfit: Misfit,
     element: PhantomData<fn(E)>,
 }
 
@@ -60,7 +60,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
             tangents: Vec::new(),
             states: Vec::new(),
             caps: Vec::new(),
-            misfit: 0.0,
+            misfit: Misfit::default(),
             element: PhantomData,
         }
     }
@@ -104,6 +104,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                     group.elements[lane].law(),
                     column(&state.strain, lane),
                     view.pose.context.smoothing,
+                    least_inertia(group.elements[lane].points(), &view.pose),
                 );
             }
             let group = Group { caps: &self.caps, ..group };
@@ -174,7 +175,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
             let change = respond(&tangent.stiffness, &state.rate);
             state.predicted = combine([(1.0, &state.stress), (1.0, &change)]);
         }
-        self.misfit = 0.0;
+        self.misfit = Misfit::default();
         for (group, state) in
             Group::<E, N, M>::all(&direction, &[]).zip(&self.states).filter(|_| E::HAS_CAP)
         {
@@ -182,12 +183,12 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                 group.elements.iter().zip(&mut self.caps[group.first..]).enumerate()
             {
                 self.misfit =
-                    self.misfit.max(cap.predict(element.law(), column(&state.rate, lane)));
+                    self.misfit.and(cap.predict(element.law(), column(&state.rate, lane)));
             }
         }
     }
 
-    fn cap_misfit(&self) -> Option<f64> {
+    fn cap_misfit(&self) -> Option<Misfit> {
         self.caps.iter().any(|cap| cap.line.is_some()).then_some(self.misfit)
     }
 
@@ -220,6 +221,14 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
             self.caps.get_mut(e).into_iter().for_each(|cap| *cap = Cap::carrying(stress.into()));
         }
     }
+}
+
+/// The stiffness in N/m that inertia gives the lightest of some `points` in the stage of a `pose`.
+#[inline(always)]
+fn least_inertia<const N: usize>(points: [Point; N], pose: &Pose) -> f64 {
+    let mass =
+        |point| if let Point::Node(node) = point { pose.nodes().masses()[node] } else { 0.0 };
+    points.into_iter().map(mass).fold(f64::INFINITY, f64::min) * pose.rate().powi(2)
 }
 
 /// Up to eight elements at a pose, from the `first` of their chunk on.

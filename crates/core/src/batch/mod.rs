@@ -11,7 +11,7 @@ mod tangent;
 
 use std::ops::Range;
 
-use crate::{Mat3, Pose, Term, Vec3};
+use crate::{Mat3, Misfit, Pose, Term, Vec3};
 pub use gauges::Gauges;
 pub(crate) use group::set_jacobian;
 pub use group::{GroupPose, Jacobian, Vectors};
@@ -112,8 +112,8 @@ pub trait Batch: Send + Sync {
     /// Predicts the stress `s + K J d`, where `d` is the displacement of the pose.
     fn predict_stress(&mut self, _direction: View) {}
 
-    /// How far the predicted stresses of capped laws are from those laws, in m, unless it has none.
-    fn cap_misfit(&self) -> Option<f64> {
+    /// How far the predicted stresses of capped laws are from those laws, unless it has none.
+    fn cap_misfit(&self) -> Option<Misfit> {
         None
     }
 

@@ -32,6 +32,22 @@ pub(crate) struct Local<S, L, const N: usize, const M: usize> {
     straightened: bool,
 }
 
+/// How far the stresses that were predicted for capped laws are from those laws.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Misfit {
+    /// The longest move that would follow from that, in m.
+    pub length: f64,
+    /// The energy of the stretch in what was taken for wrinkled, in J.
+    pub energy: f64,
+}
+
+impl Misfit {
+    /// That of both.
+    pub fn and(self, other: Self) -> Self {
+        Self { length: self.length.max(other.length), energy: self.energy + other.energy }
+    }
+}
+
 /// The law `stress + stiffness (c - origin)`.
 #[derive(Clone, Copy)]
 pub struct Linear<const M: usize> {

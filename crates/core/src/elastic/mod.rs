@@ -22,7 +22,7 @@ use crate::{
 pub use automatic::{Automatic, Measure};
 pub use kernel::{Fields, GeometricStiffness, Kernel};
 use local::local;
-pub use local::{Linear, viscous};
+pub use local::{Linear, Misfit, viscous};
 pub use pullback::{Input, Pullback, pull_back_viscous};
 pub use rigid::ConstraintResidual;
 
@@ -133,21 +133,28 @@ pub trait Law<const M: usize> {
     }
 
     /// If a part of the law has a cap on its stress, the tangent to that part at the point nearest to the `strain` with the
-    /// stress that it has `carried`. `slack` is how far the kink at the cap is smoothed, as a strain.
+    /// stress that it has `carried`. `slack` is how far the kink at the cap is smoothed, as a strain. `inertia` is the stiffness that
+    /// holds the element's corners besides, in N/m.
     #[doc(hidden)]
     fn linearise_cap(
         &self,
         _strain: &SVector<f64, M>,
         _carried: &SVector<f64, M>,
         _slack: f64,
+        _inertia: f64,
     ) -> Option<Linear<M>> {
         None
     }
 
-    /// How far the capped part is from having this `stress` at this `strain`, in m.
+    /// How far the capped part is from having this `stress` at this `strain`, beside that `inertia`.
     #[doc(hidden)]
-    fn cap_misfit(&self, _strain: &SVector<f64, M>, _stress: &SVector<f64, M>) -> f64 {
-        0.0
+    fn cap_misfit(
+        &self,
+        _strain: &SVector<f64, M>,
+        _stress: &SVector<f64, M>,
+        _inertia: f64,
+    ) -> Misfit {
+        Misfit::default()
     }
 
     /// The law without its capped part.

@@ -49,6 +49,8 @@ pub struct Findings {
     pub stiffening: f64,
     /// Whether its term must accept this pose, and be recalled, before the points move on.
     pub is_memory_stale: bool,
+    /// Whether an element has reached the barrier of its limit, which the kernel leaves out.
+    pub is_at_limit: bool,
 }
 
 impl Findings {
@@ -57,6 +59,7 @@ impl Findings {
         Self {
             stiffening: self.stiffening.max(other.stiffening),
             is_memory_stale: self.is_memory_stale || other.is_memory_stale,
+            is_at_limit: self.is_at_limit || other.is_at_limit,
         }
     }
 }

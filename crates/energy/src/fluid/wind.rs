@@ -3,8 +3,6 @@
 //!
 //! Each triangle meets undisturbed air: there is no wake and no added mass.
 
-use std::array::from_fn;
-
 use tautcloth_core::{
     BadValue, Blocks, ByLoad, Coordinates, Corners, Elements, Load, Mat3, Nodes, Point, Vec3,
 };
@@ -46,6 +44,7 @@ impl Wind {
     }
 
     /// The unit normal, and the matrix that takes `|u| u` to the force on a corner.
+    #[inline]
     fn facing(&self, at: &Corners<3>) -> (Vec3, Mat3) {
         let cross = at.span(0, 1).cross(&at.span(0, 2));
         let normal = cross.try_normalize(0.0).unwrap_or_default();
@@ -65,19 +64,23 @@ impl Load<3> for Wind {
         self.corners
     }
 
+    #[inline]
     fn forces(&self, at: &Corners<3>, velocities: &[Vec3; 3]) -> [Vec3; 3] {
         let (_, catch) = self.facing(at);
         velocities.map(|own| self.velocity - own).map(|air| catch * (air.norm() * air))
     }
 
+    #[inline]
     fn resistance(&self, at: &Corners<3>, velocities: &[Vec3; 3]) -> Blocks<3> {
         let (normal, catch) = self.facing(at);
-        let own = velocities.map(|own| self.velocity - own).map(|air| {
+        let mut blocks = [[Mat3::zeros(); 3]; 3];
+        for (corner, own) in velocities.iter().enumerate() {
+            let air = self.velocity - own;
             // Square on, the force goes as the square of the speed, so its slope is twice as steep.
             let square_on = air.try_normalize(0.0).unwrap_or_default().dot(&normal).powi(2);
-            (1.0 + square_on) * air.norm() * catch
-        });
-        from_fn(|i| from_fn(|j| if i == j { own[i] } else { Mat3::zeros() }))
+            blocks[corner][corner] = (1.0 + square_on) * air.norm() * catch;
+        }
+        blocks
     }
 
     fn validate(&self, nodes: &Nodes) -> Result<(), BadValue> {

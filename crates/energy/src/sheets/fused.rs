@@ -8,8 +8,9 @@ use tautcloth_core::fused::{
 use tautcloth_core::{Kernel as _, Law, Point, Triple, Vec3};
 
 use super::bowing::BOW;
+use super::folding::{Folding, HIDDEN};
 use super::green::Green;
-use super::stretch::CRUSHED;
+use super::stretch::{CRUSHED, onset_of_limit};
 use super::wrinkling::{MOST_ITERATIONS, Parts};
 use crate::{Membrane, Stretch};
 
@@ -27,11 +28,7 @@ struct Membranes<'a> {
 pub(crate) fn fusion(all: &[Membrane]) -> Option<Box<dyn Fusion + '_>> {
     let is_plain = |it: &Membrane| {
         let is_on_nodes = it.corners.iter().all(|corner| matches!(corner, Point::Node(_)));
-        is_on_nodes
-            && it.damping == 0.0
-            && it.material.limit.is_none()
-            && it.rest.facing == 0.0
-            && parts(it).is_some()
+        is_on_nodes && it.damping == 0.0 && it.rest.facing == 0.0 && parts(it).is_some()
     };
     let is_isotropic = all.iter().all(|it| it.material.is_isotropic());
     all.iter().all(is_plain).then(|| Box::new(Membranes { all, is_isotropic }) as _)
@@ -80,10 +77,50 @@ impl Membranes<'_> {
             }
             all
         };
-        let (groups, members) =
-            (Group::all(corners, parameters), elements.iter().map(|&at| self.all[at]).collect());
-        Box::new(Triangles::<C, P> { groups, members, cap: std::marker::PhantomData })
+        let groups = Group::all(corners, parameters);
+        let members = Vec::from_iter(elements.iter().map(|&at| self.all[at]));
+        let onsets = members.iter().filter_map(|it| onset_of_limit(&it.material));
+        let most_strain = onsets.fold(f64::INFINITY, f64::min);
+        let folds = members.iter().any(|it| it.wrinkling.is_some_and(|it| it.folding > 0.0));
+        let folding = members.chunks(8).filter(|_| folds).map(folding_parameters).collect();
+        Box::new(Triangles::<C, P> {
+            groups,
+            members,
+            folding,
+            most_strain,
+            cap: std::marker::PhantomData,
+        })
     }
+}
+
+/// The modulus of [`Folding`] times the area, its coupling and its shear, for the `members` of a group.
+fn folding_parameters(members: &[Membrane]) -> [Octet; 3] {
+    let mut parameters = [Octet::default(); 3];
+    for (lane, Membrane { material, area, wrinkling, .. }) in members.iter().enumerate() {
+        let Folding { modulus, coupling, shear } =
+            Folding::of(material, wrinkling.map_or(0.0, |it| it.folding));
+        for (parameter, value) in parameters.iter_mut().zip([area * modulus, coupling, shear]) {
+            parameter.0[lane] = value as f32;
+        }
+    }
+    parameters
+}
+
+/// The stress of [`Folding`] times the area, at a strain.
+#[inline(always)]
+fn folding_stress<T: Eight>(parameters: &[Octet; 3], [mean, half, off]: [T; 3]) -> [T; 3] {
+    let (zero, one) = (mean.like(0.0), mean.like(1.0));
+    let (modulus, coupling, shear) = (
+        zero.load(&parameters[0]).times(0.5),
+        zero.load(&parameters[1]),
+        zero.load(&parameters[2]),
+    );
+    let (mean, half, off) =
+        ((one + coupling) * mean + zero.like(HIDDEN), (one - coupling) * half, shear * off);
+    let radius = (half * half + off * off + zero.like(TINY)).sqrt();
+    let (major, minor) = (modulus * (mean + radius).min(zero), modulus * (mean - radius).min(zero));
+    let deviator = (major - minor) / radius;
+    [(one + coupling) * (major + minor), (one - coupling) * deviator * half, shear * deviator * off]
 }
 
 /// The capped part of a law, with parameters of its own.
@@ -219,6 +256,10 @@ impl Cap for Woven {
 struct Triangles<C, const P: usize> {
     groups: Vec<Group<2, P>>,
     members: Vec<Membrane>,
+    /// The parameters of each group's [`folding_stress`], unless no triangle has any.
+    folding: Vec<[Octet; 3]>,
+    /// The principal Green strain up to which no limit acts.
+    most_strain: f64,
     cap: std::marker::PhantomData<C>,
 }
 
@@ -228,7 +269,10 @@ impl<C: Cap, const P: usize> Kernel for Triangles<C, P> {
     }
 
     fn add_forces(&mut self, shifts: &[Quad], forces: &mut [Quad]) -> Findings {
-        Findings { stiffening: dispatch(Pulling(self, shifts, forces)), ..Findings::default() }
+        let strain = dispatch(Pulling(self, shifts, forces));
+        // A stretch `λ` makes St Venant-Kirchhoff's law `(3 λ² - 1) / 2` times as stiff.
+        let (stiffening, is_at_limit) = (3.0 * strain, strain > self.most_strain);
+        Findings { stiffening, is_at_limit, ..Findings::default() }
     }
 }
 
@@ -256,6 +300,7 @@ impl<C, const P: usize> Triangles<C, P> {
 struct Pulling<'a, C, const P: usize>(&'a Triangles<C, P>, &'a [Quad], &'a mut [Quad]);
 
 impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
+    /// The largest principal strain.
     type Output = f64;
 
     #[inline(always)]
@@ -274,7 +319,7 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                 (*tangents, *strain) =
                     ([u, v], [along + across - zero.like(0.5), half, off, radius]);
             }
-            for (group, tensor) in block.iter().zip(&mut tensors) {
+            for (index, (group, tensor)) in (first..).zip(block.iter().zip(&mut tensors)) {
                 let [mean, half, off, radius] = *tensor;
                 let (major, minor) = (mean + radius, mean - radius);
                 most = major.max(most);
@@ -303,6 +348,10 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                     deviator * off + capped[2],
                     mean - radius,
                 ];
+                if let Some(parameters) = triangles.folding.get(index) {
+                    let [a, b, c] = folding_stress(parameters, [mean, half, off]);
+                    *tensor = [tensor[0] + a, tensor[1] + b, tensor[2] + c, tensor[3]];
+                }
             }
             for (index, ((group, &[u, v]), &[mean, half, off, minor])) in
                 (first..).zip(block.iter().zip(&tangents).zip(&tensors))
@@ -320,8 +369,7 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                 }
             }
         }
-        // A stretch `λ` makes St Venant-Kirchhoff's law `(3 λ² - 1) / 2` times as stiff.
-        3.0 * most.largest()
+        most.largest()
     }
 }
 

@@ -92,7 +92,15 @@ impl Membrane {
     /// weight per width: more would lock it, and with much less it is crushed.
     #[must_use]
     pub fn wrinkling(self, onset: f64, cap: f64, residual: f64) -> Self {
-        Self { wrinkling: Some(Wrinkling { onset, cap, residual: cap + residual }), ..self }
+        let wrinkling = Wrinkling { onset, cap, residual: cap + residual, folding: 0.0 };
+        Self { wrinkling: Some(wrinkling), ..self }
+    }
+
+    /// Lets its [wrinkles](Self::wrinkling) take up only 2.5% of its length. It resists more with this `modulus` in N/m, or
+    /// with that of its material if that is less, so that a mesh of such triangles makes a fold instead.
+    #[must_use]
+    pub fn folding(self, modulus: f64) -> Self {
+        Self { wrinkling: self.wrinkling.map(|it| Wrinkling { folding: modulus, ..it }), ..self }
     }
 
     #[inline(always)]
@@ -184,7 +192,7 @@ impl Elastic<3, 4> for Membrane {
 
     fn validate(&self, _: &Nodes) -> Result<(), BadValue> {
         BadValue::non_negative("damping (s)", self.damping)?;
-        if let Some(Wrinkling { onset, cap, residual }) = self.wrinkling {
+        if let Some(Wrinkling { onset, cap, residual, folding }) = self.wrinkling {
             BadValue::non_negative("the cap on compression (N/m)", cap)?;
             BadValue::require(
                 (0.0..=cap).contains(&onset),
@@ -193,6 +201,7 @@ impl Elastic<3, 4> for Membrane {
                 "from 0 to the cap",
             )?;
             BadValue::non_negative("the residual modulus (N/m)", residual - cap)?;
+            BadValue::non_negative("the modulus of folding (N/m)", folding)?;
         }
         self.material.validate()
     }

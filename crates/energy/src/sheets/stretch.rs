@@ -11,9 +11,10 @@
 //!   would let a heavy load press so close to the limit that Newton's method jams there.
 
 use nalgebra::{Matrix3, Matrix4, Vector3, Vector4};
-use tautcloth_core::{BadValue, Law, Linear};
+use tautcloth_core::{BadValue, Law, Linear, Misfit};
 
 use super::bowing::bowing;
+use super::folding::Folding;
 use super::green::{Derivatives, Principal, sum_over_principal};
 use super::wrinkling::{Capped, Line, Parts, Wrinkling};
 
@@ -100,6 +101,7 @@ pub(crate) struct StretchLaw<'a> {
     plain: Matrix3<f64>,
     bowing: f64,
     capped: Option<Capped>,
+    folding: Option<Folding>,
     /// The stiffness of the guard against collapse, in N/m.
     guard: f64,
 }
@@ -115,6 +117,7 @@ impl<'a> StretchLaw<'a> {
             plain,
             bowing: 0.0,
             capped: None,
+            folding: None,
             guard: warp.max(weft).max(shear),
         };
         let Some(Parts { capped, bowing, plain }) = wrinkling.and_then(|it| it.split(material))
@@ -122,19 +125,37 @@ impl<'a> StretchLaw<'a> {
             return whole;
         };
         let guard = whole.guard.min(GUARD_RATIO * capped.kappa());
-        Self { plain: Matrix3::from_diagonal(&plain), bowing, capped: Some(capped), guard, ..whole }
+        let folding =
+            wrinkling.filter(|it| it.folding > 0.0).map(|it| Folding::of(material, it.folding));
+        Self {
+            plain: Matrix3::from_diagonal(&plain),
+            bowing,
+            capped: Some(capped),
+            folding,
+            guard,
+            ..whole
+        }
     }
 
     /// The stiffness at a `strain`, without the guard and the limit.
     #[inline(always)]
     pub fn elasticity(&self, strain: &Vector4<f64>) -> Matrix3<f64> {
-        let uncapped = self.plain + self.bowing(strain).2;
+        let uncapped = self.plain + self.crumpling(strain).2;
         self.area * self.capped.map_or(uncapped, |capped| uncapped + capped.stiffness(strain.xyz()))
     }
 
+    /// What bowing and folding add to the law.
     #[inline(always)]
-    fn bowing(&self, strain: &Vector4<f64>) -> Derivatives {
-        if self.bowing > 0.0 { bowing(self.bowing, strain.xyz()) } else { Derivatives::default() }
+    fn crumpling(&self, strain: &Vector4<f64>) -> Derivatives {
+        let (energy, stress, stiffness) = if self.bowing > 0.0 {
+            bowing(self.bowing, strain.xyz())
+        } else {
+            Derivatives::default()
+        };
+        match self.folding.map(|it| it.derivatives(strain.xyz())) {
+            Some(folding) => (energy + folding.0, stress + folding.1, stiffness + folding.2),
+            None => (energy, stress, stiffness),
+        }
     }
 
     #[inline(always)]
@@ -145,8 +166,7 @@ impl<'a> StretchLaw<'a> {
     /// The limit's energy with its first and second derivatives, if it is active.
     #[inline(always)]
     fn barrier(&self, strain: &Vector4<f64>) -> Option<Derivatives> {
-        let limit = self.material.limit?;
-        let width = 0.5 * limit * (1.0 + 0.5 * limit);
+        let width = onset_of_limit(self.material)?;
         if Principal::of(strain.x, strain.y, 0.5 * strain.z).values[0] <= width {
             return None;
         }
@@ -163,6 +183,12 @@ impl<'a> StretchLaw<'a> {
                 * Vector3::from(derivatives).component_mul(&Vector3::new(width * width, width, 1.0))
         }))
     }
+}
+
+/// The principal Green strain at which the barrier of a `material`'s limit sets in. It has its pole at twice that.
+#[inline(always)]
+pub(super) fn onset_of_limit(material: &Stretch) -> Option<f64> {
+    material.limit.map(|limit| 0.5 * limit * (1.0 + 0.5 * limit))
 }
 
 #[inline(always)]
@@ -185,11 +211,12 @@ impl Law<4> for StretchLaw<'_> {
     fn energy_and_stress(&self, strain: &Vector4<f64>) -> (f64, Vector4<f64>) {
         let (green, crushing) = (strain.xyz(), crushing(strain));
         let (barrier, barrier_stress, _) = self.barrier(strain).unwrap_or_default();
-        let (plain, (bowing, bowing_stress, _)) = (self.plain * green, self.bowing(strain));
+        let (plain, (crumpling, crumpling_stress, _)) =
+            (self.plain * green, self.crumpling(strain));
         let (capped, capped_stress) =
             self.capped.map(|it| it.energy_and_stress(green)).unwrap_or_default();
-        let energy = 0.5 * green.dot(&plain) + bowing + capped + self.guard * crushing.powi(3);
-        let stress = self.area * (plain + bowing_stress + capped_stress) + barrier_stress;
+        let energy = 0.5 * green.dot(&plain) + crumpling + capped + self.guard * crushing.powi(3);
+        let stress = self.area * (plain + crumpling_stress + capped_stress) + barrier_stress;
         (
             self.area * energy + barrier,
             stress.push(-3.0 * self.area * self.guard * crushing.powi(2)),
@@ -219,17 +246,22 @@ impl Law<4> for StretchLaw<'_> {
         strain: &Vector4<f64>,
         carried: &Vector4<f64>,
         slack: f64,
+        inertia: f64,
     ) -> Option<Linear<4>> {
         let Line { stress, stiffness } =
-            self.capped?.line(strain.xyz(), carried.xyz() / self.area, slack);
+            self.capped?.beside(inertia).line(strain.xyz(), carried.xyz() / self.area, slack);
         let (stress, stiffness) =
             ((self.area * stress).push(0.0), (self.area * stiffness).fixed_resize(0.0));
         Some(Linear { origin: *strain, stress, stiffness })
     }
 
-    fn cap_misfit(&self, strain: &Vector4<f64>, stress: &Vector4<f64>) -> f64 {
-        self.capped.map_or(0.0, |it| {
-            (2.0 * self.area).sqrt() * it.misfit(strain.xyz(), stress.xyz() / self.area)
-        })
+    fn cap_misfit(&self, strain: &Vector4<f64>, stress: &Vector4<f64>, inertia: f64) -> Misfit {
+        let Some(capped) = self.capped else { return Misfit::default() };
+        let (misfit, overstretch) =
+            capped.beside(inertia).misfit(strain.xyz(), stress.xyz() / self.area);
+        Misfit {
+            length: (2.0 * self.area).sqrt() * misfit,
+            energy: 0.5 * self.scale() * overstretch.powi(2),
+        }
     }
 }

@@ -45,6 +45,8 @@ pub(crate) struct Wrinkling {
     pub cap: f64,
     /// A modulus that is exempt from the cap, so that the triangle is not crushed.
     pub residual: f64,
+    /// The modulus that it regains once it has to [fold](super::folding).
+    pub folding: f64,
 }
 
 /// The parts of a [`Stretch`] that wrinkles, which act side by side.
@@ -100,6 +102,11 @@ impl Capped {
     /// The scale of stress, in N/m, at which wrinkles and tension weigh alike.
     pub fn kappa(&self) -> f64 {
         self.kappa
+    }
+
+    /// The same law where `inertia` (N/m) holds the corners. A false stress then moves them less, so it weighs less.
+    pub fn beside(self, inertia: f64) -> Self {
+        Self { kappa: self.kappa.max(inertia), ..self }
     }
 
     /// The energy in J/m², and the [stress](Self::stress). `strain` is `(E₁₁, E₂₂, 2 E₁₂)`.
@@ -193,11 +200,14 @@ impl Capped {
         }
     }
 
-    /// How far a `stress` at a `strain` is from the law, as a strain.
-    pub fn misfit(&self, strain: Vector3<f64>, stress: Vector3<f64>) -> f64 {
-        let Principal { values, turn } = self.minty(of_strain(strain), of_stress(stress));
-        (positive_part(values, turn) - self.cap * Tensor::x() - of_stress(stress)).norm()
-            / self.kappa
+    /// How far a `stress` at a `strain` is from the law, as a strain, and the most stretch that the stress does not account for.
+    pub fn misfit(&self, strain: Vector3<f64>, stress: Vector3<f64>) -> (f64, f64) {
+        let (strain, stress) = (of_strain(strain), of_stress(stress));
+        let Principal { values, turn } = self.minty(strain, stress);
+        let misfit =
+            (positive_part(values, turn) - self.cap * Tensor::x() - stress).norm() / self.kappa;
+        let excess = strain - self.compliance() * stress;
+        (misfit, (excess.x + excess.yz().norm()).max(0.0))
     }
 
     /// `Z`, for the wrinkle strain that makes up the difference between a `strain` and that of a `stress`.

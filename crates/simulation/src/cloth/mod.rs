@@ -1,6 +1,7 @@
 //! Cloth from a grid or any mesh: what its kinds have in common.
 
 mod bending;
+mod diagonals;
 mod faces;
 mod handle;
 mod net;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::bending::{Bending, Folds};
-use super::faces::{Face, RestShapes, follow_fixed_rims};
+use super::diagonals::follow_supports;
+use super::faces::{Face, RestShapes};
 use super::handle::Bends;
 use super::net::distinct;
 use super::paper::PaperFold;
@@ -205,7 +206,7 @@ impl sealed::Build for Shell {
         let plain = Face::plain(self.fabric, site.own_x, site.damping.stretch);
         let mut faces = self.tailoring.faces(site.mesh, plain, self.warp)?;
         if site.nodes.dimension() == 3 && self.tailoring.is_plain() {
-            follow_fixed_rims(site, &mut faces, &self.bending.creased());
+            follow_supports(site, &mut faces, &self.bending);
         }
         let rest = RestShapes::of(&faces, site.first);
         let membrane = self.membrane(site, &faces, &rest)?;
@@ -231,6 +232,8 @@ impl Shell {
     fn membrane(&self, site: &Site, faces: &[Face], rest: &RestShapes) -> Result<Membranes> {
         let caps = wrinkles::caps(site.mesh, faces, &self.bending.creased());
         let residual = wrinkles::residual(site.mesh, &self.fabric);
+        let folding =
+            if self.tailoring.rest.is_some() { wrinkles::FOLDING * residual } else { 0.0 };
         let elements = faces.iter().zip(caps).map(|(face, [onset, cap])| {
             let corners = face.corners.map(|at| Point::Node(site.first + at));
             let sides = rest.sides(site.nodes, corners)?;
@@ -239,7 +242,7 @@ impl Shell {
             triangle.damping = face.damping;
             // In the plane nothing can wrinkle.
             Ok(if site.nodes.dimension() == 3 {
-                triangle.wrinkling(onset, cap, residual)
+                triangle.wrinkling(onset, cap, residual).folding(folding)
             } else {
                 triangle
             })

@@ -21,6 +21,10 @@ const RIDGE_CELLS: f64 = 3.0;
 /// The modulus that a wrinkled triangle keeps, as a share of the sheet's weight per width when it hangs by a corner.
 const RESIDUAL: f64 = 0.2;
 
+/// The modulus with which cloth that is cut from a pattern resists deep wrinkles, as a multiple of that. Its fit and its seams press
+/// far harder than its weight, and would crush triangles to a third, and its texture with them, where it should fold.
+pub(super) const FOLDING: f64 = 1e3;
+
 /// The onset and the cap of each of the `faces`, in N/m.
 pub(super) fn caps(mesh: &Mesh, faces: &[Face], creased: &HashSet<[usize; 2]>) -> Vec<[f64; 2]> {
     let cap = |(face, breadth): (&Face, f64)| {

@@ -12,7 +12,7 @@ mod unknowns;
 
 use rayon::prelude::*;
 use tautcloth_core::{
-    Batch, Convexity, Curvature, DofVector, Error, Nodes, Point, Pose, Term, Vec3, View,
+    Batch, Convexity, Curvature, DofVector, Error, Misfit, Nodes, Point, Pose, Term, Vec3, View,
 };
 use tautcloth_sparse::Lists;
 
@@ -260,9 +260,9 @@ impl Assembly {
         });
     }
 
-    /// How far the predicted stresses of capped laws are from those laws, in m, if any is linearised.
-    pub fn cap_misfit(&self) -> Option<f64> {
-        self.chunks.iter().filter_map(|chunk| chunk.batch.cap_misfit()).reduce(f64::max)
+    /// How far the predicted stresses of capped laws are from those laws, if any is linearised.
+    pub fn cap_misfit(&self) -> Option<Misfit> {
+        self.chunks.iter().filter_map(|chunk| chunk.batch.cap_misfit()).reduce(Misfit::and)
     }
 
     /// Moves the carried stresses by `fraction` of the way to the predicted ones.

@@ -3,10 +3,10 @@
 
 use tautcloth_core::Vec3;
 
+use crate::Error;
 use crate::component::Component;
 use crate::plan::Plan;
 use crate::transaction::Transaction;
-use crate::{Error, Settings};
 
 /// The default accuracy of an object of one node, as a share of its size.
 const SHARE: f64 = 1e-5;
@@ -19,19 +19,36 @@ const MANY_NODES: usize = 4096;
 const AIM: f64 = 0.6;
 const MOST_CHANGE: [f64; 2] = [0.2, 2.0];
 
+/// Things that collide pass their errors on, so none needs a finer default than the coarsest has, up to this share of the thickness
+/// of contact.
+const SHARED: f64 = 0.25;
+
 /// How far a step may misplace an object.
 #[derive(Clone, Copy)]
-pub(crate) struct Accuracy(Option<f64>);
+pub(crate) struct Accuracy {
+    /// The setting, and the least default, in m.
+    given: Option<f64>,
+    least: f64,
+    /// The false energy that a step may leave, in J.
+    pub energy: f64,
+}
 
 impl Accuracy {
-    pub fn of(settings: &Settings) -> Self {
-        Self(settings.accuracy)
+    pub fn of(transaction: &mut Transaction) -> Result<Self, Error> {
+        let Transaction { state, plan, settings, contact, .. } = transaction.planned()?;
+        let alone = Self { given: settings.accuracy, least: 0.0, energy: state.balance.leeway() };
+        let Some(contact) = contact else { return Ok(alone) };
+        let coarsest = state.nodes.at_present(|pose| {
+            plan.components.iter().map(|it| alone.for_object(it, it.size(pose))).fold(0.0, f64::max)
+        });
+        Ok(Self { least: coarsest.min(SHARED * contact.thickness()), ..alone })
     }
 
     /// The root mean square error in m that a `component` of this `size` may have. A lone point counts as 1 m.
     pub fn for_object(self, component: &Component, size: f64) -> f64 {
         let nodes = component.nodes.len().min(MANY_NODES) as f64;
-        self.0.unwrap_or(SHARE * nodes.sqrt() * if size > 0.0 { size } else { 1.0 })
+        let own = SHARE * nodes.sqrt() * if size > 0.0 { size } else { 1.0 };
+        self.given.unwrap_or(own.max(self.least))
     }
 }
 
@@ -41,8 +58,8 @@ pub(crate) struct Allowance(Vec<f64>);
 impl Allowance {
     /// For the components at their present sizes.
     pub fn of(transaction: &mut Transaction) -> Result<Self, Error> {
-        let Transaction { state, plan, settings, .. } = transaction.planned()?;
-        let accuracy = Accuracy::of(settings);
+        let accuracy = Accuracy::of(transaction)?;
+        let Transaction { state, plan, .. } = transaction.planned()?;
         Ok(Self(state.nodes.at_present(|pose| {
             plan.components.iter().map(|it| accuracy.for_object(it, it.size(pose))).collect()
         })))

@@ -26,6 +26,9 @@ const SHORTEST: f64 = 1e-4;
 /// barrier, which is no part of the scene.
 const IMPACT: f64 = 3.0;
 
+/// The time in s in which the effort of implicit steps is forgotten, so that they are tried again once the motion may have calmed.
+const MEMORY: f64 = 0.2;
+
 /// What one advance leaves for the next.
 #[derive(Clone, Default)]
 pub(crate) struct Controller {
@@ -35,28 +38,38 @@ pub(crate) struct Controller {
     loads: Vec<Vec3>,
     /// By what share stretch made any element stiffer than at rest in the last explicit step.
     pub stiffening: f64,
+    /// The iterations that a second of implicit steps has lately taken.
+    pub effort: f64,
 }
 
-record!(Controller { step, loads, stiffening });
+record!(Controller { step, loads, stiffening, effort });
 
-/// Takes the whole of a `drive`, in as many steps as the accuracy needs.
+/// Takes the whole of a `drive`, in as many steps as the accuracy needs. Explicit steps get their turn before each implicit one.
 pub(crate) fn advance(transaction: &mut Transaction, drive: &Drive) -> Result<(), Error> {
     let (end_time, mut totals) = (transaction.state.time + drive.dt, Vec::new());
     let first_loads = loads(transaction, drive, 0.0)?;
     take_changed_loads(transaction.state, first_loads.clone());
-    let mut reached = match transaction.pass {
-        Some(_) => 0.0,
-        None => multirate::advance(transaction, drive, &first_loads, &mut totals)?,
-    };
-    if let Some(contact) = transaction.contact.as_mut().filter(|_| reached < 1.0) {
-        contact.end_impulses(&transaction.state.nodes, 1.0 - reached);
-    }
-    if transaction.is_led() {
-        reached = follow(transaction, drive).map(|()| 1.0)?;
-    }
+    let mut reached = 0.0;
     // The loop ends, since no step is shorter than a share of the drive.
     while reached < 1.0 {
-        reached = take_step(transaction, drive, reached, &mut totals)?;
+        let (before, iterations) = (reached, transaction.report.iterations);
+        if transaction.pass.is_none() {
+            reached = multirate::advance(transaction, (drive, reached), &first_loads, &mut totals)?;
+        }
+        if reached < 1.0 {
+            let Transaction { contact, state, .. } = transaction;
+            // Obstacles make room once for each stretch of implicit steps.
+            if before == 0.0 || reached > before {
+                contact.iter_mut().for_each(|it| it.end_impulses(&state.nodes, 1.0 - reached));
+            }
+            reached = match transaction.is_led() {
+                true => follow(transaction, drive).map(|()| 1.0)?,
+                false => take_step(transaction, drive, reached, &mut totals)?,
+            };
+        }
+        let effort = &mut transaction.state.controller.effort;
+        *effort *= (-(reached - before) * drive.dt / MEMORY).exp();
+        *effort += (transaction.report.iterations - iterations) as f64 / MEMORY;
     }
     transaction.state.time = end_time;
     let last_loads = loads(transaction, drive, 1.0)?;

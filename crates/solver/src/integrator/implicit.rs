@@ -3,12 +3,10 @@
 
 use std::f64::consts::SQRT_2;
 
-use tautcloth_core::{
-    DofVector, Nodes, Rigidity, Safeguard, Sets, StageContext, StrainRate, Want, evaluate_sum,
-};
+use tautcloth_core::{DofVector, Nodes, Rigidity, Safeguard, Sets, StageContext, StrainRate};
 
 use super::explicit::{forces_of, over_masses};
-use super::{Accuracy, History, Motion, Step, combine, is_path_clear};
+use super::{Accuracy, History, Motion, Step, balance, combine, is_path_clear, is_within_limits};
 use crate::adjoint::Role;
 use crate::stage::{self, Inertia, Problem, Tolerance};
 use crate::transaction::{Setback, Transaction};
@@ -88,6 +86,7 @@ impl Implicit {
             },
             tolerance: Tolerance::of_step(settings, h),
             deepest: None,
+            may_be_shortened: step.may_be_shortened,
         }
     }
 
@@ -105,7 +104,8 @@ impl Implicit {
         problem.tolerance.has_adjoint =
             transaction.pass.is_some() && self.rigidity == Rigidity::AtStage;
         problem.tolerance.accuracy = (transaction.is_auto() && transaction.pass.is_none())
-            .then(|| Accuracy::of(transaction.settings));
+            .then(|| Accuracy::of(transaction))
+            .transpose()?;
         problem.deepest = step.may_be_shortened.then_some(if transaction.is_auto() {
             DEEPEST * DEEPEST
         } else {
@@ -207,12 +207,7 @@ pub(super) fn midpoint(transaction: &mut Transaction, step: &Step) -> Result<Mot
     let velocity = combine([(2.0, &middle.velocity), (-1.0, &step.velocity)]);
     let end = step.moved(&transaction.state.nodes, 1.0, [&displacement, &velocity]);
     let pose = end.pose(&transaction.state.nodes);
-    let limited = Vec::from_iter(
-        transaction.model.terms().map(|(_, term)| term).filter(|term| term.has_barrier()),
-    );
-    if !is_path_clear(transaction, &displacement)
-        || evaluate_sum(&limited, &pose, Want::VALUE).is_err()
-    {
+    if !(is_path_clear(transaction, &displacement) && is_within_limits(transaction, &pose)) {
         transaction.report.fallbacks += 1;
         transaction.erase_stage();
         return tr_bdf2(transaction, step);
@@ -320,19 +315,28 @@ fn first_acceleration(
 }
 
 /// A second-order `scheme` extrapolates through an impact that it does not resolve, and can return twice the energy. Backward
-/// Euler takes a step for which the scheme has no answer for that reason.
+/// Euler takes a step for which the scheme has no answer for that reason, or one that the [`balance`] cannot afford.
 fn or_backward_euler(
     transaction: &mut Transaction,
     step: &Step,
     scheme: impl FnOnce(&mut Transaction) -> Result<Option<Motion>, Setback>,
 ) -> Result<Motion, Setback> {
-    let before = transaction.contact.is_some().then(|| transaction.save());
-    if let Some(motion) = scheme(transaction)? {
-        return Ok(motion);
-    }
-    before.into_iter().for_each(|saved| transaction.restore(saved));
+    let before = transaction.save();
+    let error = match scheme(transaction)? {
+        Some(motion) if transaction.is_led() || balance::enter(transaction, step, &motion)? => {
+            return Ok(motion);
+        }
+        Some(motion) if !transaction.safeguards.fire(Safeguard::EnergyFallback) => {
+            return Ok(motion);
+        }
+        // The estimate of the scheme still tells whether the step has the right length.
+        refused => refused.and_then(|motion| motion.error),
+    };
+    transaction.restore(before);
     transaction.report.fallbacks += 1;
-    backward_euler(transaction, step)
+    let motion = backward_euler(transaction, step)?;
+    balance::enter(transaction, step, &motion)?;
+    Ok(Motion { error, ..motion })
 }
 
 /// Whether the last forces of contact, acting for `h` on this displacement and velocity, would do too much work. Each group of

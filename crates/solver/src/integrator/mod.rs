@@ -3,6 +3,7 @@
 mod accuracy;
 mod adaptive;
 mod audit;
+mod balance;
 mod bounce;
 mod choice;
 mod explicit;
@@ -10,7 +11,7 @@ mod history;
 mod implicit;
 mod step;
 
-use tautcloth_core::{DofVector, Pose, Term};
+use tautcloth_core::{DofVector, Pose, Term, Want, evaluate_sum};
 
 use crate::transaction::{Setback, Transaction};
 use crate::{Error, Stop};
@@ -18,6 +19,7 @@ pub(crate) use accuracy::{Accuracy, Allowance, Estimate};
 pub(crate) use adaptive::{Controller, advance};
 pub(crate) use audit::Audit;
 use audit::audited;
+pub(crate) use balance::Balance;
 pub(crate) use bounce::until_bounce;
 pub use choice::Integrator;
 pub(crate) use explicit::{forces_of, over_masses};
@@ -109,4 +111,11 @@ pub(crate) fn is_path_clear(transaction: &Transaction, displacement: &DofVector)
             .terms()
             .all(|(_, term)| term.step_limit(from, &from.with_displacement(displacement)) >= 1.0)
     })
+}
+
+/// Whether every term with a limit is defined at a `pose` that no line search has tested.
+pub(crate) fn is_within_limits(transaction: &Transaction, pose: &Pose) -> bool {
+    let limited = transaction.model.terms().map(|(_, term)| term).filter(|term| term.has_barrier());
+    let limited = Vec::from_iter(limited);
+    limited.is_empty() || evaluate_sum(&limited, pose, Want::VALUE).is_ok()
 }

@@ -35,6 +35,9 @@ const STIRRING: f64 = 30.0;
 /// The iterations that a second of lively motion takes, and the fewest that any time takes.
 const ITERATIONS: [f64; 2] = [270.0, 4.0];
 
+/// The share of the iterations lately taken that counts in place of those, if that is more. Each change of method costs some too.
+const TRUSTED: f64 = 0.5;
+
 /// The fewest nodes for which explicit steps are considered. Implicit steps of fewer cost little, and damp nothing that they resolve.
 const FEWEST_NODES: usize = 64;
 
@@ -67,9 +70,11 @@ pub(super) struct Split {
     pub outer: f64,
     /// The shortest outer step at which the whole is still cheaper than implicit steps, in s.
     pub shortest: f64,
+    /// Whether any term has a strain limit.
+    pub has_limits: bool,
 }
 
-/// How to take a `drive` by explicit steps, if they can be taken and are cheaper. The plan then has its team.
+/// How to take what is left of a `drive` by explicit steps, if they can be taken and are cheaper. The plan then has its team.
 pub(super) fn choose(
     transaction: &mut Transaction,
     drive: &Drive,
@@ -104,6 +109,7 @@ pub(super) fn choose(
                 stiff.push(term);
                 Role::Stiff
             }
+            None if entry.term.has_barrier() => return Ok(None),
             None if shape.points.is_empty()
                 || (is_constant && shape.convexity == Convexity::Linear) =>
             {
@@ -124,8 +130,9 @@ pub(super) fn choose(
     });
 
     let inner = STABLE / fast.spectrum.frequency;
-    let iterations =
+    let usual =
         ITERATIONS[0].max(ITERATIONS[1] / seconds) * if is_touching { TOUCHING } else { 1.0 };
+    let iterations = usual.max(TRUSTED * state.controller.effort);
     let spare = iterations * ITERATION_COST * count * (count / MANY_NODES).max(1.0).powf(0.25)
         - fast.spectrum.cost / inner;
     let shortest = (outer_cost + INNER_STEPS[0] as f64 * fast.spectrum.cost) / spare;
@@ -159,7 +166,8 @@ pub(super) fn choose(
         return Ok(None);
     }
     fast.team.get_or_insert_with(|| Team::new(nodes, [&stiff, &soft], &fast.spectrum));
-    Ok(Some(Split { roles, inner, outer, shortest }))
+    let has_limits = model.terms().any(|(_, term)| term.has_barrier());
+    Ok(Some(Split { roles, inner, outer, shortest, has_limits }))
 }
 
 /// Whether a sheet is flat, with no `loads` across it. Only implicit steps test whether it is stable so.
@@ -176,7 +184,7 @@ fn is_poised(Transaction { state, plan, .. }: &Transaction<Plan>, loads: &DofVec
         })
 }
 
-/// Constraints, barriers and nodes without mass need implicit steps. So does a scene that has come to rest, which then
+/// Constraints and nodes without mass need implicit steps. So does a scene that has come to rest, which then
 /// costs nothing.
 fn is_possible(
     Transaction { model, state, contact, settings, .. }: &mut Transaction,
@@ -193,7 +201,7 @@ fn is_possible(
         && nodes.len() >= FEWEST_NODES
         && contact.as_mut().is_none_or(|contact| contact.begin_impulses())
         && !is_at_rest
-        && model.terms().all(|(_, term)| !term.is_rigid() && !term.has_barrier())
+        && model.terms().all(|(_, term)| !term.is_rigid())
         && nodes
             .masses()
             .iter()

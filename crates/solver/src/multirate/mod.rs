@@ -15,10 +15,11 @@ mod tile;
 
 use std::ops::ControlFlow;
 
+use tautcloth_core::fused::Findings;
 use tautcloth_core::{ContactSet, DofVector, Impulses, StageContext, Vec3};
 
 use crate::integrator::{
-    Allowance, Drive, Motion, Step, combine, finish, forces_of, is_path_clear,
+    Allowance, Drive, Motion, Step, combine, finish, forces_of, is_path_clear, is_within_limits,
 };
 use crate::transaction::Transaction;
 use crate::{Error, Iteration, pool};
@@ -46,27 +47,30 @@ const CAUTIOUS_GROWTH: f64 = 1.2;
 /// The outer steps after which the observer is due.
 const UNOBSERVED: usize = 32;
 
-/// Takes as much of a `drive` as explicit steps are the cheaper way for, and returns that share. `loads` are the constant loads at
-/// its start, and the estimated errors are added to the `totals`.
+/// Goes on from the share of a `drive` that has been `reached` for as long as explicit steps are the cheaper way, and returns the
+/// share after them. `loads` are the constant loads at its start, and the estimated errors are added to the `totals`.
 pub(crate) fn advance(
     transaction: &mut Transaction,
-    drive: &Drive,
+    (drive, reached): (&Drive, f64),
     loads: &DofVector,
     totals: &mut Vec<f64>,
 ) -> Result<f64, Error> {
-    let Some(split) = choose(transaction, drive, loads)? else { return Ok(0.0) };
+    let Some(split) = choose(transaction, drive, loads)? else { return Ok(reached) };
     // An error loses the team, and the next advance makes another.
-    let Some(mut team) = place_of_team(transaction).and_then(Option::take) else { return Ok(0.0) };
+    let Some(mut team) = place_of_team(transaction).and_then(Option::take) else {
+        return Ok(reached);
+    };
     // The forces of the terms are taken without the barriers of contact.
     let mut contact = transaction.contact.take();
-    let motion = Outer::new(transaction, drive, split, &mut team, contact.as_deref_mut());
+    let motion =
+        Outer::new(transaction, (drive, reached), split, &mut team, contact.as_deref_mut());
     let end = motion.and_then(|motion| motion.follow(transaction, totals));
     transaction.contact = contact;
     let end = end?;
     if let Some(place) = place_of_team(transaction) {
         *place = Some(team);
     }
-    let Some((reached, velocity)) = end else { return Ok(0.0) };
+    let Some((reached, velocity)) = end else { return Ok(reached) };
     // The run ends as any other step does.
     let (step, displacement) = (
         Step::new(transaction.state, drive, [reached; 2]),
@@ -110,13 +114,13 @@ struct Outer<'a> {
 impl<'a> Outer<'a> {
     fn new(
         transaction: &mut Transaction,
-        drive: &'a Drive,
+        (drive, reached): (&'a Drive, f64),
         split: Split,
         team: &'a mut Team,
         contact: Option<&'a mut dyn ContactSet>,
     ) -> Result<Self, Error> {
         let (step, still) = (
-            Step::new(transaction.state, drive, [0.0; 2]),
+            Step::new(transaction.state, drive, [reached; 2]),
             DofVector::zeros(&transaction.state.nodes),
         );
         let loads = forces_of(
@@ -138,7 +142,7 @@ impl<'a> Outer<'a> {
             acceleration: None,
             stiffening: transaction.state.controller.stiffening.max(0.0),
             length: split.outer,
-            reached: 0.0,
+            reached,
             clear: f64::INFINITY,
             split,
             team,
@@ -157,6 +161,7 @@ impl<'a> Outer<'a> {
         transaction: &mut Transaction,
         totals: &mut Vec<f64>,
     ) -> Result<Option<(f64, DofVector)>, Error> {
+        let start = self.reached;
         // The loop ends, since each pass takes an outer step or shortens the next.
         while self.may_go_on() {
             let Transaction { model, state, settings, couplings, plan, report, safeguards, .. } =
@@ -184,7 +189,7 @@ impl<'a> Outer<'a> {
                 return Err(Error::Cancelled);
             }
         }
-        (self.reached > 0.0).then(|| Ok((self.reached, self.end(transaction)?))).transpose()
+        (self.reached > start).then(|| Ok((self.reached, self.end(transaction)?))).transpose()
     }
 
     fn may_go_on(&self) -> bool {
@@ -222,12 +227,22 @@ impl<'a> Outer<'a> {
         let steps = ((step.dt / longest).ceil() as usize).max(INNER_STEPS[0]);
         let dt = step.dt / steps as f64;
         let lead = DAMPING * dt * (dt / stable);
-        let (displacement, velocities, stiffening) =
+        let (displacement, velocities, Findings { stiffening, is_at_limit, .. }) =
             self.run(transaction, &step, &contacts, (steps, dt, lead));
         // The bound on the frequency has about this much to spare.
         let is_stable = (1.0 + stiffening) * (dt / self.split.inner).powi(2) < 1.0 + 2.0 * DAMPING
             && velocities.dot(&velocities).is_finite();
         self.stiffening = if is_stable { stiffening } else { 2.0 * self.stiffening + 1.0 };
+        // The kernels have not seen the last half of an inner step.
+        let end = || step.moved(&transaction.state.nodes, 1.0, [&displacement, &step.velocity]);
+        let has_passed = || {
+            self.split.has_limits
+                && !is_within_limits(transaction, &end().pose(&transaction.state.nodes))
+        };
+        if is_stable && (is_at_limit || has_passed()) {
+            self.length = 0.0;
+            return Ok(false);
+        }
         let (impulses, ends) = (
             contacts.into_impulses(),
             self.contact.iter().flat_map(|_| step.ends(&transaction.state.nodes, &displacement)),
@@ -303,14 +318,14 @@ impl<'a> Outer<'a> {
     }
 
     /// Kicks the nodes, and takes so many inner steps of `dt` with this `lead`. Returns the displacement of the free nodes, all
-    /// velocities and the stiffening.
+    /// velocities and what the kernels have noticed.
     fn run(
         &self,
         transaction: &Transaction,
         step: &Step,
         contacts: &Contacts,
         (steps, dt, lead): (usize, f64, f64),
-    ) -> (DofVector, DofVector, f64) {
+    ) -> (DofVector, DofVector, Findings) {
         let nodes = &transaction.state.nodes;
         let (positions, mut displacement, mut velocities) =
             (step.positions_at(nodes, 0.0), DofVector::zeros(nodes), self.velocities.clone());
@@ -324,11 +339,11 @@ impl<'a> Outer<'a> {
             dt,
             lead,
         };
-        let stiffening = self.team.run(&run, contacts, |node, moved, velocity| {
+        let findings = self.team.run(&run, contacts, |node, moved, velocity| {
             (displacement[node], velocities[node]) = (nodes.free_part(node, moved), velocity)
         });
         displacement.follow_nodes(nodes);
-        (displacement, velocities, stiffening)
+        (displacement, velocities, findings)
     }
 
     /// The forces of the soft and the plain terms at the end of a `step` with this displacement and velocity, and whether the

@@ -160,14 +160,14 @@ impl Team {
         self.seats.len() > 1
     }
 
-    /// Makes a `run`, and shows `look` each node with its displacement and velocity after it. Returns the share by which
-    /// stretch has stiffened any element.
+    /// Makes a `run`, and shows `look` each node with its displacement and velocity after it. Returns what the kernels
+    /// have noticed.
     pub fn run(
         &self,
         run: &Run,
         contacts: &Contacts,
         mut look: impl FnMut(usize, Vec3, Vec3),
-    ) -> f64 {
+    ) -> Findings {
         let (finished, workers) =
             (&AtomicUsize::new(0), rayon::current_num_threads().min(self.seats.len()));
         self.seats.iter().for_each(|seat| seat.next.store(0, Relaxed));
@@ -179,10 +179,10 @@ impl Team {
             });
             self.work(run, contacts, 0, finished);
         });
-        self.seats.iter().map(|seat| lock(&seat.tile)).fold(0.0, |most, tile| {
+        self.seats.iter().map(|seat| lock(&seat.tile)).fold(Findings::default(), |all, tile| {
             tile.results(run)
                 .for_each(|(node, displacement, velocity)| look(node, displacement, velocity));
-            tile.stiffening.max(most)
+            all.and(tile.findings)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use tautcloth_core::fused::{Eight, Job, Quad, dispatch, narrow, widen};
+use tautcloth_core::fused::{Eight, Findings, Job, Quad, dispatch, narrow, widen};
 use tautcloth_core::{Nodes, Vec3};
 
 use super::inertia::Inertia;
@@ -37,8 +37,8 @@ pub(super) struct Tile {
     velocities: Vec<Quad>,
     gains: Vec<Quad>,
     loads: Vec<Quad>,
-    /// By what share stretch has stiffened any element in this run.
-    pub stiffening: f64,
+    /// What the kernels have noticed in this run.
+    pub findings: Findings,
 }
 
 impl Tile {
@@ -67,7 +67,7 @@ impl Tile {
             velocities: room.clone(),
             gains: room.clone(),
             loads: room,
-            stiffening: 0.0,
+            findings: Findings::default(),
         }
     }
 
@@ -85,7 +85,7 @@ impl Tile {
             (region.forces[at], self.loads[at]) =
                 (narrow(run.kick.0[node]), narrow(run.loads[node]));
         }
-        self.stiffening = 0.0;
+        self.findings = Findings::default();
         dispatch(Moving(self, [run.kick.1, 0.5 * run.dt + run.lead, 0.0]));
     }
 
@@ -95,7 +95,7 @@ impl Tile {
         for (shift, &mailbox) in region.shifts[region.own..].iter_mut().zip(&self.inbox) {
             *shift = mailboxes[mailbox].each_ref().map(|bits| f32::from_bits(bits.load(Relaxed)));
         }
-        self.stiffening = self.stiffening.max(region.add_forces().stiffening);
+        self.findings = self.findings.and(region.add_forces());
         dispatch(Moving(self, [run.dt, time, run.lead]));
     }
 

@@ -44,13 +44,10 @@ impl Monitor {
         self.last.step_size > 1.0 && self.before_last.step_size > 1.0 && !self.last.was_damped
     }
 
-    /// Whether the last iteration made progress with a short, undamped move.
+    /// Whether the last iteration made a short, undamped move.
     pub fn is_closing_in(&self) -> bool {
         let moved = self.last.step_size * self.last.error();
-        self.stalls == 0
-            && !self.last.was_damped
-            && moved > 0.0
-            && moved < THRESHOLDS.reuse_distance
+        !self.last.was_damped && moved > 0.0 && moved < THRESHOLDS.reuse_distance
     }
 
     /// The reason to stop after an `iteration`, if there is one. [`Stop::Circling`] reports each stall, which only the caller can

@@ -42,6 +42,8 @@ pub(crate) struct Problem {
     pub tolerance: Tolerance,
     /// The share of its size by which inertia may carry an object into another, if that has a limit.
     pub deepest: Option<f64>,
+    /// Whether a shorter stage will be tried if this one has a setback.
+    pub may_be_shortened: bool,
 }
 
 /// Moves the displacement `x` to the solution of a `problem`, under the terms that are implicit.
@@ -179,17 +181,18 @@ fn minimise(
     x: &mut DofVector,
     first: bool,
 ) -> Result<Stop, Setback> {
-    let max_iterations = parts.settings.max_iterations;
+    let (max_iterations, may_be_shortened) =
+        (parts.settings.max_iterations, problem.may_be_shortened);
     (parts.report.rounds, parts.plan.stable) = (parts.report.rounds + 1, None);
     let stop = with_minimiser(&mut parts, problem, x, |newton, callback| {
-        newton.objective.start_smoothing(&newton.x);
+        newton.objective.start_smoothing(&newton.x, first);
         if first {
             newton.objective.assembly.matrix_mut().pattern.is_growing = false;
             crate::pool::run(newton.options.is_parallel, || {
                 constraints::choose_penalties(newton).and_then(|()| predictor::predict(newton))
             })?;
         }
-        let stop = watchdog::minimise(newton, max_iterations, callback)?;
+        let stop = watchdog::minimise(newton, max_iterations, may_be_shortened, callback)?;
         if !stop.is_solved() {
             return Err(newton.objective.setback(stop, newton.monitor.last.distance.worst));
         }

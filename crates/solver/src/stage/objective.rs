@@ -190,12 +190,13 @@ impl<'a> StageObjective<'a> {
 
     /// Has capped laws linearised at their carried stress, as in a smoothing Newton method (Qi, Sun and Zhou 2000), since a line
     /// search on such a law crawls from kink to kink. The first smoothing follows from how far the velocities deform an object.
-    pub fn start_smoothing(&mut self, x: &DofVector) {
+    /// Only the `first` round has that far to go.
+    pub fn start_smoothing(&mut self, x: &DofVector, first: bool) {
         let (pose, aim) = (self.energy.pose(x), &self.inertia.aim);
         let reach = |component: &Component| {
             extent(component.nodes.iter().map(|&node| aim[node])) / component.size(&pose)
         };
-        let reach = self.components.iter().map(reach).fold(0.0, f64::max);
+        let reach = self.components.iter().filter(|_| first).map(reach).fold(0.0, f64::max);
         self.energy.context.smoothing = (self.method != Method::Textbook).then(|| smoothing(reach));
     }
 }
@@ -360,10 +361,7 @@ impl Objective for StageObjective<'_> {
         distance: &Distance,
     ) -> f64 {
         let is_last = distance.is_within_tolerance() || (taken == 0.0 && distance.is_rounding);
-        // A misfit is how far an element's predicted stress is from its capped law, as a length. Those of neighbours add up, so
-        // each must leave a margin.
-        let misfit =
-            THRESHOLDS.margin * self.assembly.cap_misfit().unwrap_or(0.0) / self.least_tolerance();
+        let misfit = self.assembly.cap_misfit().map_or(0.0, |misfit| self.measure_misfit(misfit));
         self.assembly.carry_stress(self.energy.at(x), if is_last { 1.0 } else { taken.min(1.0) });
         if let Some(strain) = &mut self.energy.context.smoothing {
             *strain = smoothing(distance.reach);

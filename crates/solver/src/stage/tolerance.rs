@@ -1,6 +1,6 @@
 //! What a stage counts as converged, or as at rest. Each connected component is judged on its own scale.
 
-use tautcloth_core::{DofVector, Safeguard};
+use tautcloth_core::{DofVector, Misfit, Safeguard};
 
 use super::{Minimiser, Problem, StageObjective, constraints};
 use crate::component::Component;
@@ -119,8 +119,19 @@ impl StageObjective<'_> {
         if load > 0.0 { RESOLVED * load / ((count as f64).sqrt() * median) } else { f64::INFINITY }
     }
 
+    /// A `misfit` in multiples of its tolerance. Those of neighbours add up, so each must leave a margin. In stiff cloth, a length
+    /// that an inexact solve allows can still hold much energy.
+    pub(super) fn measure_misfit(&self, misfit: Misfit) -> f64 {
+        let by_length = THRESHOLDS.margin * misfit.length / self.least_tolerance();
+        let Some(accuracy) = self.tolerance.accuracy else { return by_length };
+        let of_moves = self.components.iter().zip(&self.scales).filter_map(|(it, scale)| {
+            Some(it.sum(&self.inertia.stiffness) * self.inexact_tolerance(it, scale)?.powi(2))
+        });
+        by_length.max((misfit.energy / accuracy.energy.max(of_moves.sum())).sqrt())
+    }
+
     /// The least move in m that the tolerances allow to a node of any component with a size.
-    pub(super) fn least_tolerance(&self) -> f64 {
+    fn least_tolerance(&self) -> f64 {
         let sizes = self.scales.iter().map(|scale| scale.size).filter(|&size| size > 0.0);
         let strict = sizes
             .map(|size| self.tolerance.share.max(ROUNDING) * size)

@@ -11,12 +11,17 @@ use crate::newton::{Callback, THRESHOLDS};
 use crate::objective::Hessian;
 use crate::{Error, Stop};
 
-/// How many stalls are borne before the step is halved instead, which is by then the cheaper way.
+/// How many stalls are borne before the step is halved instead, if it can be. That is by then the cheaper way.
 const MOST_STALLS: usize = 5;
+
+/// Smoothed laws that stall with moves of this share of an object's size have stresses that have run away. With contact, the laws
+/// themselves would take far longer to come back from that.
+const FAR: f64 = 0.02;
 
 pub(super) fn minimise(
     newton: &mut Minimiser,
     max_iterations: usize,
+    may_be_shortened: bool,
     callback: Callback,
 ) -> Result<Stop, Error> {
     if let Some(stop) = continuation::bring_supports(newton, max_iterations, callback)? {
@@ -30,24 +35,26 @@ pub(super) fn minimise(
             .minimise(if is_smoothed { max_iterations / 2 } else { max_iterations }, callback)?;
         let may_be_saddle =
             newton.options.tries_exact_hessian && newton.factorised != Hessian::Exact;
+        let has_caps = is_smoothed && newton.objective.assembly.cap_misfit().is_some();
+        let has_run_away = has_caps
+            && newton.objective.energy.contact.is_some()
+            && newton.monitor.last.distance.reach > FAR;
+        let is_lost = stop == Stop::Circling
+            && newton.monitor.stalls >= MOST_STALLS * THRESHOLDS.patience
+            && (has_run_away || newton.objective.lags());
         match stop {
-            Stop::IterationLimit
-                if is_smoothed && newton.objective.assembly.cap_misfit().is_none() =>
-            {
+            _ if is_lost && may_be_shortened => return Ok(stop),
+            Stop::IterationLimit if is_smoothed && !has_caps => {
                 newton.objective.energy.context.smoothing = None;
             }
-            Stop::IterationLimit
-                if is_smoothed && newton.options.safeguards.fire(Safeguard::UnsmoothedLaw) =>
+            _ if (is_lost || stop == Stop::IterationLimit)
+                && has_caps
+                && newton.options.safeguards.fire(Safeguard::UnsmoothedLaw) =>
             {
                 newton.objective.energy.context.smoothing = None;
                 newton.monitor.restart();
             }
-            Stop::Circling
-                if newton.objective.lags()
-                    && newton.monitor.stalls >= MOST_STALLS * THRESHOLDS.patience =>
-            {
-                return Ok(stop);
-            }
+            _ if is_lost => return Ok(stop),
             Stop::Circling if !is_frozen => {
                 let contact = newton.objective.energy.contact.as_deref_mut();
                 is_frozen = contact
