@@ -51,7 +51,7 @@ fn a_pattern_starts_sewn_and_at_rest_on_the_shoulders() -> Result<()> {
     let (start, panels) =
         (mesh(&scene, "vest")?, SewingPattern::load(folder.path("vest.json"))?.panels(0.05)?);
     assert_eq!(start.positions().len(), panels.positions().len() - panels.threads().len());
-    assert!(scene.simulation().time() == 0.0 && strains(&start)?.iter().all(|&it| it < 0.05));
+    assert!(scene.simulation().time() == 0.0 && strains(&start)?.iter().all(|it| it.abs() < 0.05));
     assert_close(start.bounds()[1].z, 0.43, 0.015);
     (0..5).try_for_each(|_| scene.step().map(drop))?;
     assert_near(middle(&mesh(&scene, "vest")?), middle(&start), 3e-3);

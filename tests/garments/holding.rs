@@ -90,6 +90,28 @@ fn an_attached_node_turns_with_its_obstacle_until_it_is_released() -> Result<()>
     Ok(())
 }
 
+/// One part of an obstacle holds a triangle, and a finger of it is to go 10 mm through that.
+#[test]
+fn a_limb_that_is_carried_along_by_what_it_has_caught_on_is_a_pinch() -> Result<()> {
+    let body = |tip: f64| {
+        let holder = [[0.0, 0.0, -0.01], [0.1, 0.0, -0.01], [0.0, 0.1, -0.01]];
+        let finger = [[0.03, 0.03, tip], [0.035, 0.03, tip + 0.5], [0.03, 0.035, tip + 0.5]];
+        Mesh::new(holder.into_iter().chain(finger).map(Vec3::from), [[0, 1, 2], [3, 4, 5]])
+    };
+    let mut sim = Simulation::new();
+    let patch = tautcloth::Cloth::grid([6, 6], [0.06, 0.06]);
+    let nodes = sim.add_cloth(patch)?.nodes();
+    let keys = Keys::new([(0.0, 0.0), (0.1, 1.0)])?;
+    let obstacle = Obstacle::mesh(body(0.02)?).morph(body(-0.005)?.positions(), keys);
+    sim.add_obstacle(obstacle)?.attach(&mut sim, nodes)?;
+    sim.add_node([1.0, 1.0, 1.0], 1.0)?;
+    sim.nodes_mut().release(35)?;
+    sim.step(0.1)?;
+    let depth = sim.pinches().iter().map(|pinch| pinch.depth).fold(0.0, f64::max);
+    assert!(depth >= 0.005 && sim.overlaps().is_empty(), "{:?}", sim.pinches());
+    Ok(())
+}
+
 #[test]
 fn vertex_colours_weight_a_pin() -> Result<()> {
     let folder = Folder::new();

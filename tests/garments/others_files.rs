@@ -30,7 +30,7 @@ fn simulates_the_patterns_of_garmentcode_on_its_mean_body() -> Result<()> {
             [[obstacle]]\nmesh = \"characters/mean_body.obj\"\nup = \"y\""
         ))?;
         let strains = strains(&mesh(&scene, "cloth")?)?;
-        assert!(100 * strains.iter().filter(|&&it| it > 0.05).count() < strains.len());
+        assert!(100 * strains.iter().filter(|it| it.abs() > 0.05).count() < strains.len());
         assert!(tops.iter().all(|&share| share > 0.7), "it is worn");
     }
     Ok(())

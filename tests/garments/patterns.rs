@@ -34,6 +34,16 @@ fn panels(pattern: &Value, edge_length: f64) -> Result<Mesh> {
     Ok(SewingPattern::parse(&pattern.to_string())?.panels(edge_length)?)
 }
 
+/// 3,000 vertices that are 18 mm apart cover 0.84 m².
+#[test]
+fn the_default_edges_are_longer_on_a_larger_pattern() -> Result<()> {
+    for (side, expected) in [(20.0, 0.015), (92.0, 0.018), (200.0, 0.02), (1e7, 0.02)] {
+        let text = pattern(json!({ "a": square(side, 0.0) }), &[]).to_string();
+        assert_eq!(SewingPattern::parse(&text)?.edge_length(), expected);
+    }
+    Ok(())
+}
+
 #[test]
 fn curved_edges_enclose_their_areas() -> Result<()> {
     let segment = |angle: f64| 0.5 * 0.04 * (angle - angle.sin());

@@ -36,10 +36,11 @@ fn a_worn_mesh_relaxes_to_its_rest_shape() -> Result<()> {
     ];
     for (keys, [x, y]) in cases {
         let scene = strips().scene(&format!("[[cloth]]\nmesh = \"worn.obj\"\n{keys}"))?;
-        let [low, high] = mesh(&scene, "cloth")?.bounds();
-        assert_close((high - low).x, x, 2e-3);
+        let worn = mesh(&scene, "cloth")?;
+        let distance = |a: usize, b: usize| (worn.positions()[a] - worn.positions()[b]).norm();
+        assert_close(distance(0, 8), x, 2e-3);
         // Cloth hardly pushes, so it may still be slack across the way that it was stretched.
-        assert!((0.9 * y..1.01 * y).contains(&(high - low).y));
+        assert!((0.9 * y..1.01 * y).contains(&distance(0, 1)));
     }
     let scene = strips().scene("[[cloth]]\nmesh = \"flat.obj\"\nrest = \"uv\"\nuv_scale = 4");
     assert_refused(scene, &["uv_scale = 1.0000"]);

@@ -24,7 +24,7 @@ impl Inspect {
     pub fn execute(&self, report: &mut Report) -> Result<()> {
         if has_extension(&self.file, "json") {
             let pattern = SewingPattern::load(&self.file)?;
-            describe(&pattern.panels(SewingPattern::EDGE_LENGTH)?, report);
+            describe(&pattern.panels(pattern.edge_length())?, report);
             report.add("panels", Vec::from_iter(pattern.panel_names()));
             report.add("seams", pattern.seam_count());
             return Ok(());

@@ -113,8 +113,9 @@ impl Character {
 /// The lines that give a `garment` its shape on a `body` with some `axes`.
 fn shape(garment: &Path, (body, axes): (&Mesh, Axes), folder: &Path) -> Result<String> {
     if has_extension(garment, "json") {
-        SewingPattern::load(garment)?.panels(SewingPattern::EDGE_LENGTH)?;
-        let (path, length) = (path_from(folder, garment)?, SewingPattern::EDGE_LENGTH);
+        let pattern = SewingPattern::load(garment)?;
+        let (path, length) = (path_from(folder, garment)?, pattern.edge_length());
+        pattern.panels(length)?;
         return Ok(format!(
             "pattern = {path}\nedge_length = {length}       # of its triangles; half of it takes about eight times as long\n"
         ));

@@ -25,6 +25,10 @@ const MAX_BYTES: u64 = 1 << 24;
 /// The most vertices that the panels of a pattern may be given.
 const MAX_VERTICES: f64 = 1e6;
 
+/// The range of the default length of the edges in m, and the vertices that it aims for within that.
+const EDGE_LENGTHS: [f64; 2] = [0.015, 0.02];
+const VERTICES: f64 = 3000.0;
+
 /// The panels and the seams of a garment, as GarmentCode (Korosteleva and Sorkine-Hornung 2023) specifies them.
 #[derive(Clone, Debug)]
 pub struct SewingPattern {
@@ -59,9 +63,6 @@ struct Seam {
 }
 
 impl SewingPattern {
-    /// The length of the edges that suits a garment for a person, in m.
-    pub const EDGE_LENGTH: f64 = 0.02;
-
     /// Reads a specification file of up to 16 MiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         specification::read(&read_all(path.as_ref(), MAX_BYTES)?, path.as_ref())
@@ -80,6 +81,17 @@ impl SewingPattern {
     /// How many pairs of edges are sewn together.
     pub fn seam_count(&self) -> usize {
         self.seams.len()
+    }
+
+    /// The length of the edges that suits it, in m. That is 15 mm, or up to 20 mm where it would have over about 3,000 vertices.
+    pub fn edge_length(&self) -> f64 {
+        let [shortest, longest] = EDGE_LENGTHS;
+        if self.check_size(longest).is_err() {
+            return longest;
+        }
+        let area: f64 = outline::outlines(self, longest).iter().map(|it| it.area().abs()).sum();
+        let fitting = (area / (0.75_f64.sqrt() * VERTICES)).sqrt();
+        ((1e3 * fitting).round() / 1e3).max(shortest).min(longest)
     }
 
     /// Its panels in their places, in m with y up, as triangles with sides of about this `edge_length` (m).

@@ -139,10 +139,11 @@ impl Builder<'_> {
         }
     }
 
-    /// The panels of the sewing pattern at a `path`, as triangles of this `edge_length`.
-    pub fn panels(&mut self, path: &str, edge_length: f64, table: Place) -> Result<Mesh> {
+    /// The panels of the sewing pattern at a `path`, as triangles of this `edge_length` or else of its own.
+    pub fn panels(&mut self, path: &str, edge_length: Option<f64>, table: Place) -> Result<Mesh> {
         let pattern = self.file(path, |path| SewingPattern::load(path), SewingPattern::parse);
-        let mesh = table.key("pattern").check(pattern)?.panels(edge_length);
+        let pattern = table.key("pattern").check(pattern)?;
+        let mesh = pattern.panels(edge_length.unwrap_or_else(|| pattern.edge_length()));
         let mesh = table.written("edge_length").unwrap_or(table.key("pattern")).check(mesh)?;
         self.scene.tags.push((path.into(), tag_of_mesh(&mesh, std::iter::empty())));
         Ok(mesh)

@@ -1,7 +1,7 @@
 //! The shape of a cloth: from a grid, a mesh or a pattern, with its seams, its rest shape, its materials and its paint.
 
 use tautcloth_core::Rounded;
-use tautcloth_simulation::{Cloth, Fabric, Mesh, Paint, Result, SewingPattern, Shell, Vec3};
+use tautcloth_simulation::{Cloth, Fabric, Mesh, Paint, Result, Shell, Vec3};
 
 use super::budget::weave;
 use super::material::material;
@@ -54,8 +54,7 @@ impl Cut {
             (_, Some(shape), _) => Self::of_mesh(builder, (table, at), (name, keys), shape)?,
             (.., Some(path)) => {
                 at.refuse(&["unit", "springs"], "does not go with a pattern")?;
-                let edge_length =
-                    table.edge_length.unwrap_or(SewingPattern::EDGE_LENGTH) / placement.scale;
+                let edge_length = table.edge_length.map(|length| length / placement.scale);
                 let panels = builder.panels(path, edge_length, at)?;
                 builder.reserve_sheet(at, &panels, weave(table))?;
                 Self::whole(panels.transformed(|at| placement.turned(at))?)

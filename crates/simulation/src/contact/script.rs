@@ -279,13 +279,14 @@ impl Script {
     }
 
     /// A `path` on which its vertices within a `radius` of a `place` go this `way` instead. The radius is a share of its size, and
-    /// the change fades out at twice that. A ball has no size, and keeps its path.
+    /// the change fades out at twice that. A ball has no size, and keeps its path. It also returns how far that takes any
+    /// vertex from its place, in m.
     pub(super) fn carried(
         &self,
         path: &[Placement; 2],
         (place, radius): (Vec3, f64),
         way: Vec3,
-    ) -> [Placement; 2] {
+    ) -> ([Placement; 2], f64) {
         let [from, to] = path.each_ref().map(|end| end.positions(&self.shape));
         let [low, high] = tautcloth_core::bounds(from.iter().copied());
         let own_share = |from: &Vec3| {
@@ -293,7 +294,8 @@ impl Script {
         };
         let ends =
             from.iter().zip(&to).map(|(from, to)| (from + way).lerp(to, own_share(from).min(1.0)));
-        [path[0].clone(), Placement::Vertices(ends.collect())]
+        let depth = ends.clone().zip(&to).map(|(end, to)| (end - to).norm()).fold(0.0, f64::max);
+        ([path[0].clone(), Placement::Vertices(ends.collect())], depth)
     }
 
     /// The path of an obstacle that stands where it is.

@@ -115,12 +115,16 @@ impl Simulation {
             let nearest =
                 Attachment::nearest(&roster.attachments, (&state.nodes, departure), *position);
             if let Some(((member, way), radius)) = nearest.zip(radii.next()) {
+                let mut depth = 0.0;
                 for (script, path) in roster.scripts.iter().zip(&paths) {
-                    let own = (script.member == member)
-                        .then(|| script.carried(path, (*position, radius), way));
-                    term.set_path(script.member + 1, own.unwrap_or_else(|| path.clone()));
+                    let mut path = path.clone();
+                    if script.member == member {
+                        (path, depth) = script.carried(&path, (*position, radius), way);
+                    }
+                    term.set_path(script.member + 1, path);
                 }
                 term.make_room(&state.nodes, may_be_explicit);
+                term.add_pinch(objects, *position, depth);
             } else if shares
                 .next()
                 .is_some_and(|share| term.shorten_paths(&state.nodes, (objects, *position), share))
