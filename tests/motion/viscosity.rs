@@ -22,7 +22,7 @@ fn stiff_viscous_cloth_swings_without_strain_or_gain_of_energy() -> Result<()> {
                     it.principal_extensions(sim.nodes()).map(|[major, _]| most.max(major))
                 })?;
                 // A strain within the accuracy of `auto` holds energy in proportion to the stiffness.
-                let noise = if integrator == "auto" && stretch > 3e6 { 1e-2 } else { 1e-3 };
+                let noise = if integrator == "auto" { 1e-9 * stretch } else { 1e-3 };
                 assert!(
                     strain < 1e-3 && energy < noise,
                     "{integrator}, {stretch}, {damping}: {strain}, {energy} J"
