@@ -84,10 +84,11 @@ impl Timeline {
             for corner in corners {
                 let [a, b, c, d] = [0.0, 1.0, 2.0, 3.0]
                     .map(|third| motions.carry(corner, from + third * (to - from) / 3.0));
-                sag = sag
-                    .max((b - a.lerp(&d, 1.0 / 3.0)).norm())
-                    .max((c - a.lerp(&d, 2.0 / 3.0)).norm());
-                way = way.max((b - a).norm() + (c - b).norm() + (d - c).norm());
+                let [b, c, d] = [b, c, d].map(|later| later - a);
+                // While a motion pauses it has no way, beside which rounding would pass for a sharp curve.
+                let rounding = ROUNDING * a.amax();
+                sag = sag.max((b - d / 3.0).norm().max((c - d / 1.5).norm()) - rounding);
+                way = way.max(b.norm() + (c - b).norm() + (d - c).norm());
             }
             // A motion that starts from rest is all curve, however short its way, so the size of what moves counts too.
             let bent = (sag / (SAG * way.max(SAG.sqrt() * (high - low).norm()))).sqrt();
