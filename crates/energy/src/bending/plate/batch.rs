@@ -10,7 +10,13 @@ use super::Plates;
 use super::facet::{Facet, POINTS, TiltLaw};
 use crate::bending::dihedral::Dihedral;
 
+/// A facet is a sliver if its lumped stiffnesses differ by this factor, as when it is about 15 times as long as wide. Its two long
+/// hinges then nearly cancel as it bends lengthwise, so independent ones are far too stiff.
+const SLIVER: f64 = 200.0;
+
 pub(super) struct PlateBatch {
+    /// Whether most of its facets are slivers, and so need their true blocks.
+    has_slivers: bool,
     /// The numbers in the plate of the hinges that the chunk reads, and a gauge on each.
     hinges: Vec<u32>,
     gauges: Gauges<4>,
@@ -76,7 +82,11 @@ impl PlateBatch {
             state
         };
         let stencils = Vec::from_iter(hinges.iter().map(|&hinge| plates.hinge(hinge).points));
+        let is_sliver = |Facet { lumped, .. }: &&Facet| {
+            lumped.iter().any(|&side| side > 0.0 && SLIVER * side < lumped.max())
+        };
         Self {
+            has_slivers: 2 * facets.iter().filter(is_sliver).count() > facets.len(),
             gauges: Gauges::new(nodes, &stencils),
             facets: facets.iter().map(state).collect(),
             base_turns: Vec::with_capacity(hinges.len()),
@@ -193,7 +203,7 @@ fn law<'a>(facets: &'a [Facet], viscous: &'a [Linear<3>], e: usize) -> TiltLaw<'
 
 impl Batch for PlateBatch {
     fn narrow_pairs(&self) -> Option<&[[u16; 2]]> {
-        Some(self.gauges.pairs())
+        (!self.has_slivers).then(|| self.gauges.pairs())
     }
 
     fn linearise(&mut self, view: View, curvature: Option<Curvature>, sums: &mut Sums) {
