@@ -6,25 +6,27 @@
 mod eight;
 mod group;
 mod indices;
+mod viscous;
 
 pub use eight::{Eight, Job, Octet, Quad, dispatch};
 pub use group::Group;
+pub use viscous::Viscous;
 
 use crate::Vec3;
 
-/// A term whose forces a [`Kernel`] can give. They do not depend on the velocities.
+/// A term whose forces a [`Kernel`] can give.
 pub trait Fusion: Sync {
     /// The work of an element, where that of an isotropic triangle is 1.
     fn cost(&self) -> f64;
 
-    /// Whether it is so soft beside stretch that it may act far less often. It then needs no Laplacian.
+    /// Whether it is usually so soft beside stretch that it may act far less often. It then needs no Laplacian.
     fn is_soft(&self) -> bool {
         false
     }
 
     /// Writes the `weights` of a graph Laplacian that is at least as stiff as an `element` at its rest size, however that is
-    /// turned. They are in N/m, with a row for each of its points.
-    fn laplacian(&self, _element: usize, _weights: &mut [f64]) {}
+    /// turned. They are in N/m, with a row for each of its points. Its viscosity counts times a `rate` in 1/s.
+    fn laplacian(&self, _element: usize, _rate: f64, _weights: &mut [f64]) {}
 
     /// The kernel of some `elements`. `corners` has the points of each in turn, as indices into the kernel's vectors.
     fn kernel(&self, elements: &[usize], corners: &[u32]) -> Box<dyn Kernel>;
@@ -37,6 +39,12 @@ pub trait Kernel: Send + Sync {
 
     /// Takes what its term has [saved](crate::Term::save).
     fn recall(&mut self, _memory: &[f64]) {}
+
+    /// Takes the time in s from each call of [`add_forces`](Self::add_forces) to the next, and returns whether it is viscous. It
+    /// then takes its rates from the difference between two calls, so the forces of the first are of no use.
+    fn set_step(&mut self, _dt: f64) -> bool {
+        false
+    }
 
     /// Adds the `forces` in N at these `shifts` in m.
     fn add_forces(&mut self, shifts: &[Quad], forces: &mut [Quad]) -> Findings;
@@ -54,6 +62,11 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// The same of viscous elements. Stiffening shortens their stable step by itself, and not by its root.
+    pub fn with_viscosity(self) -> Self {
+        Self { stiffening: self.stiffening * (2.0 + self.stiffening), ..self }
+    }
+
     /// Those of both.
     pub fn and(self, other: Self) -> Self {
         Self {

@@ -1,9 +1,10 @@
-//! The fused kernel of undamped membranes that wrinkle. It has the [law](super::stretch) of each triangle, written without branches.
+//! The fused kernel of membranes that wrinkle. It has the [law](super::stretch) of each triangle, written without branches. A viscous
+//! stress is the time of the damping times the rate of the elastic one.
 //!
 //! Tensors are (mean, half difference, off-diagonal), as in [`wrinkling`](super::wrinkling).
 
 use tautcloth_core::fused::{
-    Eight, Findings, Fusion, Group, Job, Kernel, Octet, Quad, dispatch, narrow, widen,
+    Eight, Findings, Fusion, Group, Job, Kernel, Octet, Quad, Viscous, dispatch, narrow, widen,
 };
 use tautcloth_core::{Kernel as _, Law, Point, Triple, Vec3};
 
@@ -20,6 +21,9 @@ const BLOCK: usize = 8;
 /// The square of a strain far under rounding, which keeps a divisor from being zero.
 const TINY: f64 = 1e-30;
 
+/// The minor strain under which the guard against collapse may act. The plumpness is at least half the lesser stretch.
+const GUARDED: f64 = 2.0 * CRUSHED * CRUSHED - 0.5;
+
 struct Membranes<'a> {
     all: &'a [Membrane],
     is_isotropic: bool,
@@ -28,7 +32,7 @@ struct Membranes<'a> {
 pub(crate) fn fusion(all: &[Membrane]) -> Option<Box<dyn Fusion + '_>> {
     let is_plain = |it: &Membrane| {
         let is_on_nodes = it.corners.iter().all(|corner| matches!(corner, Point::Node(_)));
-        is_on_nodes && it.damping == 0.0 && it.rest.facing == 0.0 && parts(it).is_some()
+        is_on_nodes && it.rest.facing == 0.0 && parts(it).is_some()
     };
     let is_isotropic = all.iter().all(|it| it.material.is_isotropic());
     all.iter().all(is_plain).then(|| Box::new(Membranes { all, is_isotropic }) as _)
@@ -44,11 +48,19 @@ impl Fusion for Membranes<'_> {
     }
 
     /// The modulus is that of the fastest wave: along the warp, the weft or the bias.
-    fn laplacian(&self, element: usize, weights: &mut [f64]) {
-        let Membrane { material: Stretch { warp, weft, coupling, shear, .. }, rest, area, .. } =
-            self.all[element];
+    fn laplacian(&self, element: usize, rate: f64, weights: &mut [f64]) {
+        let Membrane {
+            material: Stretch { warp, weft, coupling, shear, .. },
+            rest,
+            area,
+            damping,
+            ..
+        } = self.all[element];
         let modulus = warp.max(weft).max(0.25 * (warp + weft + 2.0 * coupling.abs()) + shear);
-        weights.copy_from_slice((area * modulus * rest.shape * rest.shape.transpose()).as_slice());
+        weights.copy_from_slice(
+            (area * modulus * (1.0 + rate * damping) * rest.shape * rest.shape.transpose())
+                .as_slice(),
+        );
     }
 
     fn kernel(&self, elements: &[usize], corners: &[u32]) -> Box<dyn Kernel> {
@@ -83,7 +95,9 @@ impl Membranes<'_> {
         let most_strain = onsets.fold(f64::INFINITY, f64::min);
         let folds = members.iter().any(|it| it.wrinkling.is_some_and(|it| it.folding > 0.0));
         let folding = members.chunks(8).filter(|_| folds).map(folding_parameters).collect();
+        let viscous = Viscous::all(members.iter().map(|it| it.damping));
         Box::new(Triangles::<C, P> {
+            viscous,
             groups,
             members,
             folding,
@@ -258,6 +272,7 @@ struct Triangles<C, const P: usize> {
     members: Vec<Membrane>,
     /// The parameters of each group's [`folding_stress`], unless no triangle has any.
     folding: Vec<[Octet; 3]>,
+    viscous: Viscous<3>,
     /// The principal Green strain up to which no limit acts.
     most_strain: f64,
     cap: std::marker::PhantomData<C>,
@@ -268,21 +283,27 @@ impl<C: Cap, const P: usize> Kernel for Triangles<C, P> {
         Group::set_bases(&mut self.groups, bases);
     }
 
+    fn set_step(&mut self, dt: f64) -> bool {
+        self.viscous.set_step(dt)
+    }
+
     fn add_forces(&mut self, shifts: &[Quad], forces: &mut [Quad]) -> Findings {
         let strain = dispatch(Pulling(self, shifts, forces));
         // A stretch `λ` makes St Venant-Kirchhoff's law `(3 λ² - 1) / 2` times as stiff.
         let (stiffening, is_at_limit) = (3.0 * strain, strain > self.most_strain);
-        Findings { stiffening, is_at_limit, ..Findings::default() }
+        let findings = Findings { stiffening, is_at_limit, ..Findings::default() };
+        if self.viscous.is_any() { findings.with_viscosity() } else { findings }
     }
 }
 
 impl<C, const P: usize> Triangles<C, P> {
-    /// Adds the forces of the guard against collapse to those of the group at an `index`.
+    /// Adds the forces of the guard against collapse to those of the group at an `index`, which has these `minor` strains.
     #[cold]
-    fn add_guards(&self, index: usize, shifts: &[Quad], forces: &mut [Quad]) {
+    fn add_guards(&self, index: usize, minor: Octet, shifts: &[Quad], forces: &mut [Quad]) {
         let group = &self.groups[index];
         let [left, right] = group.arms(Octet::default(), shifts);
-        for (lane, membrane) in self.members.iter().skip(8 * index).take(8).enumerate() {
+        let members = self.members[8 * index..].iter().take(8).enumerate();
+        for (lane, membrane) in members.filter(|&(lane, _)| f64::from(minor.0[lane]) < GUARDED) {
             let arms = [left.zero(), left, right]
                 .map(|arm| Triple(arm.0.map(|part| f64::from(part.0[lane]))));
             let strain = Green::value(&membrane.rest, &arms);
@@ -297,7 +318,7 @@ impl<C, const P: usize> Triangles<C, P> {
     }
 }
 
-struct Pulling<'a, C, const P: usize>(&'a Triangles<C, P>, &'a [Quad], &'a mut [Quad]);
+struct Pulling<'a, C, const P: usize>(&'a mut Triangles<C, P>, &'a [Quad], &'a mut [Quad]);
 
 impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
     /// The largest principal strain.
@@ -352,6 +373,11 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                     let [a, b, c] = folding_stress(parameters, [mean, half, off]);
                     *tensor = [tensor[0] + a, tensor[1] + b, tensor[2] + c, tensor[3]];
                 }
+                if let Some([a, b, c]) =
+                    triangles.viscous.respond(index, [tensor[0], tensor[1], tensor[2]])
+                {
+                    *tensor = [tensor[0] + a, tensor[1] + b, tensor[2] + c, tensor[3]];
+                }
             }
             for (index, ((group, &[u, v]), &[mean, half, off, minor])) in
                 (first..).zip(block.iter().zip(&tangents).zip(&tensors))
@@ -363,9 +389,8 @@ impl<C: Cap, const P: usize> Job for Pulling<'_, C, P> {
                     u * (c * warp - d * off) + v * (d * weft - c * off),
                 ];
                 group.add(zero, pulls, forces);
-                // The plumpness is at least half the lesser stretch.
-                if minor.any_less(zero.like(2.0 * CRUSHED * CRUSHED - 0.5)) {
-                    triangles.add_guards(index, shifts, forces);
+                if minor.any_less(zero.like(GUARDED)) {
+                    triangles.add_guards(index, minor.octet(), shifts, forces);
                 }
             }
         }

@@ -1,21 +1,18 @@
 //! Whether explicit steps are cheaper than implicit ones. Work is counted in steps of one triangle, and never timed, so the choice is
 //! the same on every run.
 
-use std::f64::consts::PI;
-
 use tautcloth_core::{
-    Convexity, DofVector, Mutability, NEGLIGIBLE, Nodes, StageContext, Vec3, Version,
+    ContactSet, Convexity, DofVector, Mutability, NEGLIGIBLE, Nodes, Vec3, Version,
 };
 
+use super::pace::Pace;
 use super::region::Fused;
 use super::spectrum::Spectrum;
 use super::team::Team;
-use super::{DAMPING, INNER_STEPS, STABLE};
-use crate::Error;
-use crate::assembly::Sum;
-use crate::integrator::Drive;
+use crate::integrator::{Drive, Step, combine};
 use crate::plan::Plan;
 use crate::transaction::Transaction;
+use crate::{Error, State};
 
 /// The work of one point of an element that is not fused. That of an outer step itself is a part for each node, and a fixed one.
 const POINT_COST: f64 = 5.0;
@@ -38,6 +35,10 @@ const ITERATIONS: [f64; 2] = [270.0, 4.0];
 /// The share of the iterations lately taken that counts in place of those, if that is more. Each change of method costs some too.
 const TRUSTED: f64 = 0.5;
 
+/// How many times less work soft terms must take in the inner steps, to act there. Accuracy and contact often keep the outer steps
+/// short all the same.
+const CLEAR_GAIN: f64 = 3.0;
+
 /// The fewest nodes for which explicit steps are considered. Implicit steps of fewer cost little, and damp nothing that they resolve.
 const FEWEST_NODES: usize = 64;
 
@@ -46,6 +47,8 @@ pub(crate) struct Fast {
     versions: Vec<Option<Version>>,
     masses: Vec<f64>,
     spectrum: Spectrum,
+    /// Whether the team has the soft terms in its inner steps.
+    has_soft_inside: bool,
     pub(super) team: Option<Team>,
 }
 
@@ -56,7 +59,7 @@ pub(super) enum Role {
     Stiff,
     /// In each inner step, as a load that never changes.
     Steady,
-    /// At the ends of each outer step, by its kernels.
+    /// By its kernels: at the ends of each outer step, or in each inner one if that is cheaper.
     Soft,
     /// At the ends of each outer step, as in any other integrator.
     Plain,
@@ -74,10 +77,10 @@ pub(super) struct Split {
     pub has_limits: bool,
 }
 
-/// How to take what is left of a `drive` by explicit steps, if they can be taken and are cheaper. The plan then has its team.
+/// How to take a `drive` by explicit steps from the share that has been `reached`, if they can be taken and are cheaper. The plan then has its team.
 pub(super) fn choose(
     transaction: &mut Transaction,
-    drive: &Drive,
+    (drive, reached): (&Drive, f64),
     loads: &DofVector,
 ) -> Result<Option<Split>, Error> {
     let seconds = drive.dt;
@@ -86,8 +89,7 @@ pub(super) fn choose(
     }
     let Transaction { model, state, plan, contact, .. } = transaction.planned()?;
     let (nodes, Plan { assembly, fast, .. }) = (&state.nodes, plan);
-    let (count, is_touching) =
-        (nodes.len() as f64, contact.as_ref().is_some_and(|contact| contact.is_touching()));
+    let count = nodes.len() as f64;
     let node_cost = OUTER_COST[0] + if contact.is_some() { CONTACT_COST } else { 0.0 };
     assembly.set_contact(nodes, None);
     let (mut roles, mut versions) = (Vec::new(), Vec::new());
@@ -101,7 +103,6 @@ pub(super) fn choose(
         versions.push(fused.as_ref().map(|_| entry.version));
         roles.push(match fused {
             Some(term) if term.fusion.is_soft() => {
-                outer_cost += term.cost();
                 soft.push(term);
                 Role::Soft
             }
@@ -126,48 +127,70 @@ pub(super) fn choose(
         versions,
         masses: nodes.masses().into(),
         spectrum: Spectrum::of(nodes, &stiff),
+        has_soft_inside: false,
         team: None,
     });
 
-    let inner = STABLE / fast.spectrum.frequency;
-    let usual =
-        ITERATIONS[0].max(ITERATIONS[1] / seconds) * if is_touching { TOUCHING } else { 1.0 };
-    let iterations = usual.max(TRUSTED * state.controller.effort);
-    let spare = iterations * ITERATION_COST * count * (count / MANY_NODES).max(1.0).powf(0.25)
-        - fast.spectrum.cost / inner;
-    let shortest = (outer_cost + INNER_STEPS[0] as f64 * fast.spectrum.cost) / spare;
-    if !(spare > 0.0 && inner.is_finite()) {
+    let implicit = |touching: f64| {
+        let usual = ITERATIONS[0].max(ITERATIONS[1] / seconds) * touching;
+        let iterations = usual.max(TRUSTED * state.controller.effort);
+        iterations * ITERATION_COST * count * (count / MANY_NODES).max(1.0).powf(0.25)
+    };
+    let (apart, touching) =
+        (implicit(1.0), implicit(if contact.is_some() { TOUCHING } else { 1.0 }));
+    let (Spectrum { frequency, cost, .. }, soft_cost) =
+        (&fast.spectrum, soft.iter().map(Fused::cost).sum::<f64>());
+    let mut pace = Pace::new(*frequency, [*cost, outer_cost + soft_cost], seconds);
+    if !(pace.shortest(touching) > 0.0 && pace.inner.is_finite()) {
         return Ok(None);
     }
 
-    let slow = model
-        .terms()
-        .zip(&roles)
-        .map(|((_, term), role)| matches!(role, Role::Soft | Role::Plain).then_some(term));
-    let slow = Vec::from_iter(slow.chain([None]));
-    let mut square_at = |rate: f64| {
-        let context = StageContext { rate, ..StageContext::present(nodes) };
-        assembly
-            .highest_frequency(Sum { terms: &slow, contact: None, pose: context.pose(nodes) })
-            .map(|frequency| frequency.powi(2))
+    let mut kicks = |slow: &[Role], pace: &mut Pace| {
+        let terms =
+            model.terms().zip(&roles).map(|((_, term), role)| slow.contains(role).then_some(term));
+        pace.limit_kicks(assembly, nodes, &Vec::from_iter(terms.chain([None])))
     };
-    // A kick every `H` pumps the vibration of period `2 H` at the rate `ω² H / 2π`, where `ω` is the frequency under the slow terms
-    // alone. The damping of the inner steps must take that out again. Nor may a kick overshoot under a slow stiffness or damper.
-    let square = square_at(0.0)?;
-    let mut outer = (PI * (DAMPING * inner / square).cbrt())
-        .min(square.sqrt().recip())
-        .min(INNER_STEPS[1] as f64 * inner)
-        .min(seconds);
-    if nodes.at_present(|pose| slow.iter().flatten().any(|term| term.reads_velocity(pose))) {
-        let decay = (square_at(outer.recip())? - square).max(0.0) * outer;
-        outer = outer.min(0.5 / decay);
+    // Bending is not soft beside stretch in a stiff plate or across a sliver, and may then as well act in the inner steps.
+    let slow = kicks(&[Role::Soft, Role::Plain], &mut pace)?;
+    let mut hasty = Pace::new(frequency.hypot(slow), [cost + soft_cost, outer_cost], seconds);
+    let mut has_soft_inside = !soft.is_empty() && CLEAR_GAIN * hasty.work() < pace.work();
+    if has_soft_inside {
+        kicks(&[Role::Plain], &mut hasty)?;
+        has_soft_inside = CLEAR_GAIN * hasty.work() < pace.work();
     }
-    if outer < shortest {
+    let pace = if has_soft_inside { hasty } else { pace };
+    let Pace { inner, outer, .. } = pace;
+    let pays = |implicit: f64| (0.0..=outer).contains(&pace.shortest(implicit));
+    let is_touching = contact.is_some_and(|contact| {
+        contact.is_touching()
+            || (pays(touching)
+                && !pays(apart)
+                && is_about_to_touch(contact, state, (drive, reached)))
+    });
+    let implicit = if is_touching { touching } else { apart };
+    let shortest = pace.shortest(implicit);
+    if !pays(implicit) {
         return Ok(None);
     }
+    if has_soft_inside {
+        stiff.append(&mut soft);
+    }
+    fast.team.take_if(|_| fast.has_soft_inside != has_soft_inside);
+    fast.has_soft_inside = has_soft_inside;
     fast.team.get_or_insert_with(|| Team::new(nodes, [&stiff, &soft], &fast.spectrum));
     let has_limits = model.terms().any(|(_, term)| term.has_barrier());
     Ok(Some(Split { roles, inner, outer, shortest, has_limits }))
+}
+
+/// Whether anything would hit at the present velocities, in what is left of a `drive`.
+fn is_about_to_touch(
+    contact: &mut dyn ContactSet,
+    state: &State,
+    (drive, reached): (&Drive, f64),
+) -> bool {
+    let (step, nodes) = (Step::new(state, drive, [reached, 1.0]), &state.nodes);
+    let [from, to] = step.ends(nodes, &combine([(step.dt, &step.velocity)]));
+    contact.time_of_impact(&from.pose(nodes), &to.pose(nodes)) < 1.0 && contact.begin_impulses()
 }
 
 /// Whether a sheet is flat, with no `loads` across it. Only implicit steps test whether it is stable so.

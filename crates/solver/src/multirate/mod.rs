@@ -2,11 +2,13 @@
 //!
 //! Stretch is stiff and cheap, so its fused kernels take short inner steps, near the limit of stability. Every other term, such as
 //! bending, wind or a user's own, is slow, and acts by a kick at each end of a far longer outer step. Constant loads act throughout.
+//! A plate that would make the outer steps too short joins the inner ones.
 //! Contact acts by impulses in each inner step, and an outer step counts only if its straight move is free of collisions.
 
 mod choice;
 mod collisions;
 mod inertia;
+mod pace;
 mod partition;
 mod region;
 mod spectrum;
@@ -55,7 +57,7 @@ pub(crate) fn advance(
     loads: &DofVector,
     totals: &mut Vec<f64>,
 ) -> Result<f64, Error> {
-    let Some(split) = choose(transaction, drive, loads)? else { return Ok(reached) };
+    let Some(split) = choose(transaction, (drive, reached), loads)? else { return Ok(reached) };
     // An error loses the team, and the next advance makes another.
     let Some(mut team) = place_of_team(transaction).and_then(Option::take) else {
         return Ok(reached);
@@ -227,7 +229,7 @@ impl<'a> Outer<'a> {
         let steps = ((step.dt / longest).ceil() as usize).max(INNER_STEPS[0]);
         let dt = step.dt / steps as f64;
         let lead = DAMPING * dt * (dt / stable);
-        let (displacement, velocities, Findings { stiffening, is_at_limit, .. }) =
+        let (displacement, velocities, Findings { stiffening, is_at_limit, is_memory_stale }) =
             self.run(transaction, &step, &contacts, (steps, dt, lead));
         // The bound on the frequency has about this much to spare.
         let is_stable = (1.0 + stiffening) * (dt / self.split.inner).powi(2) < 1.0 + 2.0 * DAMPING
@@ -248,7 +250,10 @@ impl<'a> Outer<'a> {
             self.contact.iter().flat_map(|_| step.ends(&transaction.state.nodes, &displacement)),
         );
         let ends = Vec::from_iter(ends);
+        // In a long run, a hinge could turn on until its angle wraps.
+        let may_have_wrapped = is_memory_stale && steps > 2 * INNER_STEPS[0];
         if !(is_stable
+            && !may_have_wrapped
             && self.is_clear(transaction, (&ends, step.dt), &impulses)
             && is_path_clear(transaction, &displacement))
         {
@@ -261,7 +266,7 @@ impl<'a> Outer<'a> {
             nodes.free_part(node, velocities[node])
                 + 0.5 * step.dt * self.forces[node].component_mul(&self.inverses[node])
         });
-        let (forces, is_memory_stale) =
+        let (forces, is_stale_at_end) =
             match self.slow_forces(transaction, &step, [&displacement, &guess]) {
                 Err(Error::Model(tautcloth_core::Error::NotFinite { .. })) => return Ok(false),
                 outcome => outcome?,
@@ -285,7 +290,12 @@ impl<'a> Outer<'a> {
         if let Some(contact) = &mut self.contact {
             contact.accept_impulses(&impulses, &ends[1].pose(&transaction.state.nodes), step.dt);
         }
-        self.accept(transaction, &step, [&displacement, &guess], is_memory_stale);
+        self.accept(
+            transaction,
+            &step,
+            [&displacement, &guess],
+            is_memory_stale || is_stale_at_end,
+        );
         transaction.state.controller.stiffening = stiffening;
         transaction.report.steps += steps;
         transaction.report.explicit_steps += steps;

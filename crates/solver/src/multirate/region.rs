@@ -96,6 +96,25 @@ impl Region {
         self.kernels.iter_mut().for_each(|(_, kernel)| kernel.set_bases(&self.bases));
     }
 
+    /// Makes ready for steps of `dt`. Viscous kernels are shown the step before the first, in which each node is a `way` from its
+    /// place. That spoils the forces.
+    pub fn look_back(&mut self, dt: f64, way: impl Fn(usize) -> Vec3) {
+        let mut earlier = None;
+        for (_, kernel) in &mut self.kernels {
+            if kernel.set_step(dt) {
+                let shifts = self
+                    .nodes
+                    .iter()
+                    .zip(&self.shifts)
+                    .map(|(&node, &shift)| narrow(widen(shift) + way(node)));
+                kernel.add_forces(
+                    earlier.get_or_insert_with(|| Vec::from_iter(shifts)),
+                    &mut self.forces,
+                );
+            }
+        }
+    }
+
     /// Gives the kernels of the term at an `index` the `memory` of that.
     pub fn recall(&mut self, index: usize, memory: &[f64]) {
         self.kernels

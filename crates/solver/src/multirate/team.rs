@@ -110,6 +110,7 @@ impl Team {
     /// Gives the kernels of the soft term at an `index` the `memory` of that.
     pub fn recall(&mut self, index: usize, memory: &[f64]) {
         self.soft.iter_mut().for_each(|region| region.recall(index, memory));
+        self.seats.iter().for_each(|seat| lock(&seat.tile).region.recall(index, memory));
     }
 
     /// Adds the `forces` of the soft terms, with each node at its `position`.

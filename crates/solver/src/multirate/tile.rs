@@ -46,9 +46,9 @@ impl Tile {
         let mut added = Vec::new();
         let region = Region::new(terms, own, nodes.len(), |term, element, places| {
             let stencil = &term.nodes[term.arity * element..][..term.arity];
-            if stencil.iter().any(|&node| spectrum.is_too_fast[node]) {
+            if !term.fusion.is_soft() && stencil.iter().any(|&node| spectrum.is_too_fast[node]) {
                 let mut weights = vec![0.0; term.arity * term.arity];
-                term.fusion.laplacian(element, &mut weights);
+                term.fusion.laplacian(element, spectrum.viscous_rate(), &mut weights);
                 let pairs =
                     places.iter().flat_map(|&row| places.iter().map(move |&column| [row, column]));
                 added.extend(
@@ -80,6 +80,7 @@ impl Tile {
     pub fn begin(&mut self, run: &Run) {
         let region = &mut self.region;
         region.place(|node| run.positions[node]);
+        region.look_back(run.dt, |node| (run.lead - 0.5 * run.dt) * run.velocities[node]);
         for (at, &node) in region.nodes[..region.own].iter().enumerate() {
             (self.velocities[at], self.gains[at]) = (narrow(run.velocities[node]), Quad::default());
             (region.forces[at], self.loads[at]) =
