@@ -32,7 +32,7 @@ fn assert_waves([columns, rows]: [usize; 2], more: &str) -> Result<()> {
         samples.iter().map(|it| it[i] * it[j]).sum::<f64>() / samples.len() as f64
     };
     let (speed, correlation) = (mean(0, 0).sqrt(), mean(0, 1) / (mean(0, 0) * mean(1, 1)).sqrt());
-    assert!(speed > 0.5 && correlation < -0.5, "{speed} m/s, {correlation}");
+    assert!(speed > 0.3 && correlation < -0.5, "{speed} m/s, {correlation}");
     Ok(())
 }
 

@@ -30,11 +30,12 @@ pub trait ContactSet: Term {
     /// the prediction changed the contact forces, in multiples of their tolerance.
     fn update_active_set(&mut self, pose: &Pose, share: f64) -> f64;
 
-    /// Fixes the limits, normals and contact points of friction, and returns whether any pair has friction.
-    fn freeze_friction(&mut self, safeguards: &SafeguardLog) -> bool;
+    /// Makes the limits of friction follow the normal forces more slowly. If they do so already, it freezes them, with the normals
+    /// and the points of contact, and returns true.
+    fn calm_friction(&mut self, safeguards: &SafeguardLog) -> bool;
 
-    /// Lets friction follow the normal forces again, and returns whether its frozen limits were near the true ones.
-    fn thaw_friction(&mut self, pose: &Pose) -> bool;
+    /// Lets friction follow the normal forces again, and returns whether its frozen limits were within a `share` of the true ones.
+    fn thaw_friction(&mut self, pose: &Pose, share: f64) -> bool;
 
     /// The points of each pair that opens at the velocities of `pose` faster than a stage of length `h` (s) resolves, with the
     /// work in J that its force does in that time. With a negative `h`, they are the pairs that close so fast.

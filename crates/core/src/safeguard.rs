@@ -33,6 +33,8 @@ safeguards! {
     SecondOrderCorrection = "second-order correction",
     /// The line search went past the full Newton step.
     Extrapolation = "extrapolation",
+    /// A share of the last move was added to the direction.
+    Momentum = "momentum",
     /// The matrix was given extra inertia after a short step.
     LevenbergMarquardt = "Levenberg-Marquardt damping",
     /// Conjugate gradients on the exact Hessian replaced the direction.
@@ -67,7 +69,9 @@ safeguards! {
     PinchLimit = "pinch limit",
     /// The friction of a wedge was capped, so that the wedge could not lock.
     FrictionCap = "friction cap",
-    /// Friction was frozen, since it kept changing the objective.
+    /// The limits of friction followed the normal forces more slowly, since they kept changing the objective.
+    RelaxedFriction = "relaxed friction",
+    /// Friction was frozen, since that was not enough.
     FrozenFriction = "frozen friction",
     /// Backward Euler took a step in which a second-order scheme would have made energy of an impact.
     ReboundFallback = "rebound fallback",

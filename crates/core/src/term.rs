@@ -52,7 +52,7 @@ pub trait Term: Any + Send + Sync {
         Convexity::Unknown
     }
 
-    /// The number of components of its strain, if it is a law applied to one.
+    /// The components of stress that each element carries, if it is a law on a strain. A capped part carries its own.
     #[doc(hidden)]
     fn strain_components(&self) -> usize {
         0

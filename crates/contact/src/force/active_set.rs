@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use tautcloth_core::{Pose, Safeguard, Vec3};
 
 use super::barrier::Barrier;
+use super::friction::Following;
 use super::pair::{ContactPair, Duals};
 use super::stiffness::{Loads, MOST_RISE, TOLERATED, least, mass, rounded};
 use super::{Contacts, GRAIN, REACH};
@@ -22,7 +23,7 @@ impl Contacts {
         self.broad.reset();
         // The last stage may have ended with a pinch far out of balance. Unbounded, that would pass for a load, and each
         // stage would make the barriers stiffer than the last.
-        (self.is_frozen, self.outside) = (false, MOST_RISE * self.outside);
+        (self.following, self.outside) = (Following::AtOnce, MOST_RISE * self.outside);
         self.loads =
             Loads::of(&self.world, &self.list(pose), pose.nodes()).within(self.most_load(pose));
         let world = &self.world;
@@ -90,9 +91,9 @@ impl Contacts {
     /// Lists what acts or is about to at `pose`. A newcomer has at `least` this share of its thickness.
     pub(super) fn list_anew(&mut self, pose: &Pose, least: f64) {
         self.along.set(&self.world, [pose, pose]);
-        self.broad.cover(&self.world, &self.excused, &mut self.along);
+        self.broad.focus(&self.world, &self.excused, &mut self.along);
         let world = &self.world;
-        let newcomers = self.broad.within_reach(world, &self.along).filter_map(|pair| {
+        let newcomers = self.broad.within_reach(world, &self.along).filter_map(|(pair, _)| {
             let ([x, _], full) = (self.along.corners(world, &pair), world.spacing_of(pair.objects));
             let nearest = Nearest::of(pair.kind, &x);
             if nearest.distance >= full.radii + REACH * full.thickness || self.remembers(&pair) {
@@ -108,7 +109,7 @@ impl Contacts {
         let world = &self.world;
         let kept = self.duals.par_iter().with_min_len(GRAIN).filter_map(|&dual| {
             let mut contact = ContactPair::new(world, dual, self.slip, pose);
-            if self.is_frozen {
+            if self.following == Following::Frozen {
                 contact = contact.with_friction_of(
                     self.place_of(&dual.pair).map(|at| &self.active[at]),
                     dual.drag,

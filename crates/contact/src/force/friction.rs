@@ -6,6 +6,25 @@
 
 use tautcloth_core::Vec3;
 
+/// The share of the way to its normal force that the load of relaxed friction goes in an iteration.
+const RELAXATION: f64 = 0.3;
+
+/// How friction follows the iterations. With a large coefficient, it changes the normal forces by more than they have changed it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Following {
+    AtOnce,
+    Relaxed,
+    /// It keeps its limits, normals and points of contact.
+    Frozen,
+}
+
+impl Following {
+    /// The load of friction after an iteration, from what it was `before` and the normal `force`, in N.
+    pub fn load(self, before: f64, force: f64) -> f64 {
+        if self == Self::AtOnce { force } else { before + RELAXATION * (force - before) }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Friction {
     /// The coefficient times the normal force, in N.

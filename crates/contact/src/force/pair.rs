@@ -74,10 +74,9 @@ impl Duals {
     }
 
     /// Takes on a `share` of what is predicted.
-    pub fn approach(&mut self, goal: &Self, share: f64, outside: f64, pose: &Pose) {
+    pub fn approach(&mut self, goal: &Self, share: f64) {
         self.force += share * (goal.force - self.force);
         self.drag += share * (goal.drag - self.drag);
-        self.friction_load = self.capped_force(outside, pose);
     }
 
     /// The numbers in a checkpoint, of which the last is spare.

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use tautcloth_core::{Curvature, Pose, Safeguard};
 
+use super::friction::Following;
 use super::pair::{ContactPair, Duals};
 use super::projection::GapConstraint;
 use super::set::{CLOSEST, Near};
@@ -107,10 +108,17 @@ impl Contacts {
             * contact.stencil.rub(|point| to.displacement(point) - from.displacement(point));
         let drag = friction.predict(local.slip, dual.drag, friction.slip(change));
 
-        // Friction is in doubt where it sticks beyond its limit.
+        // Friction is in doubt where it sticks beyond its limit, and while that has yet to catch up.
         let excess =
             if local.slip.norm() < friction.creep { (drag.norm() - 1.0).max(0.0) } else { 0.0 };
-        let doubt = contact.mollifier * (force - dual.force).abs() + friction.limit * excess;
+        let lag = match self.following {
+            Following::Relaxed => {
+                (dual.capped_force(self.outside, from) - dual.friction_load).abs()
+            }
+            Following::AtOnce | Following::Frozen => 0.0,
+        };
+        let doubt =
+            contact.mollifier * (force - dual.force).abs().max(lag) + friction.limit * excess;
         (Duals { force, drag: drag / drag.norm().max(1.0), ..*dual }, doubt)
     }
 

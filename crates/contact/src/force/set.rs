@@ -10,6 +10,7 @@ use tautcloth_core::{
 };
 
 use super::barrier::Barrier;
+use super::friction::Following;
 use super::impulses::Group;
 use super::local::Mollifier;
 use super::pair::{ContactPair, Duals, parallel_limit};
@@ -24,9 +25,6 @@ use crate::{NEGLIGIBLE, RESOLUTION};
 /// A move may close a gap to this share of what it was, or of the barrier's width. A step that crosses more than this share of a
 /// barrier does not resolve it.
 pub(super) const CLOSEST: f64 = 0.2;
-
-/// Frozen friction is faithful if its limits between each two objects are within this share of the true ones.
-const FAITHFUL: f64 = 0.25;
 
 /// A force that would give the whole scene this acceleration, in m/s², shows a squeeze even while the gaps are open.
 const CRUSHING: f64 = 1e6;
@@ -48,14 +46,19 @@ impl ContactSet for Contacts {
             self.near.clear();
             return 0.0;
         }
-        let share = self.broad.cover(&self.world, &self.excused, &mut self.along);
+        let share = self.broad.focus(&self.world, &self.excused, &mut self.along);
         let (world, along) = (&self.world, &self.along);
-        let near = self.broad.within_reach(world, along).filter_map(|pair| {
+        let near = self.broad.within_reach(world, along).filter_map(|(pair, separation)| {
             let full = world.spacing_of(pair.objects);
-            if stays_beyond(world, along, &pair, full.radii + REACH * full.thickness) {
+            let Barrier { core, width, .. } = Barrier::new(full, 0.0);
+            let is_clear = separation > core + 1.5 * CLOSEST * width;
+            if !is_clear && stays_beyond(world, along, &pair, core + width) {
                 return None;
             }
             let listed = self.place_of(&pair);
+            if is_clear {
+                return Some(Near { pair, listed: listed.map(|at| at as u32), clear: 1.0 });
+            }
             let [from, to] = along.corners(world, &pair);
             let (barrier, distance) = match listed.map(|at| &self.active[at]) {
                 Some(contact) => (contact.barrier, contact.distance),
@@ -98,20 +101,27 @@ impl ContactSet for Contacts {
         let Prediction { duals, error } = std::mem::take(&mut self.prediction);
         let mut predicted = duals.into_iter();
         for (dual, goal) in self.duals.iter_mut().zip(&mut predicted) {
-            dual.approach(&goal, trusted, self.outside, pose);
+            dual.approach(&goal, trusted);
+            dual.friction_load =
+                self.following.load(dual.friction_load, dual.capped_force(self.outside, pose));
         }
         self.admit(predicted.map(|goal| Duals { force: trusted * goal.force, ..goal }).collect());
         self.list_anew(pose, 1.0);
         error
     }
 
-    fn freeze_friction(&mut self, safeguards: &SafeguardLog) -> bool {
-        self.is_frozen = self.active.iter().any(|contact| contact.friction.limit > 0.0)
-            && safeguards.fire(Safeguard::FrozenFriction);
-        self.is_frozen
+    fn calm_friction(&mut self, safeguards: &SafeguardLog) -> bool {
+        if self.active.iter().any(|contact| contact.friction.limit > 0.0) {
+            if self.following == Following::AtOnce && safeguards.fire(Safeguard::RelaxedFriction) {
+                self.following = Following::Relaxed;
+            } else if safeguards.fire(Safeguard::FrozenFriction) {
+                self.following = Following::Frozen;
+            }
+        }
+        self.following == Following::Frozen
     }
 
-    fn thaw_friction(&mut self, pose: &Pose) -> bool {
+    fn thaw_friction(&mut self, pose: &Pose, share: f64) -> bool {
         let mut sums = BTreeMap::<[u32; 2], [f64; 2]>::new();
         for ContactPair { dual, mollifier, friction, .. } in &self.active {
             let [errors, limits] = sums.entry(dual.pair.objects).or_default();
@@ -121,13 +131,13 @@ impl ContactSet for Contacts {
             *errors += friction.limit - limit;
             *limits += limit;
         }
-        self.is_frozen = false;
+        self.following = Following::Relaxed;
         for dual in &mut self.duals {
             dual.friction_load = dual.capped_force(self.outside, pose);
         }
         let all: f64 = sums.values().map(|it| it[1]).sum();
         sums.values()
-            .all(|[errors, limits]| errors.abs() <= FAITHFUL * limits + 2.0 * NEGLIGIBLE * all)
+            .all(|[errors, limits]| errors.abs() <= share * limits + 2.0 * NEGLIGIBLE * all)
     }
 
     fn rebounds(&self, pose: &Pose, h: f64) -> Vec<(Vec<Point>, f64)> {

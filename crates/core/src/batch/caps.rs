@@ -11,7 +11,7 @@ use crate::{Law, Linear, Misfit};
 pub(super) struct Cap<const M: usize> {
     /// What stands in for the capped part during an iteration.
     pub line: Option<Linear<M>>,
-    carried: SVector<f64, M>,
+    pub carried: SVector<f64, M>,
     predicted: SVector<f64, M>,
     /// The stiffness that inertia gives the element's lightest corner, in N/m.
     inertia: f64,

@@ -15,9 +15,9 @@ use super::group::set_jacobian;
 use super::stencils::lower_triangle;
 use super::tangent::{Components, Stiffness, Tangent, respond};
 use super::{Batch, Curvature, GroupPose, Jacobian, Sums, View};
-use crate::elastic::local::{Material, is_straightened, local, material};
+use crate::elastic::local::{Material, added_law, is_straightened, local};
 use crate::lanes::{LANES, Lanes, Triple, column, set_column};
-use crate::{ByLaw, Elastic, Elements, Law, Mat3, Misfit, Point, Pose, Strain, Vec3};
+use crate::{ByLaw, Elastic, Elements, Law, Linear, Mat3, Misfit, Point, Pose, Strain, Vec3};
 
 pub(crate) struct Lawful<E, const N: usize, const M: usize> {
     count: usize,
@@ -27,6 +27,8 @@ pub(crate) struct Lawful<E, const N: usize, const M: usize> {
     /// One for each element, if their law may have a cap, and the misfit of the last prediction.
     caps: Vec<Cap<M>>,
     misfit: Misfit,
+    /// What the stage makes of each element's viscosity at the base, if any has one.
+    viscous: Vec<Option<Linear<M>>>,
     element: PhantomData<fn(E)>,
 }
 
@@ -61,6 +63,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
             states: Vec::new(),
             caps: Vec::new(),
             misfit: Misfit::default(),
+            viscous: Vec::new(),
             element: PhantomData,
         }
     }
@@ -75,11 +78,15 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
         }
     }
 
-    /// Adds the gradient under these `caps`, and sets the energies in `values` unless that is empty.
+    fn base(&self) -> Base<'_, M> {
+        Base { caps: &self.caps, viscous: &self.viscous }
+    }
+
+    /// Adds the gradient under the laws of a `base`, and sets the energies in `values` unless that is empty.
     #[inline(never)]
-    fn add_gradient(view: &View, caps: &[Cap<M>], values: &mut [f64], gradient: &mut [Vec3]) {
+    fn add_gradient(view: &View, base: Base<M>, values: &mut [f64], gradient: &mut [Vec3]) {
         let (mut tangent, mut strain, mut stress) = (Tangent::new(0), State::NONE, State::NONE);
-        for group in Group::<E, N, M>::all(view, caps) {
+        for group in Group::<E, N, M>::all(view, base) {
             tangent.first = group.first;
             group.measure(&mut strain, Some(&mut tangent.jacobian));
             for lane in 0..group.elements.len() {
@@ -95,8 +102,13 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Lawful<E, N, M> {
 impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M> {
     fn linearise(&mut self, view: View, curvature: Option<Curvature>, sums: &mut Sums) {
         self.allocate();
+        let elements = elements_of::<E, N, M>(&view);
+        self.viscous.clear();
+        if elements.iter().any(|element| element.viscosity().is_some()) {
+            self.viscous.extend(elements.iter().map(|element| added_law(element, &view.pose)));
+        }
         let stored = self.tangents.iter_mut().zip(&mut self.states);
-        for (group, (tangent, state)) in Group::<E, N, M>::all(&view, &[]).zip(stored) {
+        for (group, (tangent, state)) in Group::<E, N, M>::all(&view, Base::default()).zip(stored) {
             group.measure(&mut state.strain, Some(&mut tangent.jacobian));
             tangent.softens = false;
             for (lane, cap) in self.caps.iter_mut().skip(group.first).take(LANES).enumerate() {
@@ -107,7 +119,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
                     least_inertia(group.elements[lane].points(), &view.pose),
                 );
             }
-            let group = Group { caps: &self.caps, ..group };
+            let group = Group { base: Base { caps: &self.caps, viscous: &self.viscous }, ..group };
             for lane in 0..group.elements.len() {
                 let material = group.material(lane, &state.strain);
                 let stiffness = material.stiffness(true);
@@ -131,7 +143,8 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 
     fn measure(&mut self, trial: View, values: &mut [f64]) {
-        for (group, state) in Group::<E, N, M>::all(&trial, &self.caps).zip(&mut self.states) {
+        let base = Base { caps: &self.caps, viscous: &self.viscous };
+        for (group, state) in Group::<E, N, M>::all(&trial, base).zip(&mut self.states) {
             group.measure(&mut state.reached, None);
             for lane in 0..group.elements.len() {
                 values[group.first + lane] = group.material(lane, &state.reached).energy();
@@ -140,17 +153,17 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
     }
 
     fn evaluate(&mut self, view: View, values: &mut [f64], gradient: &mut [Vec3]) {
-        Self::add_gradient(&view, &[], values, gradient);
+        Self::add_gradient(&view, Base::default(), values, gradient);
     }
 
     fn gradient(&mut self, view: View, forces: &mut [Vec3]) {
-        Self::add_gradient(&view, &self.caps, &mut [], forces);
+        Self::add_gradient(&view, self.base(), &mut [], forces);
     }
 
     /// Taking `J p` first keeps the rounding of a huge `K` out of the soft directions.
     fn multiply(&mut self, base: View, vector: &Pose, forces: &mut [Vec3]) {
         let stored = self.tangents.iter().zip(&self.states);
-        for (group, (tangent, state)) in Group::<E, N, M>::all(&base, &self.caps).zip(stored) {
+        for (group, (tangent, state)) in Group::<E, N, M>::all(&base, self.base()).zip(stored) {
             let mut parts = [Triple::default(); N];
             if group.is_curved() {
                 let poses = [group.at(), GroupPose::new(vector, base.stencils, group.first)];
@@ -176,8 +189,9 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
             state.predicted = combine([(1.0, &state.stress), (1.0, &change)]);
         }
         self.misfit = Misfit::default();
-        for (group, state) in
-            Group::<E, N, M>::all(&direction, &[]).zip(&self.states).filter(|_| E::HAS_CAP)
+        for (group, state) in Group::<E, N, M>::all(&direction, Base::default())
+            .zip(&self.states)
+            .filter(|_| E::HAS_CAP)
         {
             for (lane, (element, cap)) in
                 group.elements.iter().zip(&mut self.caps[group.first..]).enumerate()
@@ -209,18 +223,28 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Batch for Lawful<E, N, M>
 
     fn save_stress(&self, stress: &mut Vec<f64>) {
         for e in 0..self.count {
-            stress.extend(&column(&self.states[e / LANES].carried, e % LANES));
+            let whole = column(&self.states[e / LANES].carried, e % LANES);
+            stress.extend(&whole);
+            if let Some(cap) = self.caps.get(e) {
+                stress.extend(if cap.line.is_some() { &cap.carried } else { &whole });
+            }
         }
     }
 
     fn load_stress(&mut self, stress: &[f64]) {
         self.allocate();
-        let stress = stress.as_chunks::<M>().0.iter().chain(std::iter::repeat(&[0.0; M]));
-        for (e, &stress) in (0..self.count).zip(stress) {
-            set_column(&mut self.states[e / LANES].carried, e % LANES, &SVector::from(stress));
-            self.caps.get_mut(e).into_iter().for_each(|cap| *cap = Cap::carrying(stress.into()));
+        let mut stresses = stress.as_chunks::<M>().0.iter();
+        let mut next = || stresses.next().map_or(SVector::zeros(), |&stress| stress.into());
+        for e in 0..self.count {
+            set_column(&mut self.states[e / LANES].carried, e % LANES, &next());
+            self.caps.get_mut(e).into_iter().for_each(|cap| *cap = Cap::carrying(next()));
         }
     }
+}
+
+fn elements_of<'a, E: Elastic<N, M>, const N: usize, const M: usize>(view: &View<'a>) -> &'a [E] {
+    let term = (view.term as &dyn Any).downcast_ref::<Elements<E, ByLaw<N, M>>>();
+    term.map_or(&[], |term| &term.iter().as_slice()[view.elements()])
 }
 
 /// The stiffness in N/m that inertia gives the lightest of some `points` in the stage of a `pose`.
@@ -236,16 +260,20 @@ struct Group<'a, E, const N: usize, const M: usize> {
     view: &'a View<'a>,
     first: usize,
     elements: &'a [E],
-    /// The caps of the whole chunk.
+    base: Base<'a, M>,
+}
+
+/// The linear laws that the elements of a whole chunk keep from the base. With none, each has its own law.
+#[derive(Clone, Copy, Default)]
+struct Base<'a, const M: usize> {
     caps: &'a [Cap<M>],
+    viscous: &'a [Option<Linear<M>>],
 }
 
 impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
-    fn all(view: &'a View<'a>, caps: &'a [Cap<M>]) -> impl Iterator<Item = Self> {
-        let term = (view.term as &dyn Any).downcast_ref::<Elements<E, ByLaw<N, M>>>();
-        let elements = term.map_or(&[][..], |term| &term.iter().as_slice()[view.elements()]);
-        let groups = (0..).step_by(LANES).zip(elements.chunks(LANES));
-        groups.map(move |(first, elements)| Self { view, first, elements, caps })
+    fn all(view: &'a View<'a>, base: Base<'a, M>) -> impl Iterator<Item = Self> {
+        let groups = (0..).step_by(LANES).zip(elements_of::<E, N, M>(view).chunks(LANES));
+        groups.map(move |(first, elements)| Self { view, first, elements, base })
     }
 
     #[inline(always)]
@@ -259,13 +287,13 @@ impl<'a, E: Elastic<N, M>, const N: usize, const M: usize> Group<'a, E, N, M> {
 
     #[inline(always)]
     fn material(&self, lane: usize, strain: &Components<M>) -> Material<impl Law<M>, M> {
-        let material = material(&self.elements[lane], &self.view.pose, column(strain, lane));
-        match self
-            .caps
-            .get(self.first + lane)
-            .filter(|_| E::HAS_CAP)
-            .and_then(|cap| cap.line.as_ref())
-        {
+        let (element, strain, at) = (&self.elements[lane], column(strain, lane), self.first + lane);
+        let added = match self.base.viscous.get(at) {
+            Some(&viscous) => viscous,
+            None => added_law(element, &self.view.pose),
+        };
+        let material = Material::new(element.law(), strain, added);
+        match self.base.caps.get(at).filter(|_| E::HAS_CAP).and_then(|cap| cap.line.as_ref()) {
             Some(line) => material.along(line),
             None => material,
         }

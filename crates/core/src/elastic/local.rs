@@ -80,13 +80,21 @@ pub(crate) fn material<E: Elastic<N, M>, const N: usize, const M: usize>(
     pose: &Pose,
     measured: SVector<f64, M>,
 ) -> Material<impl Law<M>, M> {
-    let added = if E::RIGID {
+    Material::new(element.law(), measured, added_law(element, pose))
+}
+
+/// The linear law that the stage of a `pose` makes of an `element`'s rigidity or viscosity.
+#[inline(always)]
+pub(crate) fn added_law<E: Elastic<N, M>, const N: usize, const M: usize>(
+    element: &E,
+    pose: &Pose,
+) -> Option<Linear<M>> {
+    if E::RIGID {
         let stiffness = SMatrix::from_diagonal_element(penalty(pose, element.points()).stiffness);
         Some(Linear { origin: SVector::zeros(), stress: SVector::zeros(), stiffness })
     } else {
         element.viscosity().map(|viscosity| viscous(element, pose, viscosity))
-    };
-    Material { law: element.law(), measured, added }
+    }
 }
 
 /// The linear law that the stage of `pose` makes of a `viscosity` on the strain of `element`.
@@ -154,6 +162,11 @@ pub(crate) fn is_straightened(rigid: bool, pose: &Pose) -> bool {
 }
 
 impl<L: Law<M>, const M: usize> Material<L, M> {
+    #[inline(always)]
+    pub fn new(law: L, measured: SVector<f64, M>, added: Option<Linear<M>>) -> Self {
+        Self { law, measured, added }
+    }
+
     /// The material with a `line` in place of the capped part of its law.
     #[inline(always)]
     pub fn along(self, line: &Linear<M>) -> Self {

@@ -288,7 +288,7 @@ impl<E: Elastic<N, M>, const N: usize, const M: usize> Element<ByLaw<N, M>> for 
     const ARITY: usize = N;
     const TERM_CONVEXITY: Convexity = Convexity::Unknown;
     const TERM_IS_RIGID: bool = E::RIGID;
-    const STRAIN_COMPONENTS: usize = M;
+    const STRAIN_COMPONENTS: usize = if E::HAS_CAP { 2 * M } else { M };
 
     fn write_stencil(&self, points: &mut [Point]) {
         points.copy_from_slice(&self.points());

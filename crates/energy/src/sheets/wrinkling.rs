@@ -12,7 +12,8 @@
 //!
 //! One tensor `Z = T - κ W` gives both `T` and `W`, as its positive and its negative part. Newton's method linearises
 //! the law at the `Z` of the carried stress, with the slopes of those parts smoothed as by Chen, Harker, Kanzow and Smale.
-//! Only the slopes are smoothed, so a solution is one of the law itself.
+//! Far from a solution the slopes are also softened, as in the proximal method of multipliers (Rockafellar 1976). Else a stiff triangle
+//! that one move has overstretched would be given a stress that no later move can explain. Only the slopes change, so a solution is one of the law itself.
 //!
 //! Tensors here are (mean, half difference, off-diagonal), so their eigenvalues are the first entry plus and minus the
 //! length of the rest.
@@ -30,6 +31,9 @@ const MINTY_RATIO: f64 = 150.0;
 
 /// The smoothing is scaled to the cap, or for a sheet with hardly any, to this share of `κ`.
 const LEAST_SMOOTHED: f64 = 1e-3;
+
+/// The slopes gain the compliance `1 / κ` times the cube of the smoothing over this strain, which is soon gone near a solution.
+const PROXIMAL: f64 = 6e-3;
 
 /// A stiffness under this share of the largest counts as none.
 const SOFTEST: f64 = 1e-12;
@@ -187,7 +191,8 @@ impl Capped {
         let taut = Matrix3::from_columns(&[0, 1, 2].map(|at| shares[at].x.sqrt() * axes[at]));
         let give = Matrix3::from_diagonal(&Vector3::from(shares.map(|share| share.y / self.kappa)));
         // `taut (tautᵀ A taut + give)⁻¹ tautᵀ` is `(A + dW/dT)⁻¹`, also where `dW/dT` is infinite.
-        let inner = taut.tr_mul(&compliance) * taut + give;
+        let proximal = Matrix3::from_diagonal_element((slack / PROXIMAL).powi(3) / self.kappa);
+        let inner = taut.tr_mul(&(compliance + proximal)) * taut + give;
         let size = inner.trace();
         let stiffness =
             taut * (inner / size).try_inverse().unwrap_or_default() * taut.transpose() / size;

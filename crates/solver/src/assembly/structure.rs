@@ -30,7 +30,7 @@ pub(crate) struct Shape {
     pub arity: usize,
     pub convexity: Convexity,
     pub coupling: Coupling,
-    /// The strain components of each element, or zero for a term that is not a law on a strain.
+    /// The components of stress that each element carries, or zero for a term that is not a law on a strain.
     pub components: usize,
     /// The stencils, one after another.
     pub points: Vec<Point>,

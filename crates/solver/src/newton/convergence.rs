@@ -29,7 +29,6 @@ pub(crate) struct Monitor {
     /// The iterations since the last that made progress.
     pub stalls: usize,
     pub last: Summary,
-    before_last: Summary,
     least_error: Option<f64>,
 }
 
@@ -39,9 +38,11 @@ impl Monitor {
         *self = Self { iterations: self.iterations, ..Self::default() };
     }
 
-    /// Whether the matrix is so much too stiff that the line search keeps extrapolating.
-    pub fn is_crawling(&self) -> bool {
-        self.last.step_size > 1.0 && self.before_last.step_size > 1.0 && !self.last.was_damped
+    /// Whether whole steps are being taken, and the end is slow to come all the same.
+    pub fn is_creeping(&self) -> bool {
+        self.iterations >= THRESHOLDS.before_momentum
+            && self.last.step_size >= 1.0
+            && !self.last.was_damped
     }
 
     /// Whether the last iteration made a short, undamped move.
@@ -54,7 +55,7 @@ impl Monitor {
     /// judge: a fixed objective falls all the same, and one that changes between iterations may not.
     pub fn judge(&mut self, iteration: Summary) -> Option<Stop> {
         let Summary { distance, step_size, was_damped, .. } = iteration;
-        (self.before_last, self.last) = (self.last, iteration);
+        self.last = iteration;
         self.iterations += 1;
         self.stalls += 1;
         if self.least_error.is_none_or(|least| iteration.error() < THRESHOLDS.progress * least) {

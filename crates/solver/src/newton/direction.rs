@@ -1,4 +1,5 @@
-//! The directions of Newton's method: from a fresh factor or a reused one, refined on the exact Hessian, or of negative curvature.
+//! The directions of Newton's method: from a fresh factor or a reused one, refined on the exact Hessian, with momentum,
+//! or of negative curvature.
 
 use tautcloth_core::{DofVector, Safeguard};
 
@@ -84,6 +85,28 @@ impl<O: Objective, L: LinearSolver<O::Matrix>> Newton<'_, O, L> {
             (distance.error, distance.worst) = (refined.error / THRESHOLDS.margin, refined.worst);
         }
         distance.is_rounding &= refined.is_rounding;
+    }
+
+    /// Adds a share of the last move to the direction, as in Nesterov's method (1983).
+    ///
+    /// Along a buckle the factor is far too stiff, so each direction goes a little of the way. `I - H⁻¹A` keeps only such parts of a
+    /// move, where `A` is the exact Hessian. The share is the one at which the exact quadratic model is least, up to the whole.
+    pub(super) fn add_momentum(&mut self) {
+        let Self { objective, linear, x, gradient, direction, last_move, options, .. } = self;
+        if !(options.is_safeguarded && options.safeguards.fire(Safeguard::Momentum)) {
+            return;
+        }
+        let product = &mut self.trials[0];
+        objective.multiply(x, last_move, product);
+        linear.solve(product);
+        last_move.axpby(1.0, 1.0, product);
+        objective.multiply(x, last_move, product);
+        let slope = gradient.dot(last_move);
+        let (descent, curvature) = (-slope - direction.dot(product), last_move.dot(product));
+        if slope < 0.0 && descent > 0.0 {
+            direction.axpby(1.0, descent / curvature.max(descent), last_move);
+            objective.predict(direction);
+        }
     }
 
     /// Looks for a direction `p` with `pᵀ(A - S) p < 0`, where `A` is the exact Hessian and `S` has `softening` on its diagonal.

@@ -3,7 +3,7 @@
 //! A new one implements [`LineSearch`]. `Method::options` in `settings.rs` chooses which one a step uses.
 //!
 //! Newton's method reads the size that a search returns. Under [`short_step`](super::thresholds::Thresholds::short_step) it damps the
-//! matrix. Over 1 it does not count the move as converged, and refines the direction if that recurs. So a search that never
+//! matrix. Over 1 it does not count the move as converged. So a search that never
 //! extrapolates can stop early beside a barrier; [`extrapolate`] adds that to any search.
 
 use tautcloth_core::Safeguard;
@@ -38,8 +38,8 @@ pub(crate) trait LineSearch: Sync {
 /// Halves the step until it passes Armijo's test.
 pub(crate) struct Backtracking;
 
-/// Backtracking, which also tries a longer step if the full one fell further than a quadratic would. A projected Hessian is too
-/// stiff wherever it leaves out compression.
+/// Backtracking, which also tries another size if the full step fell much more or less than a quadratic would. A projected Hessian
+/// is too stiff wherever it leaves out compression. Where it is too soft by half, full steps would swing to and fro.
 pub(crate) struct Extrapolating;
 
 /// The size that passes Armijo's test and its change of the objective, if there is one.
@@ -68,21 +68,22 @@ impl LineSearch for Extrapolating {
     }
 }
 
-/// Given the `size` that was kept and its `change` of the objective, keeps a longer step if that is lower, and returns the size.
+/// Given the `size` that was kept and its `change` of the objective, keeps a longer or a shorter step if that is lower, and returns
+/// the size.
 fn extrapolate(line: &mut dyn Line, size: f64, change: f64) -> f64 {
     // The minimum of the parabola through the slope and the full step, as far as one line can be trusted.
     let minimum = -line.slope() / (2.0 * (change - line.slope()).max(0.0));
-    let longer = minimum.min(THRESHOLDS.short_step.recip());
-    if size < 1.0 || longer < THRESHOLDS.least_extrapolation {
+    let repays = |other: f64| other.max(other.recip()) >= THRESHOLDS.least_extrapolation;
+    if size < 1.0 || !repays(minimum) {
         return size;
     }
-    let longer = line.feasible(longer);
-    if longer >= THRESHOLDS.least_extrapolation
-        && line.evaluate(longer) < change
-        && line.fire(Safeguard::Extrapolation)
+    let other = line.feasible(minimum.min(THRESHOLDS.short_step.recip()));
+    if repays(other)
+        && line.evaluate(other) < change
+        && (other < 1.0 || line.fire(Safeguard::Extrapolation))
     {
         line.keep();
-        return longer;
+        return other;
     }
     size
 }

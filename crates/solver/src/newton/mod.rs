@@ -42,7 +42,7 @@ pub(crate) use thresholds::THRESHOLDS;
 #[derive(Clone)]
 pub(crate) struct Options {
     pub line_search: &'static dyn LineSearch,
-    /// Without this the method is the textbook's: no second-order correction, damping, refinement or reuse of a factor.
+    /// Without this the method is the textbook's: no second-order correction, damping, momentum, refinement or reuse of a factor.
     pub is_safeguarded: bool,
     /// Whether to try the exact Hessian first, whose factorisation proves that a stationary point is a minimum.
     pub tries_exact_hessian: bool,
@@ -66,6 +66,7 @@ pub(crate) struct Newton<'a, O, L> {
     pub options: Options,
     damping: Damping,
     krylov: ConjugateGradients,
+    last_move: DofVector,
     trials: [DofVector; 3],
 }
 
@@ -83,6 +84,7 @@ impl<'a, O: Objective, L: LinearSolver<O::Matrix>> Newton<'a, O, L> {
             options,
             damping: Damping::default(),
             krylov: ConjugateGradients::new(room),
+            last_move: room(),
             trials: [room(), room(), room()],
             x,
         }
@@ -108,13 +110,17 @@ impl<'a, O: Objective, L: LinearSolver<O::Matrix>> Newton<'a, O, L> {
             return Ok(None);
         }
         let mut distance = self.distance();
-        if (distance.is_within_tolerance() && !distance.is_inexact) || self.monitor.is_crawling() {
+        if distance.is_within_tolerance() && !distance.is_inexact {
             self.refine_direction(&mut distance);
+        } else if self.monitor.is_creeping() {
+            self.add_momentum();
         }
 
         let feasible = self.feasible_step();
         let slope = self.gradient.dot(&self.direction);
+        self.last_move.copy_from_slice(&self.x);
         let taken = self.search(self.options.line_search, slope, feasible);
+        self.last_move.axpby(-1.0, 1.0, &self.x);
         let step = StepSize { taken, feasible: if feasible > 0.0 { feasible } else { 1.0 } };
         let dual_error = self.objective.accept(&self.x, step, &distance);
 

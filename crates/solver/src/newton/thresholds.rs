@@ -5,7 +5,7 @@ pub(crate) struct Thresholds {
     pub sufficient_decrease: f64,
     /// A trial that delivers this share needs no more second-order corrections. A quadratic delivers one half.
     pub ample_decrease: f64,
-    /// An extrapolation to less than this step size does not repay its evaluation.
+    /// A step size that is within this factor of the full one does not repay its evaluation.
     pub least_extrapolation: f64,
     /// A step size under this shows that the quadratic model covers little of the direction.
     pub short_step: f64,
@@ -16,6 +16,8 @@ pub(crate) struct Thresholds {
     pub inner_solves: usize,
     /// An iteration makes progress if its error is under this share of the least so far.
     pub progress: f64,
+    /// The iterations before momentum is tried. Most minimisations are over by then.
+    pub before_momentum: usize,
     /// The iterations without progress that make a stall.
     pub patience: usize,
     /// After a move of fewer tolerances than this, the matrix has hardly changed, and the last factor is tried.
@@ -32,6 +34,7 @@ pub(crate) const THRESHOLDS: Thresholds = Thresholds {
     margin: 4.0,
     inner_solves: 8,
     progress: 0.9,
+    before_momentum: 4,
     patience: 10,
     reuse_distance: 40.0,
     reuse_curvature: 1.6,

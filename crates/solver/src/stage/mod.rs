@@ -129,13 +129,14 @@ fn rounds(
         .stateful()
         .filter(|(_, term)| term.is_rigid())
         .for_each(|(_, term)| term.reset_multipliers());
-    let mut multipliers = Multipliers::default();
+    let (mut multipliers, mut is_lagged) = (Multipliers::default(), false);
     for round in 0..transaction.settings.max_rounds {
-        let stop = minimise(transaction.planned()?, problem, x, round == 0)
+        let stop = minimise(transaction.planned()?, problem, x, round == 0, &mut is_lagged)
             .map_err(|setback| multipliers.blame(setback))?;
         let is_refreshed = refresh(transaction, problem, x);
         transaction.write_multipliers();
         if multipliers.update(transaction, problem, x) && is_refreshed {
+            transaction.report.lagged += usize::from(is_lagged);
             transaction.report.stop =
                 if stop == Stop::Converged { transaction.report.stop } else { stop };
             return Ok(());
@@ -180,6 +181,7 @@ fn minimise(
     problem: &mut Problem,
     x: &mut DofVector,
     first: bool,
+    is_lagged: &mut bool,
 ) -> Result<Stop, Setback> {
     let (max_iterations, may_be_shortened) =
         (parts.settings.max_iterations, problem.may_be_shortened);
@@ -192,7 +194,8 @@ fn minimise(
                 constraints::choose_penalties(newton).and_then(|()| predictor::predict(newton))
             })?;
         }
-        let stop = watchdog::minimise(newton, max_iterations, may_be_shortened, callback)?;
+        let stop =
+            watchdog::minimise(newton, max_iterations, may_be_shortened, is_lagged, callback)?;
         if !stop.is_solved() {
             return Err(newton.objective.setback(stop, newton.monitor.last.distance.worst));
         }

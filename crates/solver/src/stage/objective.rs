@@ -68,7 +68,7 @@ pub(crate) struct StageObjective<'a> {
     /// For each term, whether it reads the lagged configuration.
     pub lagging: Vec<bool>,
     pub anderson: Anderson,
-    /// The time that has been spent, and the count of stages that ended with frozen friction.
+    /// The time that has been spent.
     pub work: StepReport,
     pub scratch: [DofVector; 2],
 }

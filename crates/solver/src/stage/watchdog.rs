@@ -16,18 +16,25 @@ const MOST_STALLS: usize = 5;
 
 /// Smoothed laws that stall with moves of this share of an object's size have stresses that have run away. With contact, the laws
 /// themselves would take far longer to come back from that.
-const FAR: f64 = 0.02;
+const FAR: f64 = 0.002;
 
+/// A solution under frozen friction is the answer if the limits between each two objects are within a share of the true ones. That
+/// is a small one for the first solution, since friction that follows may yet converge from there.
+const FAITHFUL: [f64; 2] = [0.025, 0.25];
+
+/// `is_lagged` says whether the last round of the stage ended with frozen friction, which this one then keeps.
 pub(super) fn minimise(
     newton: &mut Minimiser,
     max_iterations: usize,
     may_be_shortened: bool,
+    is_lagged: &mut bool,
     callback: Callback,
 ) -> Result<Stop, Error> {
     if let Some(stop) = continuation::bring_supports(newton, max_iterations, callback)? {
         return Ok(stop);
     }
-    let (mut freezes, mut is_frozen) = (0, false);
+    let mut is_frozen = std::mem::take(is_lagged) && calm_friction(newton);
+    let mut thaws = usize::from(is_frozen);
     // The loop ends, since every pass takes an iteration or turns smoothing off.
     while newton.monitor.iterations < max_iterations {
         let is_smoothed = newton.objective.energy.context.smoothing.is_some();
@@ -38,10 +45,11 @@ pub(super) fn minimise(
         let has_caps = is_smoothed && newton.objective.assembly.cap_misfit().is_some();
         let has_run_away = has_caps
             && newton.objective.energy.contact.is_some()
-            && newton.monitor.last.distance.reach > FAR;
-        let is_lost = stop == Stop::Circling
-            && newton.monitor.stalls >= MOST_STALLS * THRESHOLDS.patience
-            && (has_run_away || newton.objective.lags());
+            && (stop == Stop::IterationLimit || newton.monitor.last.distance.reach > FAR);
+        let has_stalled =
+            stop == Stop::Circling && newton.monitor.stalls >= MOST_STALLS * THRESHOLDS.patience;
+        let is_lost = (has_stalled && newton.objective.lags())
+            || (has_run_away && (has_stalled || stop == Stop::IterationLimit));
         match stop {
             _ if is_lost && may_be_shortened => return Ok(stop),
             Stop::IterationLimit if is_smoothed && !has_caps => {
@@ -55,24 +63,18 @@ pub(super) fn minimise(
                 newton.monitor.restart();
             }
             _ if is_lost => return Ok(stop),
-            Stop::Circling if !is_frozen => {
-                let contact = newton.objective.energy.contact.as_deref_mut();
-                is_frozen = contact
-                    .is_some_and(|contact| contact.freeze_friction(&newton.options.safeguards));
-                freezes += usize::from(is_frozen);
-            }
-            Stop::Circling => {}
+            Stop::Circling => is_frozen = is_frozen || calm_friction(newton),
             _ if !stop.is_solved() => return Ok(stop),
             _ if may_be_saddle && stability::leave_saddle(newton)? => newton.monitor.restart(),
             _ if is_frozen => {
-                // The first solution under frozen friction is only a better start. A later one is the answer, if it is faithful.
                 let contact = newton.objective.energy.contact_at(&newton.x);
-                if contact.is_some_and(|(contact, pose)| contact.thaw_friction(&pose))
-                    && freezes > 1
-                {
-                    newton.objective.work.lagged += 1;
+                *is_lagged = contact.is_some_and(|(contact, pose)| {
+                    contact.thaw_friction(&pose, FAITHFUL[thaws.min(1)])
+                });
+                thaws += 1;
+                if *is_lagged {
                     return Ok(stop);
-                } else if freezes == MOST_STALLS {
+                } else if thaws == MOST_STALLS {
                     return Ok(Stop::Circling);
                 }
                 is_frozen = false;
@@ -83,4 +85,9 @@ pub(super) fn minimise(
         }
     }
     Ok(Stop::IterationLimit)
+}
+
+/// See [`ContactSet::calm_friction`](tautcloth_core::ContactSet::calm_friction).
+fn calm_friction(Minimiser { objective, options, .. }: &mut Minimiser) -> bool {
+    objective.energy.contact.as_deref_mut().is_some_and(|it| it.calm_friction(&options.safeguards))
 }

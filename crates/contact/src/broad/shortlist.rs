@@ -1,0 +1,74 @@
+//! The few candidates that matter to the moves of one iteration, or to all the moves near a solution.
+//!
+//! The first move of a stage is long, and its list serves the rest. Each later move is tested several times, so it pays to sift that
+//! list once, with a tighter margin.
+
+use rayon::prelude::*;
+use tautcloth_core::Vec3;
+
+use super::Move;
+use super::bvh::GRAIN;
+use crate::force::REACH;
+use crate::geometry::{Kind, Nearest, least_separation};
+use crate::scene::{Pair, World};
+
+/// Its margins as a share of those of the whole list.
+const TIGHTER: f64 = 0.125;
+
+#[derive(Clone, Debug)]
+pub(super) struct Shortlist {
+    /// For each object, in m.
+    margins: Vec<f64>,
+    /// The move that the candidates were sifted for.
+    listed: Option<Move>,
+    /// Each with the direction that parted its features best at the start of that move.
+    candidates: Vec<(Pair, Vec3)>,
+}
+
+impl Shortlist {
+    pub fn new(margins: &[f64]) -> Self {
+        let margins = margins.iter().map(|margin| TIGHTER * margin).collect();
+        Self { margins, listed: None, candidates: Vec::new() }
+    }
+
+    /// Forgets the candidates, since the whole list has changed.
+    pub fn forget(&mut self) {
+        self.listed = None;
+    }
+
+    /// Makes the candidates cover a move that the `whole` list covers.
+    pub fn cover(&mut self, world: &World, along: &Move, whole: (&[Pair], &[Vec3])) {
+        if self.listed.as_ref().is_some_and(|listed| listed.covers(along, &self.margins)) {
+            return;
+        }
+        let all = whole.0.par_iter().zip(whole.1).with_min_len(GRAIN);
+        let near = all.filter_map(|(&pair, &normal)| {
+            let (full, ends) = (world.spacing_of(pair.objects), along.corners(world, &pair));
+            let margin: f64 = pair.objects.iter().map(|&at| self.margins[at as usize]).sum();
+            let is_near = |normal: &Vec3| {
+                least_separation(pair.kind, *normal, &ends)
+                    <= full.radii + REACH * full.thickness + margin
+            };
+            let normal = Some(normal).filter(is_near)?;
+            match pair.kind {
+                Kind::PointPlane => Some((pair, normal)),
+                kind => Some((pair, Some(Nearest::of(kind, &ends[0]).normal).filter(is_near)?)),
+            }
+        });
+        (self.candidates, self.listed) = (near.collect(), Some(along.clone()));
+    }
+
+    /// The candidates, but for those that their direction keeps beyond the reach of a barrier throughout a move.
+    pub fn within_reach(
+        &self,
+        world: &World,
+        along: &Move,
+    ) -> impl ParallelIterator<Item = (Pair, f64)> {
+        self.candidates.par_iter().with_min_len(GRAIN).filter_map(move |&(pair, normal)| {
+            let (full, ends) = (world.spacing_of(pair.objects), along.corners(world, &pair));
+            let reach = full.radii + REACH * full.thickness;
+            let separation = least_separation(pair.kind, normal, &ends);
+            (separation <= reach).then_some((pair, separation))
+        })
+    }
+}
