@@ -59,9 +59,9 @@ fn a_recorder_keeps_nothing_of_its_frames() -> Result<()> {
 
 fn an_iteration_allocates_less_than_a_byte_a_node() -> Result<()> {
     let mut windy = Simulation::new();
-    let cloth = windy.add_cloth(sheet(64, 1e6).fixed(0..64))?;
+    let cloth = windy.add_cloth(sheet(48, 1e6).fixed(0..48))?;
     windy.add(Wind::on(cloth.triangles(), [0.0, 1.0, 3.0]))?;
-    [net(64, 1e6)?, windy].into_iter().try_for_each(allocates_little)
+    [net(48, 1e6)?, windy].into_iter().try_for_each(allocates_little)
 }
 
 fn allocates_little(mut sim: Simulation) -> Result<()> {
@@ -72,6 +72,6 @@ fn allocates_little(mut sim: Simulation) -> Result<()> {
         ControlFlow::Continue(())
     })?;
     assert!(totals.len() > 3);
-    assert!(totals.windows(2).all(|pair| pair[1] - pair[0] < 64 * 64), "{totals:?}");
+    assert!(totals.windows(2).all(|pair| pair[1] - pair[0] < 48 * 48), "{totals:?}");
     Ok(())
 }

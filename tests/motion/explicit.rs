@@ -150,6 +150,59 @@ fn a_term_of_ones_own_acts_in_explicit_steps() -> Result<()> {
     Ok(())
 }
 
+/// A card of these cells that is clamped at one end, and starts level.
+fn cantilever(nodes: [usize; 2], bending: f64) -> Result<Simulation> {
+    let card = Cloth::grid(nodes, [0.3, 0.1]).fabric(isotropic(1e3, bending)?);
+    under_gravity(card.clamped((0..nodes[1]).map(|row| row * nodes[0])))
+}
+
+/// Kicks by the bending of either would have to come every few inner steps.
+#[test]
+fn a_stiff_plate_and_one_of_slivers_swing_in_explicit_steps_as_in_implicit_ones() -> Result<()> {
+    for (nodes, bending) in [([19, 7], 2e-2), ([5, 21], 1e-3)] {
+        let (mut explicit, mut implicit) =
+            (cantilever(nodes, bending)?, cantilever(nodes, bending)?);
+        (implicit.settings_mut().explicit_steps, implicit.settings_mut().accuracy) =
+            (false, Some(1e-6));
+        advance(&mut explicit, 3, FRAME)?;
+        implicit.advance(3.0 * FRAME)?;
+        let tip = position(&implicit, nodes[0] - 1);
+        assert_near(position(&explicit, nodes[0] - 1), tip, 0.01 * tip.z.abs());
+    }
+    Ok(())
+}
+
+#[test]
+fn slivers_take_implicit_steps_no_more_iterations_than_square_cells() -> Result<()> {
+    let iterations = |nodes| {
+        let reports = run(&mut cantilever(nodes, 1e-3)?, 5, FRAME)?;
+        Ok::<_, tautcloth::Error>(reports.iter().map(|report| report.iterations).sum::<usize>())
+    };
+    let (slivers, squares) = (iterations([6, 121])?, iterations([46, 16])?);
+    assert!(2 * slivers < 3 * squares, "{slivers}, {squares}");
+    Ok(())
+}
+
+#[test]
+fn viscous_cloth_has_one_motion_in_both_kinds_of_step_and_on_any_threads() -> Result<()> {
+    let swing = |n: usize, is_explicit: bool| {
+        let sheet = Cloth::grid([n, n], [1.0, 1.0]).fabric(isotropic(100.0, 1e-5)?);
+        let mut sim = under_gravity(sheet.stretch_damping(5e-3).fixed([0, n - 1]))?;
+        (sim.settings_mut().explicit_steps, sim.settings_mut().accuracy) =
+            (is_explicit, Some(1e-6));
+        let report = sim.advance(if n > 12 { FRAME } else { 0.3 })?;
+        assert_eq!(report.method() == "explicit", is_explicit);
+        Ok::<_, tautcloth::Error>(sim)
+    };
+    let (explicit, implicit) = (swing(12, true)?, swing(12, false)?);
+    (0..144)
+        .for_each(|node| assert_near(position(&explicit, node), position(&implicit, node), 5e-3));
+    let [alone, shared] =
+        [1, 8].map(|threads| with_threads(threads, || swing(32, true).map(|sim| bits(&sim))));
+    assert!(alone? == shared?);
+    Ok(())
+}
+
 #[test]
 fn explicit_and_implicit_steps_give_one_motion() -> Result<()> {
     let (mut explicit, mut implicit) = (hang(12, 1e3)?, hang(12, 1e3)?);

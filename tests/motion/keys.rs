@@ -49,3 +49,13 @@ fn a_support_lets_go_at_its_time_and_not_at_a_frame() -> Result<()> {
     assert_close(position(scene.simulation(), 0).z, -0.5 * G * 0.17 * 0.17, 1e-6);
     Ok(())
 }
+
+#[test]
+fn a_ball_that_pauses_does_not_divide_the_frames() -> Result<()> {
+    let text = "[[network]]\nnodes = [[5, 0, 0]]\nmasses = 1\n\
+        [[obstacle]]\nsphere = { centre = [0.123, -0.457, 0.789], radius = 0.1 }\n\
+        motion = [{ slide = [0.31, 0.17, 0.23], keys = [[0, 0], [0.1, 1], [1, 1], [2, 0]] }]";
+    let reports = finish(&mut scene("dt = 0.1, frames = 3", text)?)?;
+    assert!(reports[2].steps < 4, "{}", reports[2]);
+    Ok(())
+}

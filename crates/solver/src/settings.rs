@@ -70,7 +70,7 @@ pub struct Settings {
     /// The default is 50.
     pub max_rounds: usize,
     /// How many times over a step that fails may be halved, at most 20. The default is 6, so the
-    /// shortest part is a 64th of the step.
+    /// shortest part is a 64th of the step. Halvings for a deep impact are not failures, and allow as many more.
     pub max_halvings: u32,
     /// Whether to check every derivative of the objective before each step. It is off by default.
     pub check_derivatives: bool,
