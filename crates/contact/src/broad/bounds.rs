@@ -9,7 +9,7 @@ use std::array::from_fn;
 use tautcloth_core::Vec3;
 use tautcloth_core::fused::{Eight, Octet};
 
-/// The slabs at each end. The eighth is spare, and fills a vector register.
+/// The slabs at each end. The eighth runs from 0 to 1, or is inside out if all in the box is [known](Bounds::known).
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(crate) struct Bounds<T = Octet> {
@@ -25,14 +25,23 @@ impl Bounds {
         for (end, at) in ends.iter().enumerate() {
             let (x, y, z) = (at.x as f32, at.y as f32, at.z as f32);
             let [p, q, r] = [x, y, z].map(|part| part * 3.0_f32.sqrt().recip());
-            let heights = [x, y, z, p + q + r, p + q - r, p - q + r, p - q - r, z];
+            let heights = [x, y, z, p + q + r, p + q - r, p - q + r, p - q - r];
             let reach = reach as f32 + 8.0 * f32::EPSILON * (at.amax() + reach) as f32;
             (bounds.low[end], bounds.high[end]) = (
-                Octet(from_fn(|slab| heights[slab] - reach)),
-                Octet(from_fn(|slab| heights[slab] + reach)),
+                Octet(from_fn(|slab| if slab < 7 { heights[slab] - reach } else { 0.0 })),
+                Octet(from_fn(|slab| if slab < 7 { heights[slab] + reach } else { 1.0 })),
             );
         }
         bounds
+    }
+
+    /// The same round something whose pairs are known. Two such boxes never meet, so a search passes over them.
+    #[inline]
+    pub fn known(mut self) -> Self {
+        for end in 0..2 {
+            (self.low[end].0[7], self.high[end].0[7]) = (1.0, 0.0);
+        }
+        self
     }
 
     /// The same box in registers like `zero`.

@@ -50,11 +50,20 @@ impl Bvh {
     }
 
     /// Fits the boxes to vertices that move between `ends`, with this much `reach` round them. They are
-    /// measured from `origin`, since they have few digits.
-    pub fn fit(&mut self, [from, to]: [&[Vec3]; 2], origin: Vec3, reach: f64) {
-        let ends = from.par_iter().zip(to).with_min_len(2 * GRAIN);
-        ends.map(|(from, to)| Bounds::around([from - origin, to - origin], reach))
-            .collect_into_vec(&mut self.vertices);
+    /// measured from `origin`, since they have few digits. A search leaves out the pairs in which each vertex `is_known`.
+    pub fn fit(
+        &mut self,
+        [from, to]: [&[Vec3]; 2],
+        origin: Vec3,
+        reach: f64,
+        is_known: impl Fn(usize) -> bool + Sync,
+    ) {
+        let ends = from.par_iter().zip(to).enumerate().with_min_len(2 * GRAIN);
+        ends.map(|(vertex, (from, to))| {
+            let bounds = Bounds::around([from - origin, to - origin], reach);
+            if is_known(vertex) { bounds.known() } else { bounds }
+        })
+        .collect_into_vec(&mut self.vertices);
         if !self.leaves.is_empty() {
             fit(&mut self.branches, &self.leaves, &self.vertices);
         }

@@ -41,19 +41,19 @@ impl Shortlist {
         if self.listed.as_ref().is_some_and(|listed| listed.covers(along, &self.margins)) {
             return;
         }
+        // A list that has just been made has the best directions already.
+        let is_fresh = self.listed.is_none();
         let all = whole.0.par_iter().zip(whole.1).with_min_len(GRAIN);
         let near = all.filter_map(|(&pair, &normal)| {
             let (full, ends) = (world.spacing_of(pair.objects), along.corners(world, &pair));
             let margin: f64 = pair.objects.iter().map(|&at| self.margins[at as usize]).sum();
-            let is_near = |normal: &Vec3| {
-                least_separation(pair.kind, *normal, &ends)
-                    <= full.radii + REACH * full.thickness + margin
-            };
-            let normal = Some(normal).filter(is_near)?;
-            match pair.kind {
-                Kind::PointPlane => Some((pair, normal)),
-                kind => Some((pair, Some(Nearest::of(kind, &ends[0]).normal).filter(is_near)?)),
+            let within = full.radii + REACH * full.thickness + margin;
+            (least_separation(pair.kind, normal, &ends) <= within).then_some(())?;
+            if is_fresh || pair.kind == Kind::PointPlane {
+                return Some((pair, normal));
             }
+            let normal = Nearest::of(pair.kind, &ends[0]).normal;
+            (least_separation(pair.kind, normal, &ends) <= within).then_some((pair, normal))
         });
         (self.candidates, self.listed) = (near.collect(), Some(along.clone()));
     }

@@ -17,7 +17,7 @@ const MOST_CUTS: usize = 8;
 pub(super) fn radius(proxy: &Shape, faces: &[[u32; 3]], tolerance: f64) -> f64 {
     let (mut tree, rest) = (Bvh::default(), &proxy.rest[..]);
     tree.sort(proxy, rest);
-    tree.fit([rest, rest], rest[0], 2.0 * tolerance);
+    tree.fit([rest, rest], rest[0], 2.0 * tolerance, |_| false);
     let corners = |vertices: [u32; 3]| vertices.map(|at| rest[at as usize]);
     let bound = |&face: &[u32; 3]| {
         let near = Vec::from_iter(tree.near_face(face).map(|(_, cell)| corners(cell.corners)));
