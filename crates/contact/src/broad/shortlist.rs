@@ -36,26 +36,34 @@ impl Shortlist {
         self.listed = None;
     }
 
-    /// Makes the candidates cover a move that the `whole` list covers.
+    /// Makes the candidates cover a move that the `whole` list covers. Only the pairs of strays are sifted again.
     pub fn cover(&mut self, world: &World, along: &Move, whole: (&[Pair], &[Vec3])) {
         if self.listed.as_ref().is_some_and(|listed| listed.covers(along, &self.margins)) {
             return;
         }
-        // A list that has just been made has the best directions already.
-        let is_fresh = self.listed.is_none();
+        let strays = self.listed.as_mut().map(|listed| {
+            let moments = listed.moments(along);
+            let strays = listed.strays(along, moments, &self.margins);
+            listed.mend(along, moments, &strays, 1.0);
+            strays
+        });
+        let is_stale = |pair: &Pair| strays.as_ref().is_none_or(|strays| strays.meet(pair));
+        self.candidates.retain(|(pair, _)| !is_stale(pair));
+        let listed = &*self.listed.get_or_insert_with(|| along.clone());
         let all = whole.0.par_iter().zip(whole.1).with_min_len(GRAIN);
-        let near = all.filter_map(|(&pair, &normal)| {
-            let (full, ends) = (world.spacing_of(pair.objects), along.corners(world, &pair));
+        let near = all.filter(|(pair, _)| is_stale(pair)).filter_map(|(&pair, &normal)| {
+            let (full, ends) = (world.spacing_of(pair.objects), listed.corners(world, &pair));
             let margin: f64 = pair.objects.iter().map(|&at| self.margins[at as usize]).sum();
             let within = full.radii + REACH * full.thickness + margin;
             (least_separation(pair.kind, normal, &ends) <= within).then_some(())?;
-            if is_fresh || pair.kind == Kind::PointPlane {
+            // A list that has just been made has the best directions already.
+            if strays.is_none() || pair.kind == Kind::PointPlane {
                 return Some((pair, normal));
             }
             let normal = Nearest::of(pair.kind, &ends[0]).normal;
             (least_separation(pair.kind, normal, &ends) <= within).then_some((pair, normal))
         });
-        (self.candidates, self.listed) = (near.collect(), Some(along.clone()));
+        self.candidates.par_extend(near);
     }
 
     /// The candidates, but for those that their direction keeps beyond the reach of a barrier throughout a move.
