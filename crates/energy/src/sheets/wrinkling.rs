@@ -33,7 +33,7 @@ const MINTY_RATIO: f64 = 150.0;
 const LEAST_SMOOTHED: f64 = 1e-3;
 
 /// The slopes gain the compliance `1 / κ` times the cube of the smoothing over this strain, which is soon gone near a solution.
-const PROXIMAL: f64 = 6e-3;
+const PROXIMAL: f64 = 9e-3;
 
 /// A stiffness under this share of the largest counts as none.
 const SOFTEST: f64 = 1e-12;
