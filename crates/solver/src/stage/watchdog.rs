@@ -11,7 +11,7 @@ use crate::newton::{Callback, THRESHOLDS};
 use crate::objective::Hessian;
 use crate::{Error, Stop};
 
-/// How many stalls are borne before the step is halved instead, if it can be. That is by then the cheaper way.
+/// How many stalls are borne before the laws are taken as they are, or the step is halved.
 const MOST_STALLS: usize = 5;
 
 /// Smoothed laws that stall with moves of this share of an object's size have stresses that have run away. With contact, the laws
@@ -43,15 +43,15 @@ pub(super) fn minimise(
         let may_be_saddle =
             newton.options.tries_exact_hessian && newton.factorised != Hessian::Exact;
         let has_caps = is_smoothed && newton.objective.assembly.cap_misfit().is_some();
-        let has_run_away = has_caps
-            && newton.objective.energy.contact.is_some()
-            && (stop == Stop::IterationLimit || newton.monitor.last.distance.reach > FAR);
         let has_stalled =
             stop == Stop::Circling && newton.monitor.stalls >= MOST_STALLS * THRESHOLDS.patience;
-        let is_lost = (has_stalled && newton.objective.lags())
-            || (has_run_away && (has_stalled || stop == Stop::IterationLimit));
+        let has_run_away = has_caps
+            && newton.objective.energy.contact.is_some()
+            && (stop == Stop::IterationLimit
+                || (has_stalled && newton.monitor.last.distance.reach > FAR));
+        let is_lost = has_run_away || (has_stalled && newton.objective.lags());
         match stop {
-            _ if is_lost && may_be_shortened => return Ok(stop),
+            _ if has_run_away && may_be_shortened => return Ok(stop),
             Stop::IterationLimit if is_smoothed && !has_caps => {
                 newton.objective.energy.context.smoothing = None;
             }
