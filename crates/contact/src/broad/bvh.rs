@@ -71,7 +71,8 @@ impl Bvh {
 
     /// The cells whose boxes meet some `bounds`, with their numbers.
     pub(super) fn meeting(&self, bounds: Bounds) -> impl Iterator<Item = (u32, Cell)> {
-        let mut stack = Vec::from_iter(Some(self.root()).filter(|root| root.count > 0));
+        let mut stack = Vec::with_capacity(usize::BITS as usize / 2);
+        stack.extend(Some(self.root()).filter(|root| root.count > 0));
         std::iter::from_fn(move || {
             while let Some(branch) = stack.pop() {
                 match (self.bounds(branch).meets(&bounds), branch.count) {

@@ -28,7 +28,7 @@ pub(super) fn decimate(positions: &[Vec3], faces: &[[u32; 3]], tolerance: f64) -
     let mut firsts = HashMap::with_capacity(positions.len());
     let first = |(vertex, at): (u32, &Vec3)| *firsts.entry(at.map(f64::to_bits)).or_insert(vertex);
     let welded = Vec::from_iter((0..).zip(positions).map(first));
-    let fans = vec![Vec::new(); positions.len()];
+    let fans = positions.iter().map(|_| Vec::with_capacity(LARGEST_FAN)).collect();
     let mut surface = Surface { positions, triangles: Vec::new(), fans };
     faces.iter().for_each(|face| surface.add(face.map(|at| welded[at as usize]), 0.0));
 
@@ -72,8 +72,11 @@ impl Surface<'_> {
         let before = errors.fold(0.0, f64::max);
         let error = before.max(change + INHERITED * before);
         (error <= tolerance).then_some(())?;
-        let fan = std::mem::take(&mut self.fans[vertex as usize]);
-        ring.iter().for_each(|&at| self.fans[at as usize].retain(|it| !fan.contains(it)));
+        for triangle in std::mem::take(&mut self.fans[vertex as usize]) {
+            for corner in self.triangles[triangle as usize].0 {
+                self.fans[corner as usize].retain(|&it| it != triangle);
+            }
+        }
         ears.into_iter().for_each(|ear| self.add(ear.map(|at| ring[at]), error));
         Some(ring)
     }
@@ -105,9 +108,17 @@ fn turn(a: Vec3, b: Vec3) -> f64 {
 /// Fills the polygon of some `arms` round the origin by clipping the ear with the shortest cut. Also returns the largest height
 /// between those ears and the fan, which is at the origin or where a cut crosses an arm.
 fn fill(arms: &[Vec3]) -> Option<(Vec<[usize; 3]>, f64)> {
-    let (mut left, mut ears, mut change) = (Vec::from_iter(0..arms.len()), Vec::new(), 0.0_f64);
+    let (mut left, mut ears, mut change) =
+        (Vec::from_iter(0..arms.len()), Vec::with_capacity(arms.len()), 0.0_f64);
     while left.len() >= 3 {
-        let ear = |at: usize| [left.len() - 1, 0, 1].map(|step| left[(at + step) % left.len()]);
+        let last = left.len() - 1;
+        let ear = |at: usize| {
+            [
+                left[at.checked_sub(1).unwrap_or(last)],
+                left[at],
+                left[if at < last { at + 1 } else { 0 }],
+            ]
+        };
         let shares = |ear: [usize; 3], point: Vec3| {
             let [a, b, c] = ear.map(|at| arms[at] - point);
             Vec3::new(turn(b, c), turn(c, a), turn(a, b))
@@ -117,8 +128,13 @@ fn fill(arms: &[Vec3]) -> Option<(Vec<[usize; 3]>, f64)> {
             shares(ear, Vec3::zeros()).sum() > crate::NEGLIGIBLE * cut(ear)
                 && left.iter().all(|at| ear.contains(at) || shares(ear, arms[*at]).min() < 0.0)
         };
-        let sound = (0..left.len()).filter(|&at| is_sound(ear(at)));
-        let best = sound.min_by(|&a, &b| cut(ear(a)).total_cmp(&cut(ear(b))))?;
+        let mut best = None;
+        for at in 0..left.len() {
+            if best.is_none_or(|best| cut(ear(at)) < cut(ear(best))) && is_sound(ear(at)) {
+                best = Some(at);
+            }
+        }
+        let best = best?;
         let (corners, weights) = (ear(best).map(|at| arms[at]), shares(ear(best), Vec3::zeros()));
         if weights.min() >= 0.0 {
             change = change
