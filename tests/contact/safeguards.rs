@@ -1,7 +1,8 @@
 //! Scenes that need one of contact's safeguards, or in which contact must not weaken another part of the solver.
 
 use tautcloth::{
-    Force, Forces, Gravity, Integrator, Keys, Obstacle, Result, Rod, Rods, Safeguard, Simulation,
+    Force, Forces, Gravity, Integrator, Keys, Obstacle, Result, Rod, Rods, Safeguard, Scene,
+    Simulation,
 };
 
 use crate::common::*;
@@ -32,6 +33,37 @@ fn a_node_that_is_put_into_its_barrier_is_not_thrown_out() -> Result<()> {
     sim.nodes_mut().set_position(0, [0.0, 0.0, 2.5001e-4])?;
     let report = sim.step(1e-4)?;
     assert!(velocity(&sim, 0).z < 0.01 && report.fired(Safeguard::BarrierRestart));
+    Ok(())
+}
+
+#[test]
+fn particles_that_land_in_one_step_are_not_found_one_by_one() -> Result<()> {
+    let mut sim = particle(0.01)?;
+    for at in (1..40).map(f64::from) {
+        sim.add_node([at, 0.0, 0.01 + 0.01 * at], 1e-3)?;
+    }
+    let report = sim.step(0.3)?;
+    assert!(report.converged() && report.iterations < 10, "{report}");
+    (0..40).for_each(|node| assert_close(position(&sim, node).z, 5e-4, 2e-4));
+    Ok(())
+}
+
+/// The sheet lands on its edge, where friction changes the normal forces by more than they change it.
+#[test]
+fn strong_friction_does_not_lead_the_iterations_in_circles_for_long() -> Result<()> {
+    let mut iterations = 0;
+    for friction in [1, 2, 4] {
+        let text = format!(
+            "contact.friction = {friction}\ntime.integrator = 'backward-euler'\nobstacle = [{{ floor = 0 }}]
+            [[cloth]]\ngrid = {{ nodes = [8, 8], size = [0.3, 0.3] }}
+            rotate = [0.1, 0.9, 0]\ntranslate = [0, 0, 0.28]\nvelocity = [3, 0, -3]"
+        );
+        let mut scene = Scene::parse(&text, "")?;
+        for _ in 0..8 {
+            iterations += scene.step()?.iterations;
+        }
+    }
+    assert!(iterations < 24 * 65, "{iterations} in 24 steps");
     Ok(())
 }
 

@@ -150,10 +150,10 @@ fn a_term_of_ones_own_acts_in_explicit_steps() -> Result<()> {
     Ok(())
 }
 
-/// A card of these cells that is clamped at one end, and starts level.
+/// A card of these cells that is held by its first two columns, and starts level.
 fn cantilever(nodes: [usize; 2], bending: f64) -> Result<Simulation> {
     let card = Cloth::grid(nodes, [0.3, 0.1]).fabric(isotropic(1e3, bending)?);
-    under_gravity(card.clamped((0..nodes[1]).map(|row| row * nodes[0])))
+    under_gravity(card.fixed((0..nodes[1]).flat_map(|row| [0, 1].map(|at| row * nodes[0] + at))))
 }
 
 /// Kicks by the bending of either would have to come every few inner steps.

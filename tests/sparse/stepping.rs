@@ -32,8 +32,9 @@ fn a_rounded_and_reused_factor_gives_the_converged_answer() -> Result<()> {
         let (reports, plain_reports) = (run(&mut fast, 2, FRAME)?, run(&mut plain, 2, FRAME)?);
         assert!(reports.iter().any(|report| report.factorisations < report.iterations));
         assert!(plain_reports.iter().all(|report| report.factorisations == report.iterations));
+        // Each of the two steps may stop within four tolerances of its answer.
         (0..40 * 40)
-            .for_each(|node| assert_near(velocity(&fast, node), velocity(&plain, node), 4e-5));
+            .for_each(|node| assert_near(velocity(&fast, node), velocity(&plain, node), 8e-5));
     }
     Ok(())
 }
