@@ -50,20 +50,25 @@ fn particles_that_land_in_one_step_are_not_found_one_by_one() -> Result<()> {
 
 /// The sheet lands on its edge, where friction changes the normal forces by more than they change it.
 #[test]
-fn strong_friction_does_not_lead_the_iterations_in_circles_for_long() -> Result<()> {
-    let mut iterations = 0;
-    for friction in [1, 2, 4] {
+fn strong_friction_that_goes_in_circles_can_settle_without_being_frozen() -> Result<()> {
+    let mut settled = 0;
+    for friction in [1.5, 2.0, 3.0, 4.0] {
         let text = format!(
             "contact.friction = {friction}\ntime.integrator = 'backward-euler'\nobstacle = [{{ floor = 0 }}]
             [[cloth]]\ngrid = {{ nodes = [8, 8], size = [0.3, 0.3] }}
-            rotate = [0.1, 0.9, 0]\ntranslate = [0, 0, 0.28]\nvelocity = [3, 0, -3]"
+            rotate = [0.1, 0.9, 0]\ntranslate = [0, 0, 0.28]\nvelocity = [1, 0, -5]"
         );
         let mut scene = Scene::parse(&text, "")?;
         for _ in 0..8 {
-            iterations += scene.step()?.iterations;
+            let report = scene.step()?;
+            assert!(report.converged(), "{report}");
+            settled += usize::from(
+                report.fired(Safeguard::RelaxedFriction)
+                    && !report.fired(Safeguard::FrozenFriction),
+            );
         }
     }
-    assert!(iterations < 24 * 65, "{iterations} in 24 steps");
+    assert!(settled > 0);
     Ok(())
 }
 
