@@ -118,3 +118,13 @@ fn a_taut_chain_is_reported_while_other_things_are_in_contact() -> Result<()> {
     assert_refused(sim.find_equilibrium(), &["cannot be held"]);
     Ok(())
 }
+
+/// A stiff sheet with a strain limit and a limp one hit a rising box at 14 and 19 m/s.
+#[test]
+fn sheets_that_are_thrown_at_a_box_take_a_bounded_work() -> Result<()> {
+    let mut scene =
+        Scene::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/contact/thrown/scene.toml"))?;
+    let factorisations = scene.step()?.factorisations + scene.step()?.factorisations;
+    assert!(scene.converged() && factorisations < 1200, "{factorisations}");
+    Ok(())
+}
